@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Starts a program from a daemon that has many threads. For program.c only. */
+#ifndef RELEASABLE_SPAWN_H
+#define RELEASABLE_SPAWN_H
+
+#include "program.h"
+
+struct child {
+	pid_t pid; /* also of its process group */
+	int out;
+	int err;
+	int status_pipe; /* -1 if waitpid() gives the status */
+};
+
+extern bool spawn_start(const struct program *program, char *const *arguments,
+			struct child *child);
+
+/* Never blocks. Sets a status as waitpid() does, or -1 if that was lost. */
+extern bool spawn_has_ended(struct child *child, int *status);
+
+extern void spawn_close(struct child *child);
+
+#endif

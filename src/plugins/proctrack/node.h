@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What every file of the node plugins shares. */
+#ifndef RELEASABLE_NODE_H
+#define RELEASABLE_NODE_H
+
+#include "../select/cons_tres_releasable/slurm/compat.h"
+
+#include "src/slurmd/slurmd/slurmd.h"
+#include "src/slurmd/slurmstepd/slurmstepd_job.h"
+
+#pragma weak conf
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Runs a node's hooks for a job: as its user, in its folder and environment. */
+#ifndef RELEASABLE_NODE_HOOKS_H
+#define RELEASABLE_NODE_HOOKS_H
+
+#include "node.h"
+
+#include "../select/cons_tres_releasable/core/config.h"
+
+/* Reads this node's releasable.conf. True, and to be freed, if it has such
+ * hooks. */
+extern bool node_hooks_load(struct config *config,
+			    const stepd_step_rec_t *step);
+
+extern void node_hooks_run(const struct config *config, enum hook hook,
+			   const stepd_step_rec_t *step);
+
+#endif

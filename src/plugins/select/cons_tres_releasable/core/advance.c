@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One pass of the machine over all holders. */
+#include <stdlib.h>
+
+#include "machine.h"
+#include "phases.h"
+
+#define REQUESTS_PER_PASS 16
+
+/* Slurm reports neither an operator's changes nor the end of an epilog. */
+#define IDLE_POLL SECONDS(2)
+#define HANDOVER_POLL 250
+
+static void _advance_gang(struct ledger *ledger, struct holder *holder)
+{
+	enum phase phase = holder->story.phase;
+
+	if (holder->leave_gang) {
+		if ((holder->facts.status == STATUS_SUSPENDED) &&
+		    phase_request(ledger, holder, EFFECT_LEAVE_GANG)) {
+			holder->leave_gang = false;
+			holder->rejoin_gang = true;
+		}
+	} else if (holder->rejoin_gang && (phase == PHASE_RUNNING) &&
+		   !watch_awaits_resume(&holder->watch, ledger->now) &&
+		   !ledger->recovering && !holder_is_operator_held(holder) &&
+		   phase_request(ledger, holder, EFFECT_JOIN_GANG)) {
+		holder->rejoin_gang = false;
+	}
+}
+
+static void _advance_watch(struct ledger *ledger, struct holder *holder)
+{
+	struct effect ask = { .kind = EFFECT_ASK_NODES,
+			      .job_id = holder->job_id };
+
+	phase_note_watch(ledger, holder);
+	if (holder->watch.ticket ||
+	    !ledger_is_due(ledger, holder->watch.ask_at))
+		return;
+	ask.ticket = ledger_ticket(ledger);
+	watch_asked(&holder->watch, ask.ticket, ledger->now,
+		    ledger->recovering);
+	ledger_push(ledger, ask);
+}
+
+static void _advance_ended(struct ledger *ledger, struct holder *holder,
+			   bool someone_waits)
+{
+	struct story *story = &holder->story;
+
+	if (holder->facts.status == STATUS_COMPLETING) {
+		/* Most epilogs are over at once, so look often at first. */
+		msec_t pause = most((ledger->now - story->since) / 16, 1);
+
+		if (!someone_waits)
+			pause = most(pause, HANDOVER_POLL);
+		ledger_wake(ledger, ledger->now + least(pause, HANDOVER_POLL));
+		return;
+	}
+	if (!holder->settled) {
+		if (!ledger_is_due(ledger, holder->deadline))
+			return;
+		machine_settle(ledger, holder);
+		holder->settled = true;
+		/* slurmd takes a step that stops as it is being killed for
+		 * gone. */
+		if (holder->ended_while_stopping)
+			ledger_do(ledger, EFFECT_SWEEP, holder);
+		phase_unblock_pending(ledger);
+		ledger_wake(ledger, ledger->now);
+	}
+
+	if (story->flags & FLAG_CLEANUP) {
+		if (errand_run(ledger, holder, HOOK_POST_CANCEL, NEVER) ==
+		    ERRAND_BUSY)
+			return;
+		story->flags &= ~FLAG_CLEANUP;
+		ledger_do(ledger, EFFECT_SAVE, holder);
+		ledger_wake(ledger, ledger->now);
+	}
+}
+
+static void _advance_holder(struct ledger *ledger, struct holder *holder,
+			    bool someone_waits)
+{
+	if (holder->facts.status >= STATUS_COMPLETING) {
+		enum job_status status = holder->facts.status;
+
+		machine_ended(ledger, holder, ENDING_KILLED);
+		holder->facts.status = status;
+	}
+
+	switch (holder->story.phase) {
+	case PHASE_RUNNING:
+	case PHASE_HOLDING:
+		if (holder->facts.status == STATUS_SUSPENDED)
+			victim_drain_if_displaced(ledger, holder);
+		break;
+	case PHASE_DRAINING:
+		victim_advance_draining(ledger, holder);
+		break;
+	case PHASE_REACQUIRING:
+		comeback_advance_reacquiring(ledger, holder);
+		break;
+	case PHASE_ENDED:
+		_advance_ended(ledger, holder, someone_waits);
+		return;
+	default:
+		break;
+	}
+	_advance_watch(ledger, holder);
+	_advance_gang(ledger, holder);
+}
+
+static int _compare_victims(const void *a, const void *b)
+{
+	return supply_resume_order(*(struct holder *const *) a,
+				   *(struct holder *const *) b);
+}
+
+static void _advance_lent(struct ledger *ledger)
+{
+	struct holder **victims = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
+		if ((ledger->moving[i]->story.phase == PHASE_RELEASED) ||
+		    (ledger->moving[i]->story.phase == PHASE_WAITING))
+			APPEND(victims, count, ledger->moving[i]);
+	if (count)
+		qsort(victims, count, sizeof(*victims), _compare_victims);
+	for (size_t i = 0; i < count; i++)
+		comeback_advance_lent(ledger, victims[i]);
+	free(victims);
+}
+
+/* Only now has the caller carried out the last effects that name them. */
+static void _forget_settled(struct ledger *ledger)
+{
+	for (size_t i = ledger->holder_count; i--;) {
+		struct holder *holder = ledger->holders[i];
+
+		if (holder->settled && !(holder->story.flags & FLAG_CLEANUP))
+			ledger_remove(ledger, holder);
+	}
+}
+
+extern void machine_advance(struct ledger *ledger)
+{
+	bool in_handover = false;
+
+	ledger->wake_at = ledger->now + IDLE_POLL;
+	ledger->requests_left = REQUESTS_PER_PASS;
+	_forget_settled(ledger);
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
+		in_handover |= ledger->moving[i]->story.phase != PHASE_ENDED;
+	if (in_handover)
+		ledger_wake(ledger, ledger->now + SECONDS(1));
+
+	for (size_t i = 0; i < ledger->holder_count; i++)
+		_advance_holder(ledger, ledger->holders[i],
+				in_handover || ledger->job_awaits_change);
+	for (size_t i = 0; in_handover && (i < ledger->holder_count); i++)
+		if (ledger->holders[i]->story.phase == PHASE_HOLDING)
+			preemptor_advance(ledger, ledger->holders[i]);
+	_advance_lent(ledger);
+
+	if (ledger_is_due(ledger, ledger->schedule_at)) {
+		ledger->schedule_at = NEVER;
+		ledger->job_awaits_change = false;
+		ledger_push(ledger, (struct effect){ .kind = EFFECT_SCHEDULE });
+	}
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether a pending job may have tokens, and whose. A bid moves nothing. */
+#ifndef RELEASABLE_BID_H
+#define RELEASABLE_BID_H
+
+#include "supply.h"
+
+/* A holder that the bidder outranks. */
+struct candidate {
+	struct holder *holder;
+	bool loses_work; /* its PreemptMode is REQUEUE or CANCEL */
+	bool loses_cores; /* it will be suspended for the bidder in any case */
+	bool is_protected;
+	bool chosen;
+};
+
+struct bid {
+	struct ledger *ledger;
+	uint64_t number;
+	enum cause barred; /* why it may take nobody's tokens, if so */
+	struct candidate *candidates;
+	size_t candidate_count;
+	msec_t protection_ends;
+};
+
+struct verdict {
+	enum cause refusal; /* CAUSE_NONE if the job may have its tokens */
+	bool needs_victims;
+};
+
+/* `retry_at` is from the job's record. */
+extern void bid_open(struct bid *bid, struct ledger *ledger, msec_t retry_at);
+extern void bid_close(struct bid *bid);
+
+/* The bidder outranks `holder`; `preemptable` if it may also make it a victim.
+ */
+extern void bid_outranks(struct bid *bid, struct holder *holder,
+			 bool preemptable, bool loses_work);
+
+/* Tokens that Slurm shows as free, but that are not for this bidder. */
+extern int64_t bid_withheld(struct bid *bid, struct pool pool);
+
+/* `wants` are the shares that the job asks for, with their free counts. */
+extern struct verdict bid_judge(struct bid *bid, const struct share *wants,
+				size_t want_count);
+
+/* After a verdict that needs victims: sets `chosen` on the candidates. */
+extern void bid_choose(struct bid *bid, const struct share *wants,
+		       size_t want_count);
+
+/* The job stays pending for `cause`: have it tried again when that may pass. */
+extern void bid_refused(struct bid *bid, enum cause cause, msec_t retry_at);
+
+#endif

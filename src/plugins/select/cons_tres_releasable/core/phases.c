@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "phases.h"
+
+/* Slurm may refuse a request; it is not repeated sooner than this. */
+#define REQUEST_INTERVAL SECONDS(1)
+
+extern void phase_set(struct ledger *ledger, struct holder *holder,
+		      enum phase phase, enum cause cause)
+{
+	holder->story.phase = phase;
+	holder->story.since = ledger->now;
+	holder->story.cause = cause;
+	holder->has_record = true;
+	holder->act_at = 0;
+	ledger->moving_is_stale = true;
+	ledger_do(ledger, EFFECT_SAVE, holder);
+	ledger_wake(ledger, ledger->now);
+}
+
+extern void phase_set_cause(struct ledger *ledger, struct holder *holder,
+			    enum cause cause)
+{
+	if (holder->story.cause == cause)
+		return;
+	holder->story.cause = cause;
+	ledger_do(ledger, EFFECT_SAVE, holder);
+}
+
+extern void phase_announce(struct ledger *ledger, const struct holder *holder,
+			   enum event event, msec_t duration)
+{
+	const struct story *story = &holder->story;
+	bool as_preemptor = (event == EVENT_HOLD) || (event == EVENT_LAUNCH) ||
+			    (event == EVENT_ROLLBACK) ||
+			    (story->phase == PHASE_HOLDING);
+	struct effect effect = {
+		.kind = EFFECT_EVENT,
+		.job_id = holder->job_id,
+		.event = event,
+		.phase = story->phase,
+		.cause = story->cause,
+		.other = story->other,
+		.duration = duration,
+	};
+
+	if (as_preemptor)
+		effect.other = story->victim_count ? story->victims[0] : 0;
+	ledger_push(ledger, effect);
+}
+
+extern void phase_note_watch(struct ledger *ledger, struct holder *holder)
+{
+	bool unsure = watch_is_unsure(&holder->watch, ledger->now);
+
+	if (unsure == !!(holder->story.flags & FLAG_UNSURE))
+		return;
+	holder->story.flags ^= FLAG_UNSURE;
+	if (holder->has_record)
+		ledger_do(ledger, EFFECT_SAVE, holder);
+}
+
+extern bool phase_request(struct ledger *ledger, struct holder *holder,
+			  enum effect_kind kind)
+{
+	bool repeats = (kind == EFFECT_SUSPEND) || (kind == EFFECT_RESUME) ||
+		       (kind == EFFECT_REQUEUE) || (kind == EFFECT_CANCEL);
+
+	if (repeats && !ledger_is_due(ledger, holder->act_at))
+		return false;
+	ledger_wake(ledger, ledger->now);
+	if (ledger->requests_left <= 0)
+		return false;
+	ledger->requests_left--;
+	if (repeats)
+		holder->act_at = ledger->now + REQUEST_INTERVAL;
+	ledger_do(ledger, kind, holder);
+	return true;
+}
+
+extern void phase_unblock_pending(struct ledger *ledger)
+{
+	if (ledger->job_awaits_change)
+		ledger->schedule_at = ledger->now;
+	ledger_wake(ledger, ledger->schedule_at);
+}

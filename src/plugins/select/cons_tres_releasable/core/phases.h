@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The steps of the phase machine. For core/ only; callers use machine.h. */
+#ifndef RELEASABLE_PHASES_H
+#define RELEASABLE_PHASES_H
+
+#include "errand.h"
+#include "supply.h"
+
+/* phases.c */
+extern void phase_set(struct ledger *ledger, struct holder *holder,
+		      enum phase phase, enum cause cause);
+extern void phase_set_cause(struct ledger *ledger, struct holder *holder,
+			    enum cause cause);
+extern void phase_announce(struct ledger *ledger, const struct holder *holder,
+			   enum event event, msec_t duration);
+
+/* Saves whether a resume is under way, since it can outlive this process. */
+extern void phase_note_watch(struct ledger *ledger, struct holder *holder);
+
+/* Asks Slurm for something, unless this pass or this job has asked enough. */
+extern bool phase_request(struct ledger *ledger, struct holder *holder,
+			  enum effect_kind kind);
+
+/* Something that a refused job was waiting for may have happened. */
+extern void phase_unblock_pending(struct ledger *ledger);
+
+/* preemptor.c */
+extern bool preemptor_must_wait(struct ledger *ledger, struct holder *holder);
+extern void preemptor_hold(struct ledger *ledger, struct holder *holder);
+extern void preemptor_advance(struct ledger *ledger, struct holder *holder);
+extern void preemptor_watch_launch(struct ledger *ledger,
+				   struct holder *holder);
+extern void preemptor_adopt(struct ledger *ledger, struct holder *holder);
+
+/* victim.c */
+extern void victim_drain(struct ledger *ledger, struct holder *holder,
+			 enum cause why, uint32_t other);
+extern void victim_advance_draining(struct ledger *ledger,
+				    struct holder *holder);
+
+/* Drains a job that Slurm has suspended, unless it is only time-sliced. */
+extern bool victim_drain_if_displaced(struct ledger *ledger,
+				      struct holder *holder);
+
+/* comeback.c */
+extern enum cause comeback_obstacle(struct ledger *ledger,
+				    const struct holder *holder);
+extern void comeback_begin(struct ledger *ledger, struct holder *holder);
+extern void comeback_advance_lent(struct ledger *ledger, struct holder *holder);
+extern void comeback_advance_reacquiring(struct ledger *ledger,
+					 struct holder *holder);
+extern void comeback_finish(struct ledger *ledger, struct holder *holder);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Token arithmetic. Two sums must stay within a pool: what Slurm has charged,
+ * and what processes can use right now. They differ while tokens move, since a
+ * held job is charged but idle, and a draining job is running but not charged.
+ */
+#ifndef RELEASABLE_SUPPLY_H
+#define RELEASABLE_SUPPLY_H
+
+#include "ledger.h"
+
+struct supply {
+	int64_t in_transit; /* not charged, but processes may still use them */
+	int64_t held; /* charged to jobs that have no processes yet */
+	int64_t returning; /* in transit or completing, and expected soon */
+	int64_t lent; /* what suspended jobs will want back */
+	bool kill_under_way; /* a requeued or cancelled victim is completing */
+};
+
+/* Leaves `except`, which may be NULL, out of the sums. */
+extern struct supply supply_of(struct ledger *ledger, struct pool pool,
+			       const struct holder *except);
+
+/* Tokens that Slurm shows as free, though nobody may use them yet. */
+static inline int64_t supply_fenced(struct supply supply)
+{
+	return most(0, supply.in_transit - supply.held);
+}
+
+/* Whether the job that it was suspended for still has its tokens. */
+extern bool supply_is_borrowed(const struct ledger *ledger,
+			       const struct holder *victim);
+
+/* Whether a suspended job has first claim on its tokens. */
+extern bool supply_is_claimed_by(const struct ledger *ledger,
+				 const struct holder *victim);
+
+/* Negative if `a` resumes before `b`. */
+extern int supply_resume_order(const struct holder *a, const struct holder *b);
+
+/* Whether a victim can be charged again, after those ahead of it. */
+extern bool supply_can_return(struct ledger *ledger,
+			      const struct holder *victim);
+
+/* Whether a charged job's processes may start. */
+extern bool supply_can_launch(struct ledger *ledger,
+			      const struct holder *holder);
+
+/* Moves the holder's tokens in Slurm's counts, and in our copies of them. */
+extern void supply_charge(struct ledger *ledger, struct holder *holder,
+			  bool charged);
+
+#endif

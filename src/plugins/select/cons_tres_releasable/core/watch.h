@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Keeps a job's processes in the state that Slurm believes them to be in.
+ *
+ * Slurm's suspend and resume messages are unordered and never repeated, and
+ * their replies say nothing. So a watch asks the nodes until they agree, and
+ * has the message sent again while they do not.
+ */
+#ifndef RELEASABLE_WATCH_H
+#define RELEASABLE_WATCH_H
+
+#include "base.h"
+
+/* What the steps of a job answered, ORed together. */
+enum seen {
+	SEEN_RUNNING = 1 << 0,
+	SEEN_STOPPED = 1 << 1,
+	SEEN_UNSTARTED = 1 << 2, /* not on the node, but it may yet start */
+	SEEN_BUSY = 1 << 3, /* connected, but no answer in time */
+	SEEN_UNREACHABLE = 1 << 4,
+};
+
+/* How long a message may be under way. */
+#define WATCH_SETTLE SECONDS(10)
+
+struct watch {
+	bool wants_stopped;
+	bool confirmed;
+	bool resume_unconfirmed;
+	bool resume_may_be_queued; /* on a node, behind a slow suspend */
+	bool resume_is_traceable; /* seeing the job run proves it arrived */
+	bool asked_too_early; /* for a stop to be believed */
+	uint32_t ticket; /* of the question under way, or 0 */
+	unsigned seen; /* the last answer */
+	uint32_t attempts;
+	uint32_t contradictions; /* answers in a row with the opposite state */
+	uint32_t audits;
+	msec_t ask_at;
+
+	msec_t told_at;
+	msec_t trust_at; /* until then a late resume could undo a stop */
+};
+
+/* For a job that has just started: there is nothing to check. */
+extern void watch_rest(struct watch *watch);
+
+/* Slurm has just told the nodes to stop or continue the job. */
+extern void watch_expect(struct watch *watch, bool stopped, msec_t now);
+
+/* Nobody knows what the nodes were last told. */
+extern void watch_doubt(struct watch *watch, bool stopped, msec_t now);
+
+/* While `recovering`, a dead controller's resume may yet undo a stop. */
+extern void watch_asked(struct watch *watch, uint32_t ticket, msec_t now,
+			bool recovering);
+
+/* Returns true if the nodes must be told again. */
+extern bool watch_answer(struct watch *watch, unsigned seen, msec_t now);
+
+/* If so, a suspend could overtake it. */
+static inline bool watch_awaits_resume(const struct watch *watch, msec_t now)
+{
+	return watch->resume_unconfirmed && (now < watch->trust_at);
+}
+
+/* Whether a resume that was sent may have yet to take effect. */
+static inline bool watch_is_unsure(const struct watch *watch, msec_t now)
+{
+	return watch->resume_may_be_queued || (now < watch->trust_at);
+}
+
+static inline bool watch_is_stopped(const struct watch *watch)
+{
+	return watch->wants_stopped && watch->confirmed;
+}
+
+#endif

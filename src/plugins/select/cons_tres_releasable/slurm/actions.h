@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Carries out the effects that only the worker may, under Slurm's locks. */
+#ifndef RELEASABLE_ACTIONS_H
+#define RELEASABLE_ACTIONS_H
+
+#include "controller.h"
+
+extern void actions_flush(void);
+
+/* Has the nodes register, so that Slurm learns which jobs they really run. */
+extern void actions_roll_call(bitstr_t *nodes);
+
+#endif

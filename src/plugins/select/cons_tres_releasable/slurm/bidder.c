@@ -1,0 +1,267 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "bidder.h"
+
+#include "cores.h"
+#include "gres_pools.h"
+#include "license_pools.h"
+
+#include "src/slurmctld/acct_policy.h"
+
+static bool _may_be_tokens(const gres_state_t *request)
+{
+	const gres_job_state_t *gres = request->gres_data;
+
+	if (gres->type_name)
+		return gres_pools_resource(request->plugin_id, gres->type_name);
+	for (size_t i = 0; i < ledger.config.resource_count; i++)
+		if (ledger.config.resources[i]->is_gres &&
+		    (ledger.config.resources[i]->gres_id == request->plugin_id))
+			return true;
+	return false;
+}
+
+static msec_t _retry_at(const job_record_t *job)
+{
+	struct record record;
+
+	if (!xstrstr(job->system_comment, " retry="))
+		return 0;
+	record_parse(job->system_comment, &record);
+	return record.story.retry_at;
+}
+
+extern void bidder_open(struct bidder *bidder, job_record_t *job,
+			list_t *outranked)
+{
+	gres_state_t *request;
+	licenses_t *license;
+
+	*bidder = (struct bidder){
+		.job = job,
+		.outranked = outranked,
+		.retry_at = _retry_at(job),
+		.is_choice = license_pools_is_choice(job),
+	};
+	bid_open(&bidder->bid, &ledger, bidder->retry_at);
+
+	FOR_EACH(license, job->license_list) {
+		const struct resource *resource =
+			license_pools_resource(license);
+
+		if (resource && license->total)
+			shares_add(&bidder->wants,
+				   license_pools_want(job, license, resource));
+	}
+	FOR_EACH(request, job->gres_list_req)
+		if ((bidder->gres_count < BIDDER_MAX_GRES) &&
+		    _may_be_tokens(request))
+			bidder->gres[bidder->gres_count++] = request;
+}
+
+extern void bidder_close(struct bidder *bidder)
+{
+	bid_close(&bidder->bid);
+	free(bidder->wants.shares);
+}
+
+/* Slurm's candidates mostly come in the ledger's order, which spares a search.
+ */
+static struct holder *_find_holder(struct bidder *bidder, uint32_t job_id)
+{
+	size_t *passed = &bidder->holders_passed;
+
+	if (*passed && (ledger.holders[*passed - 1]->job_id >= job_id))
+		return ledger_find(&ledger, job_id);
+	while ((*passed < ledger.holder_count) &&
+	       (ledger.holders[*passed]->job_id <= job_id))
+		if (ledger.holders[(*passed)++]->job_id == job_id)
+			return ledger.holders[*passed - 1];
+	return NULL;
+}
+
+static int _enlist_one(void *item, void *argument)
+{
+	struct bidder *bidder = argument;
+	job_record_t *job = item;
+	struct holder *holder = _find_holder(bidder, job->job_id);
+	uint16_t mode = slurm_job_preempt_mode(job);
+	bool loses_work =
+		(mode == PREEMPT_MODE_REQUEUE) || (mode == PREEMPT_MODE_CANCEL);
+	bool is_reserved = job->resv_ptr && job->resv_ptr->license_list &&
+			   (job->resv_ptr != bidder->job->resv_ptr);
+
+	bidder->could_kill |= loses_work;
+	if (!holder)
+		return 0;
+	holder->facts.configuring = IS_JOB_CONFIGURING(job);
+	/* The parts of a heterogeneous job cannot be held as one. */
+	bid_outranks(&bidder->bid, holder,
+		     (loses_work || (mode == PREEMPT_MODE_SUSPEND)) &&
+			     !is_reserved && !bidder->is_choice &&
+			     !bidder->job->het_job_id,
+		     loses_work);
+	return 0;
+}
+
+extern void bidder_enlist(struct bidder *bidder)
+{
+	if (!bidder->enlisted && bidder->outranked)
+		list_for_each_ro(bidder->outranked, _enlist_one, bidder);
+	bidder->enlisted = true;
+}
+
+extern struct verdict bidder_judge(struct bidder *bidder)
+{
+	struct verdict verdict = bid_judge(&bidder->bid, bidder->wants.shares,
+					   bidder->wants.count);
+
+	if (!verdict.refusal || bidder->enlisted || !bidder->outranked)
+		return verdict;
+	bidder_enlist(bidder);
+	return bid_judge(&bidder->bid, bidder->wants.shares,
+			 bidder->wants.count);
+}
+
+extern void bidder_choose(struct bidder *bidder)
+{
+	for (size_t i = 0; i < bidder->bid.candidate_count; i++) {
+		struct candidate *candidate = &bidder->bid.candidates[i];
+		job_record_t *job = find_job_record(candidate->holder->job_id);
+
+		candidate->loses_cores = job && cores_overlap(bidder->job, job);
+	}
+	bid_choose(&bidder->bid, bidder->wants.shares, bidder->wants.count);
+}
+
+extern bool bidder_takes_whole_nodes(const struct bidder *bidder)
+{
+	return bidder->job->details->whole_node & WHOLE_NODE_REQUIRED;
+}
+
+extern bool bidder_is_over_a_limit(const struct bidder *bidder)
+{
+	job_record_t *job = bidder->job;
+
+	/* Slurm checks again after the test, and sets the job's reason anew. */
+	if (!job->tres_req_cnt ||
+	    (job->tres_req_cnt[TRES_ARRAY_CPU] > job->details->min_cpus) ||
+	    acct_policy_job_runnable_post_select(job, job->tres_req_cnt, false))
+		return false;
+
+	/* No placement takes less of these than the job asks for. */
+	switch (job->state_reason) {
+	case WAIT_ASSOC_GRP_CPU:
+	case WAIT_ASSOC_GRP_GRES:
+	case WAIT_ASSOC_GRP_LIC:
+	case WAIT_QOS_GRP_CPU:
+	case WAIT_QOS_GRP_GRES:
+	case WAIT_QOS_GRP_LIC:
+	case WAIT_QOS_MAX_CPU_PER_ACCT:
+	case WAIT_QOS_MAX_CPU_PER_USER:
+	case WAIT_QOS_MAX_GRES_PER_ACCT:
+	case WAIT_QOS_MAX_GRES_PER_USER:
+	case WAIT_QOS_MAX_LIC_PER_ACCT:
+	case WAIT_QOS_MAX_LIC_PER_USER:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static int64_t _gres_need(const struct bidder *bidder, struct pool pool,
+			  bool placed)
+{
+	struct gres_counter counter;
+	int64_t need = 0;
+
+	if (!gres_pools_find(pool, &counter))
+		return 0;
+	if (bidder_takes_whole_nodes(bidder) &&
+	    !(counter.state->config_flags & GRES_CONF_EXPLICIT))
+		return *counter.available;
+
+	for (size_t i = 0; i < bidder->gres_count; i++) {
+		const gres_job_state_t *gres = bidder->gres[i]->gres_data;
+		/* With several types to pick from, only Slurm knows which. */
+		bool matches = gres->type_name ? (gres->type_id == pool.type) :
+						 (counter.node->type_cnt <= 1);
+
+		if ((bidder->gres[i]->plugin_id != pool.resource->gres_id) ||
+		    !matches)
+			continue;
+		if (placed && gres->gres_cnt_node_select &&
+		    ((uint32_t) pool.node < gres->total_node_cnt))
+			need += most(gres->gres_cnt_node_select[pool.node],
+				     gres->gres_per_node);
+		else
+			need += most(gres->gres_per_node, 1);
+	}
+	return need;
+}
+
+extern int64_t bidder_gres_need(const struct bidder *bidder, struct pool pool)
+{
+	return _gres_need(bidder, pool, false);
+}
+
+extern void bidder_add_placed_gres(struct bidder *bidder, bitstr_t *nodes)
+{
+	struct share_list pools = { 0 };
+	node_record_t *node;
+
+	if (!bidder->gres_count && !bidder_takes_whole_nodes(bidder))
+		return;
+	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++)
+		gres_pools_on_node(node, &pools);
+	for (size_t i = 0; i < pools.count; i++)
+		if ((pools.shares[i].count =
+			     _gres_need(bidder, pools.shares[i].pool, true)))
+			APPEND(bidder->wants.shares, bidder->wants.count,
+			       pools.shares[i]);
+	free(pools.shares);
+}
+
+static int _is_same_gres(void *item, void *request)
+{
+	return ((gres_state_t *) item)->plugin_id ==
+	       ((gres_state_t *) request)->plugin_id;
+}
+
+static bool _request_fits(gres_state_t *request, const node_record_t *node)
+{
+	const gres_job_state_t *asked = request->gres_data;
+	uint64_t need = most(asked->gres_per_node, 1);
+	const gres_node_state_t *gres;
+	gres_state_t *state;
+
+	if (!node->gres_list ||
+	    !(state = list_find_first_ro(node->gres_list, _is_same_gres,
+					 request)))
+		return false;
+	gres = state->gres_data;
+	for (int i = 0; asked->type_name && (i < gres->type_cnt); i++)
+		if (gres->type_id[i] == asked->type_id)
+			return gres->type_cnt_alloc[i] + need <=
+			       gres->type_cnt_avail[i];
+	return !asked->type_name &&
+	       (gres->gres_cnt_alloc + need <= gres->gres_cnt_avail);
+}
+
+extern bool bidder_gres_fits(const struct bidder *bidder, bitstr_t *nodes)
+{
+	bitstr_t *required = bidder->job->details->req_node_bitmap;
+	node_record_t *node;
+
+	for (int i = 0;
+	     (node = next_node_bitmap(required ? required : nodes, &i)); i++) {
+		bool fits = true;
+
+		for (size_t j = 0; fits && (j < bidder->gres_count); j++)
+			fits = _request_fits(bidder->gres[j], node);
+		/* One node that fits will do; one required node that does not,
+		 * not. */
+		if (fits == !required)
+			return fits;
+	}
+	return required;
+}

@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "placement.h"
+
+#include "overlay.h"
+#include "stock.h"
+
+#define NO_RANK INT64_MAX
+
+struct attempt {
+	struct job_test test;
+	struct bidder *bidder;
+	struct overlay overlay;
+	int64_t lent_up_to; /* the highest rank whose GRES are shown as free */
+};
+
+/* Whether Slurm will try what happens if other jobs end. */
+static bool _simulates_ends(const struct job_test *test)
+{
+	return (test->mode == SELECT_MODE_WILL_RUN) || test->candidates;
+}
+
+static int _stock(const struct job_test *test)
+{
+	return stock_job_test(test->job, test->nodes, test->min_nodes,
+			      test->max_nodes, test->req_nodes, test->mode,
+			      test->candidates, test->preemptees,
+			      test->excluded, test->will_run);
+}
+
+static void _hide_released_gres(struct overlay *overlay)
+{
+	for (size_t i = 0, end = ledger_moving(&ledger); i < end; i++) {
+		const struct holder *holder = ledger.moving[i];
+
+		for (size_t j = 0; j < holder->share_count; j++)
+			if (holder_is_lent(holder) && !holder->shares[j].kept)
+				overlay_hide_gres(overlay, holder,
+						  holder->shares[j].pool);
+	}
+}
+
+extern int placement_plain(const struct job_test *test)
+{
+	struct overlay overlay = { 0 };
+	int rc;
+
+	/* Reservations are tested as job 0, and without the job write lock. */
+	if (ledger_is_ready && test->job->job_id && _simulates_ends(test) &&
+	    (test->mode != SELECT_MODE_TEST_ONLY))
+		_hide_released_gres(&overlay);
+	rc = _stock(test);
+	overlay_lift(&overlay);
+	return rc;
+}
+
+static void _adjust_licenses(struct attempt *attempt, struct verdict verdict)
+{
+	struct bidder *bidder = attempt->bidder;
+
+	for (size_t i = 0; i < bidder->wants.count; i++) {
+		const struct share *want = &bidder->wants.shares[i];
+		int64_t withheld = bid_withheld(&bidder->bid, want->pool);
+
+		if ((want->count <= want->free - withheld) ||
+		    (want->count > want->total))
+			continue;
+		overlay_license_request(
+			&attempt->overlay, bidder->job, want->pool,
+			verdict.refusal ?
+				least(want->count + withheld, want->total) :
+				most(0, least(want->free, want->count)));
+	}
+}
+
+/* Returns whether there was anything to withhold. */
+static bool _withhold_gres(struct attempt *attempt)
+{
+	struct share_list pools = { 0 };
+	bool any = false;
+
+	for (size_t i = 0, end = ledger_moving(&ledger); i < end; i++)
+		for (size_t j = 0; j < ledger.moving[i]->share_count; j++)
+			if (ledger.moving[i]->shares[j].pool.resource->is_gres)
+				shares_add(&pools, ledger.moving[i]->shares[j]);
+	for (size_t i = 0; i < pools.count; i++) {
+		struct pool pool = pools.shares[i].pool;
+		int64_t withheld = bid_withheld(&attempt->bidder->bid, pool);
+
+		overlay_gres_used(&attempt->overlay, pool, withheld);
+		any |= withheld > 0;
+	}
+	free(pools.shares);
+	return any;
+}
+
+static bool _has_gres(const struct holder *holder)
+{
+	for (size_t i = 0; i < holder->share_count; i++)
+		if (holder->shares[i].pool.resource->is_gres)
+			return true;
+	return false;
+}
+
+/* The next rank whose GRES the job could take. */
+static int64_t _next_rank(const struct attempt *attempt, bool protected)
+{
+	const struct bid *bid = &attempt->bidder->bid;
+	int64_t next = NO_RANK;
+
+	for (size_t i = 0;
+	     attempt->bidder->gres_count && (i < bid->candidate_count); i++) {
+		const struct holder *holder = bid->candidates[i].holder;
+
+		if ((bid->candidates[i].is_protected == protected) &&
+		    (holder->facts.rank > attempt->lent_up_to) &&
+		    _has_gres(holder))
+			next = least(next, holder->facts.rank);
+	}
+	return next;
+}
+
+static void _lend_rank(struct attempt *attempt, int64_t rank, bool protected)
+{
+	const struct bid *bid = &attempt->bidder->bid;
+
+	attempt->lent_up_to = rank;
+	for (size_t i = 0; i < bid->candidate_count; i++) {
+		const struct holder *holder = bid->candidates[i].holder;
+
+		if ((bid->candidates[i].is_protected != protected) ||
+		    (holder->facts.rank != rank))
+			continue;
+		for (size_t j = 0; j < holder->share_count; j++) {
+			const struct share *share = &holder->shares[j];
+
+			if (share->pool.resource->retired ||
+			    !bidder_gres_need(attempt->bidder, share->pool))
+				continue;
+			overlay_gres_used(&attempt->overlay, share->pool,
+					  -share->count);
+			if (_simulates_ends(&attempt->test))
+				overlay_hide_gres(&attempt->overlay, holder,
+						  share->pool);
+		}
+	}
+}
+
+/* Shows all the GRES of such candidates as free; false if there are none. */
+static bool _lend_all(struct attempt *attempt, bool protected)
+{
+	bool any = false;
+	int64_t rank;
+
+	for (attempt->lent_up_to = -1;
+	     (rank = _next_rank(attempt, protected)) != NO_RANK; any = true)
+		_lend_rank(attempt, rank, protected);
+	return any;
+}
+
+/*
+ * Free tokens first, then one rank after another, so that Slurm does not pick
+ * a node with a victim over one without. A test that cannot succeed is skipped.
+ */
+static int _place_by_rank(struct attempt *attempt, bitstr_t *nodes)
+{
+	job_details_t *details = attempt->test.job->details;
+	uint64_t memory = details->pn_min_memory;
+	int64_t rank;
+
+	while (!attempt->bidder->bid.barred &&
+	       ((rank = _next_rank(attempt, false)) != NO_RANK)) {
+		if (bidder_gres_fits(attempt->bidder, nodes)) {
+			if (_stock(&attempt->test) == SLURM_SUCCESS)
+				return SLURM_SUCCESS;
+			bit_copybits(attempt->test.nodes, nodes);
+			details->pn_min_memory = memory;
+		}
+		_lend_rank(attempt, rank, false);
+	}
+	return _stock(&attempt->test);
+}
+
+/* Why no node had the GRES, if that is why the job failed. Lifts the overlay.
+ */
+static enum cause _explain_gres(struct attempt *attempt, bitstr_t *nodes,
+				bool withheld)
+{
+	struct bidder *bidder = attempt->bidder;
+	bool lent = attempt->lent_up_to >= 0;
+
+	if (!withheld && !bidder->bid.candidate_count &&
+	    record_is_pending(bidder->job->system_comment, CAUSE_NO_VICTIMS))
+		return CAUSE_NO_VICTIMS;
+	if (bidder_gres_fits(bidder, nodes))
+		return lent ? CAUSE_RESOURCES : CAUSE_NONE;
+	if (bidder->bid.barred && _lend_all(attempt, false) &&
+	    bidder_gres_fits(bidder, nodes))
+		return bidder->bid.barred;
+	if (_lend_all(attempt, true) && bidder_gres_fits(bidder, nodes))
+		return (bidder->bid.barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF :
+							       CAUSE_PROTECTED;
+	if (!withheld)
+		return CAUSE_NO_VICTIMS;
+
+	overlay_lift(&attempt->overlay);
+	_lend_all(attempt, false);
+	if (!bidder_gres_fits(bidder, nodes))
+		return CAUSE_NO_VICTIMS;
+	return (bidder->bid.barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF :
+						       CAUSE_CLAIMED;
+}
+
+extern struct placement placement_try(const struct job_test *test,
+				      struct bidder *bidder,
+				      struct verdict licenses)
+{
+	struct attempt attempt = { *test, bidder, .lent_up_to = -1 };
+	struct placement placement = { .refusal = licenses.refusal };
+	bool is_for_now = test->mode == SELECT_MODE_RUN_NOW;
+	bool may_borrow = (licenses.needs_victims && !licenses.refusal) ||
+			  (bidder->gres_count && test->candidates);
+	bitstr_t *nodes;
+	bool withheld = false;
+
+	/* Slurm would throw the placement away, in every cycle. */
+	if (is_for_now && may_borrow && bidder_is_over_a_limit(bidder)) {
+		free_job_resources(&test->job->job_resrcs);
+		return (struct placement){ .rc = ESLURM_NODES_BUSY };
+	}
+
+	nodes = bidder->gres_count ? bit_copy(test->nodes) : NULL;
+	if (bidder->gres_count ||
+	    (ledger_moving(&ledger) && bidder_takes_whole_nodes(bidder))) {
+		bidder_enlist(bidder);
+		withheld = _withhold_gres(&attempt);
+	}
+	/* Slurm would copy all its counts, only to find nobody to remove. */
+	if (is_for_now && bidder->enlisted && !bidder->could_kill &&
+	    !preempt_by_qos)
+		attempt.test.candidates = NULL;
+	if (_simulates_ends(&attempt.test))
+		_hide_released_gres(&attempt.overlay);
+	_adjust_licenses(&attempt, licenses);
+
+	placement.rc = _place_by_rank(&attempt, nodes);
+	placement.borrows = (attempt.lent_up_to >= 0) ||
+			    (licenses.needs_victims && !licenses.refusal);
+	if (placement.rc && is_for_now && !placement.refusal) {
+		if (nodes)
+			placement.refusal =
+				_explain_gres(&attempt, nodes, withheld);
+		if (!placement.refusal && licenses.needs_victims)
+			placement.refusal = CAUSE_RESOURCES;
+	}
+	overlay_lift(&attempt.overlay);
+	FREE_NULL_BITMAP(nodes);
+	return placement;
+}

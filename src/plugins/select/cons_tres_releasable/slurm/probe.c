@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "probe.h"
+
+#include <stdatomic.h>
+
+#include "lane.h"
+#include "worker.h"
+
+#define ANSWER_TIMEOUT SECONDS(15)
+
+/* How long after its creation a step may still be on its way to a node. */
+#define LAUNCH_SECONDS 2
+#define PROLOG_SECONDS 60
+#define LONGEST_PROLOG_SECONDS 3600
+
+struct round {
+	uint32_t job_id;
+	uint32_t ticket;
+	bool needs_a_step; /* its steps come from an srun that nothing stops */
+	bool was_unstarted; /* in the round before */
+	atomic_uint seen;
+	atomic_int unanswered;
+};
+
+struct question {
+	struct round *round;
+	slurm_step_id_t step;
+	char *node;
+	uint16_t protocol_version;
+	unsigned if_absent;
+	time_t age;
+};
+
+static struct lane lane = LANE(128, 0);
+
+static void _count_answer(struct round *round, unsigned seen)
+{
+	atomic_fetch_or(&round->seen, seen);
+	if (atomic_fetch_sub(&round->unanswered, 1) > 1)
+		return;
+	seen = atomic_load(&round->seen);
+	if (!seen && round->needs_a_step)
+		seen = SEEN_UNSTARTED;
+	worker_post_answer(round->job_id, round->ticket, seen);
+	free(round);
+}
+
+/* Returns 0 once there is a reply, which the caller frees. */
+static unsigned _call(const struct question *question, uint16_t type,
+		      void *body, slurm_msg_t *reply)
+{
+	slurm_msg_t message;
+
+	slurm_msg_t_init(reply);
+	slurm_msg_t_init(&message);
+	slurm_msg_set_r_uid(&message, SLURM_AUTH_UID_ANY);
+	message.msg_type = type;
+	message.protocol_version = question->protocol_version;
+	message.data = body;
+	if (slurmctld_config.shutdown_time ||
+	    slurm_conf_get_addr(question->node, &message.address,
+				message.flags))
+		return SEEN_UNREACHABLE;
+	if (!slurm_send_recv_node_msg(&message, reply, ANSWER_TIMEOUT))
+		return 0;
+	return (errno == SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT) ? SEEN_BUSY :
+							       SEEN_UNREACHABLE;
+}
+
+/*
+ * When a step has started, slurmstepd wakes only one of the requests that wait
+ * for it. Were that our signal, the suspend would sleep for a minute.
+ */
+static unsigned _check_started(const struct question *question, bool *started)
+{
+	slurm_step_id_t step = question->step;
+	slurm_msg_t reply;
+	unsigned silence =
+		_call(question, REQUEST_JOB_STEP_PIDS, &step, &reply);
+
+	if (silence)
+		return silence;
+	*started = (reply.msg_type == RESPONSE_JOB_STEP_PIDS) &&
+		   ((job_step_pids_t *) reply.data)->pid_cnt;
+	slurm_free_msg_members(&reply);
+	/* Its processes are there a while before it counts as started. */
+	if (*started &&
+	    ((question->age <= 1) || question->round->was_unstarted))
+		sleep(1);
+	return *started ? 0 : question->if_absent;
+}
+
+static unsigned _ask(const struct question *question)
+{
+	signal_tasks_msg_t body = { .step_id = question->step };
+	bool started = question->age > (slurm_conf.prolog_cnt ?
+						LONGEST_PROLOG_SECONDS :
+						PROLOG_SECONDS);
+	unsigned seen = started ? 0 : _check_started(question, &started);
+	slurm_msg_t reply;
+	int rc;
+
+	if (!started ||
+	    (seen = _call(question, REQUEST_SIGNAL_TASKS, &body, &reply)))
+		return seen;
+	rc = slurm_get_return_code(reply.msg_type, reply.data);
+	slurm_free_msg_members(&reply);
+
+	switch (rc) {
+	case SLURM_SUCCESS:
+		return SEEN_RUNNING;
+	case STEP_IS_STOPPED:
+		return SEEN_STOPPED;
+	case ESLURM_INVALID_JOB_ID:
+		return question->if_absent;
+	case ESLURM_TRANSITION_STATE_NO_UPDATE:
+		return SEEN_UNSTARTED;
+	default:
+		return SEEN_UNREACHABLE;
+	}
+}
+
+static void _run(void *argument)
+{
+	struct question *question = argument;
+
+	_count_answer(question->round, _ask(question));
+	free(question->node);
+	free(question);
+}
+
+static void _submit(struct round *round, slurm_step_id_t step, time_t created,
+		    const node_record_t *node, unsigned if_absent)
+{
+	struct question *question = mem_zeroed(1, sizeof(*question));
+
+	*question = (struct question){
+		.round = round,
+		.step = step,
+		.node = mem_copy_string(node->name),
+		.protocol_version = node->protocol_version ?
+					    node->protocol_version :
+					    SLURM_PROTOCOL_VERSION,
+		.if_absent = if_absent,
+		.age = time(NULL) - created,
+	};
+	atomic_fetch_add(&round->unanswered, 1);
+	lane_submit(&lane, _run, question);
+}
+
+/* A step that a node does not have is over there, or has yet to start. */
+static unsigned _if_absent(const job_record_t *job, const step_record_t *step,
+			   const node_record_t *node)
+{
+	bool prolog_comes_first =
+		slurm_conf.prolog_cnt &&
+		!(slurm_conf.prolog_flags & PROLOG_FLAG_ALLOC) &&
+		!(job->batch_flag && !xstrcmp(node->name, job->batch_host));
+	time_t age = time(NULL) - step->start_time;
+
+	if ((step->step_id.step_id == SLURM_BATCH_SCRIPT) ||
+	    (job->state_reason == WAIT_PROLOG) ||
+	    (age <= (prolog_comes_first ? PROLOG_SECONDS : LAUNCH_SECONDS)))
+		return SEEN_UNSTARTED;
+	return 0;
+}
+
+static void _submit_steps(struct round *round, job_record_t *job)
+{
+	step_record_t *step;
+	node_record_t *node;
+
+	FOR_EACH(step, job->step_list) {
+		if ((step->step_id.step_id == SLURM_PENDING_STEP) ||
+		    !step->step_node_bitmap)
+			continue;
+		round->needs_a_step = !job->batch_flag;
+		for (int i = 0;
+		     (node = next_node_bitmap(step->step_node_bitmap, &i)); i++)
+			if (job->node_bitmap && bit_test(job->node_bitmap, i))
+				_submit(round, step->step_id, step->start_time,
+					node, _if_absent(job, step, node));
+	}
+}
+
+extern void probe_job(job_record_t *job, const struct holder *holder,
+		      uint32_t ticket)
+{
+	struct round *round = mem_zeroed(1, sizeof(*round));
+	slurm_step_id_t script = JOB_STEP_ID(job);
+	node_record_t *node;
+
+	round->job_id = job->job_id;
+	round->ticket = ticket;
+	round->was_unstarted = holder->watch.seen & SEEN_UNSTARTED;
+	atomic_init(&round->unanswered, 1);
+	script.step_id = SLURM_BATCH_SCRIPT;
+
+	if (!holder_is_unlaunched(holder))
+		_submit_steps(round, job);
+	else if (job->batch_flag && job->batch_host &&
+		 (node = find_node_record(job->batch_host)))
+		_submit(round, script, 0, node, 0);
+	_count_answer(round, 0);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Asks every step of a job, on every node, whether it is stopped.
+ *
+ * The question is signal 0. slurmstepd takes it only between a suspend's first
+ * signal and its last, so a refusal means that hooks and grace time are over.
+ */
+#ifndef RELEASABLE_PROBE_H
+#define RELEASABLE_PROBE_H
+
+#include "controller.h"
+
+/*
+ * Returns at once; the worker gets the answer. For a job that has not launched,
+ * looks for a batch script that Slurm has no record of.
+ */
+extern void probe_job(job_record_t *job, const struct holder *holder,
+		      uint32_t ticket);
+
+#endif

@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "world.h"
+
+extern int64_t slurm_used(int pool)
+{
+	int64_t used = 0;
+
+	/* GRES come back when a job ends, and licenses after its epilog. */
+	FOR_EACH(job, world.jobs)
+		if (job->charged &&
+		    (is_active(job) ||
+		     (!pool && (job->slurm.state == COMPLETING))))
+			used += job->tokens[pool];
+	return used;
+}
+
+extern const struct job *slurm_outranker(const struct job *job)
+{
+	FOR_EACH(other, world.jobs)
+		if ((other->slurm.state == RUNNING) &&
+		    (other->cores == job->cores) && (other->rank > job->rank))
+			return other;
+	return NULL;
+}
+
+/* Through text, as a real restart does. */
+static void _restore(struct job *job)
+{
+	struct record record = { .story = job->slurm.story };
+	struct holder *holder = plugin_add_holder(job);
+	char *comment = NULL;
+
+	if (job->slurm.has_record) {
+		holder->story = job->slurm.story;
+		holder_to_record(holder, &record);
+		holder->story = (struct story){ 0 };
+		comment = record_replace(NULL, &record);
+		CHECK_NUMBER(record_parse(comment, &record), RECORD_FOUND);
+	}
+	plugin_read_facts();
+	machine_restore(&world.ledger, holder, comment ? &record : NULL);
+	job->charged = holder->charged;
+	free(comment);
+}
+
+extern void slurm_start_controller(bool after_crash)
+{
+	static const int gres_nodes[POOLS] = { ANY_NODE, 0, 1 };
+	struct conf_error error;
+	struct config config;
+	bool was_recovering = world.ledger.recovering;
+
+	SAY("controller starts%s", after_crash ? " after a crash" : "");
+	CHECK(config_parse(&config, world.config, strlen(world.config),
+			   &error));
+	ledger_free(&world.ledger);
+	ledger_init(&world.ledger, &config);
+	world.ledger.now = world.now;
+	for (int pool = 0; pool < POOLS; pool++)
+		world.pools[pool] =
+			(struct pool){ world.ledger.config.resources[pool > 0],
+				       gres_nodes[pool], 0 };
+
+	FOR_EACH(job, world.jobs) {
+		if (after_crash)
+			job->slurm = job->on_disk;
+		job->on_disk = job->slurm;
+		job->in_gang = is_active(job) && !job->slurm.priority_is_zero;
+		job->gang_suspended_it =
+			false; /* its attempt to resume was refused */
+		job->charged = false;
+	}
+	FOR_EACH(job, world.jobs) {
+		/* Gang scheduling starts before the ledger is there. */
+		if ((job->slurm.state == RUNNING) && job->slurm.launched &&
+		    slurm_outranker(job)) {
+			job->slurm.state = SUSPENDED;
+			job->gang_suspended_it = true;
+			nodes_expect(SUSPEND_ARRIVES, job, NULL);
+		}
+		if (job->slurm.state == COMPLETING)
+			nodes_expect(EPILOG_ENDS, job, NULL);
+		if (is_active(job) || (job->slurm.state == COMPLETING))
+			_restore(job);
+		if (job->slurm.state == SUSPENDED)
+			plugin_holder(job)->rejoin_gang = true;
+	}
+	plugin_keep_books();
+	if ((world.ledger.recovering = after_crash || was_recovering))
+		nodes_expect(NODES_REGISTER, NULL, NULL);
+	world.wants_schedule = true;
+}
+
+static bool _has_cores_for(const struct job *job)
+{
+	FOR_EACH(other, world.jobs)
+		if ((is_active(other) || (other->slurm.state == COMPLETING)) &&
+		    (other->cores == job->cores) && (other->rank >= job->rank))
+			return false;
+	return true;
+}
+
+static void _start(struct job *job)
+{
+	struct story earlier = job->slurm.story;
+	struct holder *holder;
+
+	SAY("job %u is allocated", job->id);
+	job->slurm = (struct saved){ .state = RUNNING, .launched = true };
+	job->runs++;
+	job->charged = job->in_gang = true;
+	job->gang_suspended_it = false;
+	holder = plugin_add_holder(job);
+	plugin_read_facts();
+	machine_started(&world.ledger, holder, &earlier);
+	plugin_keep_books();
+	if (job->slurm.launched)
+		job->processes = WORKING;
+	slurm_run_gang();
+}
+
+static void _try_to_start(struct job *job)
+{
+	struct share wants[POOLS];
+	size_t count = plugin_shares(job, wants);
+	msec_t retry_at = job->slurm.story.retry_at;
+	struct verdict verdict;
+	struct bid bid;
+
+	plugin_read_facts();
+	bid_open(&bid, &world.ledger, retry_at);
+	FOR_EACH(other, world.jobs)
+		if (is_active(other) && (other->rank < job->rank))
+			bid_outranks(&bid, plugin_holder(other), true, false);
+	verdict = bid_judge(&bid, wants, count);
+	if (verdict.refusal) {
+		bid_refused(&bid, verdict.refusal, retry_at);
+	} else if (verdict.needs_victims) {
+		for (size_t i = 0; i < bid.candidate_count; i++)
+			bid.candidates[i].loses_cores =
+				world.jobs[bid.candidates[i].holder->job_id - 1]
+					.cores == job->cores;
+		bid_choose(&bid, wants, count);
+		machine_preempt(&bid, job->id);
+		plugin_keep_books();
+	}
+	bid_close(&bid);
+	if (!verdict.refusal)
+		_start(job);
+}
+
+extern void slurm_schedule(void)
+{
+	world.wants_schedule = false;
+	for (int rank = 2; rank >= 0; rank--)
+		FOR_EACH(job, world.jobs)
+			if ((job->slurm.state == PENDING) &&
+			    ((int) job->rank == rank) && !job->is_cut_off &&
+			    _has_cores_for(job))
+				_try_to_start(job);
+}
+
+extern void slurm_suspend(struct job *job, bool by_operator)
+{
+	if ((job->slurm.state == SUSPENDED) && by_operator)
+		job->slurm.priority_is_zero = true; /* with no callback */
+	if (job->slurm.state != RUNNING)
+		return;
+
+	plugin_read_facts();
+	if (machine_suspending(&world.ledger, plugin_holder(job),
+			       by_operator)) {
+		SAY("job %u is suspended%s", job->id,
+		    by_operator ? " by hand" : "");
+		job->slurm.state = SUSPENDED;
+		job->slurm.priority_is_zero |= by_operator;
+		job->in_gang &= !by_operator;
+		nodes_expect(SUSPEND_ARRIVES, job, NULL);
+	}
+	plugin_keep_books();
+}
+
+extern void slurm_resume(struct job *job, bool by_operator)
+{
+	if (job->slurm.state != SUSPENDED)
+		return;
+
+	plugin_read_facts();
+	if (machine_resuming(&world.ledger, plugin_holder(job), by_operator) ==
+	    RESUME_NOW) {
+		SAY("job %u is resumed%s", job->id,
+		    by_operator ? " by hand" : "");
+		job->slurm.state = RUNNING;
+		job->slurm.priority_is_zero = false;
+		nodes_expect(RESUME_ARRIVES, job, NULL);
+	}
+	plugin_keep_books();
+}
+
+extern void slurm_end(struct job *job, enum ending ending, bool requeue)
+{
+	if (!is_active(job))
+		return;
+	SAY("job %u ends%s", job->id, requeue ? ", to be requeued" : "");
+	machine_ended(&world.ledger, plugin_holder(job), ending);
+	job->slurm.state = COMPLETING;
+	job->slurm.requeued = requeue;
+	job->slurm.priority_is_zero = false;
+	if (ending == ENDING_BY_ITSELF)
+		job->processes = ABSENT;
+	plugin_keep_books();
+	nodes_expect(EPILOG_ENDS, job, NULL);
+}
+
+extern void slurm_clean_up(struct job *job)
+{
+	job->slurm.state = job->slurm.requeued ? PENDING : DONE;
+	job->processes = ABSENT;
+	job->charged = job->in_gang = false;
+	world.wants_schedule = true;
+	slurm_run_gang();
+}
+
+/* Like the real one, it never learns of a refusal. */
+extern void slurm_run_gang(void)
+{
+	FOR_EACH(job, world.jobs) {
+		bool is_shadowed = false;
+
+		if (!job->in_gang || !is_active(job))
+			continue;
+		FOR_EACH(other, world.jobs)
+			is_shadowed |= other->in_gang &&
+				       !other->gang_suspended_it &&
+				       (other->cores == job->cores) &&
+				       (other->rank > job->rank);
+		if (is_shadowed && !job->gang_suspended_it) {
+			job->gang_suspended_it = true;
+			slurm_suspend(job, false);
+		} else if (!is_shadowed && job->gang_suspended_it &&
+			   !job->slurm.priority_is_zero) {
+			job->gang_suspended_it = false;
+			slurm_resume(job, false);
+		}
+	}
+}

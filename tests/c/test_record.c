@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "check.h"
+#include "core/record.h"
+
+/* Sites have this text in their saved jobs: it must always read the same. */
+#define VERSION_1 \
+	"[releasable/1 WAITING " \
+	"tokens=license/abaqus@flex=10,gres/license:ansys=2 " \
+	"for=12 from=3,4 cause=server why=preempted " \
+	"since=2026-03-01T08:00:00Z " \
+	"suspends=2 rollbacks=1 retry=2026-03-01T08:01:00Z " \
+	"flags=coreless,letgo " \
+	"note=a%20b%5D%25]"
+
+static void _replaced(const char *comment, const struct record *record,
+		      const char *expected)
+{
+	char *replaced = record_replace(comment, record);
+
+	CHECK_TEXT(replaced, expected);
+	free(replaced);
+}
+
+static void _version_1(void)
+{
+	struct record record;
+	const struct story *story = &record.story;
+
+	CHECK_NUMBER(record_parse("bb said hi " VERSION_1, &record),
+		     RECORD_FOUND);
+	CHECK_NUMBER(story->phase, PHASE_WAITING);
+	CHECK_NUMBER(record_tokens(&record, "license/abaqus@flex"), 10);
+	CHECK_NUMBER(record_tokens(&record, "gres/license:ansys"), 2);
+	CHECK_NUMBER(story->other, 12);
+	CHECK((story->victim_count == 2) && (story->victims[1] == 4));
+	CHECK((story->cause == CAUSE_SERVER) &&
+	      (story->why == CAUSE_PREEMPTED));
+	CHECK_NUMBER(story->since, SECONDS(1772352000));
+	CHECK_NUMBER(story->retry_at, SECONDS(1772352060));
+	CHECK((story->suspends == 2) && (story->rollbacks == 1));
+	CHECK_NUMBER(story->flags, FLAG_CORELESS | FLAG_LET_GO);
+	CHECK_TEXT(story->note, "a b]%");
+
+	_replaced(NULL, &record, VERSION_1);
+	_replaced("Slurm's [own] text", &record,
+		  "Slurm's [own] text " VERSION_1);
+	_replaced("a [releasable/1 torn", &record, "a " VERSION_1);
+	_replaced("a " VERSION_1 " b", NULL, "a b");
+	_replaced(VERSION_1, NULL, NULL);
+}
+
+static void _later_fields_are_skipped(void)
+{
+	struct record record;
+
+	CHECK_NUMBER(record_parse("[releasable/1 RELEASED tokens=license/a=1 "
+				  "new=1 flags=new,held cause=cores]",
+				  &record),
+		     RECORD_FOUND);
+	CHECK_NUMBER(record.story.flags, FLAG_HELD);
+	CHECK_NUMBER(record.story.why, CAUSE_CORES);
+}
+
+static void _damage(void)
+{
+	static const char *const damaged[] = {
+		"[releasable/1 RELEASED tokens=license/a=1",
+		"[releasable/2 RELEASED tokens=license/a=1]",
+		"[releasable/1 ASLEEP tokens=license/a=1]",
+		"[releasable/1 RELEASED]",
+		"[releasable/1 RELEASED tokens=a=1]",
+		"[releasable/1 RELEASED tokens=license/a=-1]",
+		"[releasable/1 RELEASED tokens=license/a=1,license/a=1]",
+		"[releasable/1 RELEASED tokens=license/a=1 for=4294967296]",
+		"[releasable/1 RELEASED tokens=license/a=1 since=noon]",
+		"[releasable/1 RELEASED tokens=license/a=1 note=%0]",
+		"[releasable/]",
+	};
+	struct record record;
+
+	for (size_t i = 0; i < LENGTH(damaged); i++) {
+		if (record_parse(damaged[i], &record) != RECORD_DAMAGED)
+			FAIL("not refused: %s", damaged[i]);
+		CHECK_NUMBER(record.token_count, 0);
+	}
+	CHECK_NUMBER(record_parse(NULL, &record), RECORD_ABSENT);
+	CHECK_NUMBER(record_parse("other text", &record), RECORD_ABSENT);
+}
+
+static void _pending(void)
+{
+	const char *comment =
+		"[releasable/1 PENDING tokens=license/a=1 cause=no-victims]";
+
+	CHECK(record_is_pending(comment, CAUSE_NO_VICTIMS));
+	CHECK(record_is_pending(comment, CAUSE_NONE));
+	CHECK(!record_is_pending(comment, CAUSE_NODE));
+	CHECK(!record_is_pending(VERSION_1, CAUSE_NONE));
+}
+
+static void _json(const char *string, const char *expected)
+{
+	struct text text = { 0 };
+
+	text_add_json(&text, string);
+	CHECK_TEXT(text.chars, expected);
+	free(text.chars);
+}
+
+int main(void)
+{
+	_version_1();
+	_later_fields_are_skipped();
+	_damage();
+	_pending();
+	_json(NULL, "null");
+	_json("a\"\\\n\t\x7f", "\"a\\\"\\\\\\n\\u0009\\u007f\"");
+	_json("\xc3\xa9\xf0\x9f\x98\x80", "\"\xc3\xa9\xf0\x9f\x98\x80\"");
+	_json("\xe9 \xc0\x80\xed\xa0",
+	      "\"\\ufffd \\ufffd\\ufffd\\ufffd\\ufffd\"");
+	return failed_checks > 0;
+}
