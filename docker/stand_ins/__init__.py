@@ -1,0 +1,1 @@
+"""Stand-ins for a license server and a solver. They run in the cluster, on Python alone."""

@@ -1,0 +1,91 @@
+"""The cluster that a seed stands for."""
+
+import random
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any, Self
+
+NODES = ("n1", "n2", "n3")
+SERVED_NODE = "n1"
+"""Runs the solvers. It is never cut off, which would also cut them off from their server."""
+GRES_NODES = ("n2", "n3")
+TIERS = ("low", "mid", "urgent")
+POOL = 8
+PLAIN = ("cfd", "crash", "mesh", "heat", "noise")
+HOOKED, SERVED, GRES, KEPT = "optics", "abaqus", "license:fea", "viewer"
+CONTROLLER_HOOKS = ("PostSuspend", "PreResume", "PostCancel")
+NODE_HOOKS = ("PreSuspend", "PostResume")
+HELPER = "/usr/local/bin/chaos"
+
+_COUNT = f"/usr/local/bin/releasable license-server --free --feature {SERVED} --server 27000@ctl"
+
+
+@dataclass(frozen=True)
+class World:
+    cores: int
+    grace: int
+    """With a suspend_grace_time of 0, solvers must be told to let go by a node hook."""
+    backup: bool
+    counts_memory: bool
+    outside_use: bool
+    """Others use the license server, and it fails. Only then may it refuse a checkout."""
+    youngest_first: bool
+
+    @classmethod
+    def draw(cls, dice: random.Random) -> Self:
+        grace = dice.choice((0, 0, 1))
+        return cls(
+            cores=dice.choice((16, 32, 32)),
+            grace=grace,
+            backup=dice.random() < 0.4,
+            counts_memory=dice.random() < 0.5,
+            outside_use=dice.random() < 0.3 or not grace,
+            youngest_first=dice.random() < 0.5,
+        )
+
+    def cluster(self) -> dict[str, Any]:
+        """As a scenario's `cluster`."""
+        helper = resources.files(__package__).joinpath("guest/chaos.sh").read_text("utf-8")
+        return {
+            "slurm.conf": "\n".join(self._slurm_conf()) + "\n",
+            "releasable.conf": "\n".join(self._releasable_conf()) + "\n",
+            "gres.conf": f"NodeName={','.join(GRES_NODES)} Name=license Type=fea Count={POOL}"
+            " Flags=CountOnly\n",
+            HELPER: helper,
+        }
+
+    def _slurm_conf(self) -> list[str]:
+        size = f"CPUs={self.cores} RealMemory=8000"
+        order = ",preempt_youngest_first" * self.youngest_first
+        return [
+            *(["SlurmctldHost=ctl", "SlurmctldHost=backup"] if self.backup else []),
+            "ProctrackType=proctrack/linuxproc_releasable",
+            f"SelectTypeParameters=CR_Core{'_Memory' * self.counts_memory}",
+            f"PreemptParameters=suspend_grace_time={self.grace}",
+            # A job that waits for a node must not block those behind it, or handovers get rare.
+            f"SchedulerParameters=bf_min_age_reserve=3600{order}",
+            "DefMemPerCPU=100",
+            "MinJobAge=5",
+            "GresTypes=license",
+            f"Licenses={','.join(f'{name}:{POOL}' for name in (*PLAIN, HOOKED, SERVED, KEPT))}",
+            f"NodeName={SERVED_NODE} {size}",
+            f"NodeName={','.join(GRES_NODES)} {size} Gres={GRES}:{POOL}",
+            "PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES",
+            "PartitionName=spare Nodes=ALL PriorityTier=1 PreemptMode=REQUEUE",
+            "PartitionName=mid Nodes=ALL PriorityTier=2 PreemptMode=SUSPEND",
+            "PartitionName=urgent Nodes=ALL PriorityTier=3 PreemptMode=OFF",
+        ]
+
+    def _releasable_conf(self) -> list[str]:
+        moody = [f'{hook}="{HELPER} hook"' for hook in (*CONTROLLER_HOOKS, *NODE_HOOKS)]
+        served = [f'CountProgram="{_COUNT}"']
+        if not self.grace:
+            served += [f'PreSuspend="{HELPER} abaqus suspend"']
+            served += [f'PostResume="{HELPER} abaqus resume"']
+        return [
+            "LicenseName=DEFAULT ReleaseTimeout=10 HookTimeout=4",
+            f"LicenseName={','.join(PLAIN)}",
+            " \\\n    ".join([f"LicenseName={HOOKED}", *moody]),
+            " \\\n    ".join([f"LicenseName={SERVED}", *served]),
+            f"GresName={GRES} ReleaseTimeout=10",
+        ]

@@ -1,0 +1,90 @@
+"""`releasable chaos`: random jobs and faults, held to the promises."""
+
+import json
+import secrets
+import shlex
+from pathlib import Path
+
+import click
+
+from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
+from slurm_releasable.chaos.play import Result, play
+from slurm_releasable.cli._status import Status, interrupt_on_termination
+from slurm_releasable.cluster.backend import choose_backend
+from slurm_releasable.scenario.results import outcome_text
+from slurm_releasable.scenario.runner import Runner
+from slurm_releasable.scenario.values import seconds
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_TOTALS = (
+    "{handovers} handovers, {rollbacks} rollbacks, {faults} faults, {troubles} hook and server "
+    "troubles, {commands} operator commands, {jobs} submissions"
+)
+
+
+def _duration(context: click.Context, option: click.Parameter, text: str) -> float:
+    try:
+        value = seconds(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is no duration such as 90, 10m or 1:30") from None
+    if not 0 < value <= MAX_SECONDS:
+        raise click.BadParameter(f"it must be above 0 and at most {MAX_SECONDS} s; use more seeds")
+    return value
+
+
+def _text(result: Result, options: list[str]) -> str:
+    lines = [outcome_text(result.outcome), _TOTALS.format(**result.as_json())]
+    if result.saved:
+        again = shlex.join(["releasable", "run", *options, str(result.saved)])
+        lines.append(f"To play it again: {again}")
+    return "\n".join(lines)
+
+
+@click.command()
+@click.option("--seed", type=int, help="Decides the cluster and every action; default: random.")
+@click.option(
+    "--duration",
+    default="60",
+    callback=_duration,
+    metavar="TIME",
+    show_default=True,
+    help="How long to act before the drain, such as 90, 10m or 1:30.",
+)
+@click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
+@click.option("--slurm-prefix", type=_FOLDER, help="Use the Slurm installed here, with no Docker.")
+@click.option("--slurm-source", type=_FOLDER, help="The configured tree that it was built from.")
+@click.option("--keep", is_flag=True, help="Leave the cluster running.")
+@click.option("--logs", type=_FOLDER, help="Save all logs here.")
+@click.option("--print", "print_only", is_flag=True, help="Print the scenario; start nothing.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@click.option("-v", "--verbose", is_flag=True, help="Print each step as it begins.")
+def command(
+    seed: int | None,
+    duration: float,
+    sanitizer: str | None,
+    slurm_prefix: Path | None,
+    slurm_source: Path | None,
+    keep: bool,
+    logs: Path | None,
+    print_only: bool,
+    as_json: bool,
+    verbose: bool,
+) -> int:
+    """Throw random jobs, commands and faults at a real Slurm cluster, and check the promises.
+
+    A failure is saved in ./releasable-logs as a scenario that `releasable run` plays again.
+    """
+    plan = make_plan(secrets.randbelow(10**6) if seed is None else seed, duration, sanitizer)
+    if print_only:
+        click.echo(plan.text(), nl=False)
+        return 0
+    interrupt_on_termination()
+    with Status(verbose) as status:
+        backend = choose_backend(slurm_prefix, slurm_source, status.show)
+        runner = Runner(backend, keep=keep, always_save_logs=bool(logs))
+        runner.logs = logs or runner.logs
+        result = play(plan, runner, lambda text: status.show(text, f"seed {plan.seed}"))
+    local = ["--slurm-prefix", str(slurm_prefix), "--slurm-source", str(slurm_source)]
+    text = _text(result, local if slurm_prefix else [])
+    click.echo(json.dumps(result.as_json(), indent=2) if as_json else text)
+    return {"passed": 0, "failed": 1}.get(result.outcome.status, 2)

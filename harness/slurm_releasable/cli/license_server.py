@@ -1,0 +1,127 @@
+"""`releasable license-server`: the license server's own count."""
+
+import json
+import time
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from slurm_releasable.errors import ReleasableError
+from slurm_releasable.site.license_server.formats import (
+    FORMATS,
+    MAX_STATUS_CHARACTERS,
+    parse_status,
+)
+from slurm_releasable.site.license_server.model import UP, Feature, Report, ServerUnavailableError
+from slurm_releasable.site.license_server.query import query_server
+from slurm_releasable.site.license_server.sync import set_last_consumed, split_remote_license
+from slurm_releasable.site.table import format_table
+from slurm_releasable.slurm.text import read_text
+
+# What --free prints for an uncounted feature: more than any job can ask for.
+_UNCOUNTED = 2**31 - 1
+_SECONDS = click.FloatRange(0, 86400, min_open=True)
+
+
+@click.command("license-server")
+@click.option("--feature", "name", metavar="NAME", help="The feature to count. Default: list all.")
+@click.option("--server", metavar="PORT@HOST", help="Ask this server, through its own utility.")
+@click.option("--from-file", metavar="FILE", help="Read a saved status; - is standard input.")
+@click.option("--program", metavar="PATH", help="The vendor's utility. Default: one on PATH.")
+@click.option("--format", "kind", type=click.Choice(list(FORMATS)), help="Default: recognized.")
+@click.option("--timeout", type=_SECONDS, default=20, metavar="SECONDS", help="Default: 20.")
+@click.option("--free", is_flag=True, help="Print only the free count, as a CountProgram must.")
+@click.option("--sync", metavar="NAME@SERVER", help="Set this remote license's LastConsumed.")
+@click.option("--every", type=_SECONDS, metavar="SECONDS", help="Repeat until interrupted.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(
+    name: str | None,
+    server: str | None,
+    from_file: str | None,
+    program: str | None,
+    kind: str | None,
+    timeout: float,
+    free: bool,
+    sync: str | None,
+    every: float | None,
+    as_json: bool,
+) -> None:
+    """Count tokens at a FlexNet, RLM, DSLS, LM-X or LS-DYNA server.
+
+    Exits 1 when the server is down or hangs, and 2 when its output is not understood. Neither
+    prints a count.
+    """
+    if (server is None) == (from_file is None):
+        raise click.UsageError("give either --server or --from-file")
+    if (free or sync) and not name:
+        raise click.UsageError("--free and --sync need --feature")
+    if free and as_json:
+        raise click.UsageError("give either --free or --json")
+    if sync:
+        split_remote_license(sync)
+
+    def read() -> Report:
+        if from_file is None:
+            return query_server(server or "", program, kind, timeout)
+        path = "/dev/stdin" if from_file == "-" else from_file
+        return parse_status(read_text(path, MAX_STATUS_CHARACTERS), path, kind)
+
+    def report_once() -> None:
+        try:
+            report = read()
+            feature = report.feature(name) if name else None
+        except ServerUnavailableError as error:
+            if as_json:
+                click.echo(json.dumps({"version": 1, "status": error.status, "error": str(error)}))
+            raise
+        consumed = set_last_consumed(sync, feature) if sync and feature else None
+        if free and feature:
+            click.echo(_UNCOUNTED if feature.free is None else feature.free)
+        elif as_json:
+            click.echo(json.dumps(_as_json(report, feature, consumed)))
+        elif consumed is not None:
+            click.echo(f"{sync}: LastConsumed={consumed}")
+        else:
+            click.echo(_as_text(report, feature))
+
+    if every:
+        _repeat(report_once, every)
+    else:
+        report_once()
+
+
+def _repeat(action: Callable[[], None], seconds: float) -> None:
+    while True:
+        try:
+            action()
+        except ReleasableError as error:
+            click.echo(f"releasable: {error}", err=True)
+        time.sleep(seconds)
+
+
+def _as_json(report: Report, feature: Feature | None, consumed: int | None) -> dict[str, Any]:
+    head = {"version": 1, "format": report.format, "status": UP}
+    if feature is None:
+        return head | {"features": {name: f.as_json() for name, f in report.features().items()}}
+    synced = {} if consumed is None else {"last_consumed": consumed}
+    return head | {"feature": feature.name} | feature.as_json() | synced
+
+
+def _as_text(report: Report, feature: Feature | None) -> str:
+    rows = [
+        (
+            f.name,
+            "uncounted" if f.total is None else f.total,
+            f.in_use,
+            f.free,
+            f.reserved,
+            f.queued,
+        )
+        for f in ([feature] if feature else report.features().values())
+    ]
+    text = format_table(("FEATURE", "TOTAL", "IN_USE", "FREE", "RESERVED", "QUEUED"), rows)
+    if feature and feature.holders:
+        holders = [(each.user, each.host, each.count, each.handle) for each in feature.holders]
+        text += "\n\n" + format_table(("USER", "HOST", "TOKENS", "HANDLE"), holders)
+    return text

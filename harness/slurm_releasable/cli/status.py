@@ -1,0 +1,56 @@
+"""`releasable status`: where the tokens are, and who waits for whom."""
+
+import json
+import re
+import time
+from dataclasses import asdict
+
+import click
+
+from slurm_releasable.errors import ReleasableError
+from slurm_releasable.site.status import cluster_status, job_status
+from slurm_releasable.site.status_output import job_text, prometheus_text, status_text
+
+
+@click.command("status")
+@click.argument("job", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, one line for each look.")
+@click.option("--prometheus", is_flag=True, help="Print metrics in Prometheus's text format.")
+@click.option("--watch", is_flag=True, help="Look again and again, until interrupted.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(0.1, 86400),
+    default=5,
+    metavar="SECONDS",
+    help="Time between looks with --watch. Default: 5.",
+)
+def command(job: str | None, as_json: bool, prometheus: bool, watch: bool, interval: float) -> None:
+    """Show each resource's tokens and who waits for whom, or explain one JOB."""
+    if prometheus and (as_json or job):
+        raise click.UsageError("--prometheus goes with neither --json nor a job")
+    if job is not None and not re.fullmatch(r"\d+([_+]\d+)?", job):
+        raise click.UsageError(f"{job!r} is not a job id, such as 123 or 123_4")
+
+    def look() -> str:
+        if job:
+            jobs = job_status(job)
+            if as_json:
+                return json.dumps({"version": 1, "jobs": [asdict(each) for each in jobs]})
+            return "\n\n".join(map(job_text, jobs))
+        status = cluster_status()
+        if as_json:
+            return json.dumps({"version": 1, **asdict(status)})
+        return prometheus_text(status) if prometheus else status_text(status)
+
+    if not watch:
+        click.echo(look())
+    while watch:
+        try:
+            text = look()
+        except ReleasableError as error:
+            click.echo(f"releasable: {error}", err=True)
+        else:
+            if not as_json:
+                click.clear()
+            click.echo(text)
+        time.sleep(interval)

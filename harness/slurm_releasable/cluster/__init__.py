@@ -1,0 +1,1 @@
+"""Start, reach, break and stop a real Slurm. `base.Cluster` is what every back end offers."""

@@ -1,0 +1,211 @@
+"""A cluster of containers."""
+
+import json
+import os
+import random
+import re
+from typing import Any
+
+import docker.errors
+import docker.types
+
+from slurm_releasable.cluster import tools
+from slurm_releasable.cluster.base import FEATURES, Cluster, Progress
+from slurm_releasable.cluster.daemons import SANITIZED_CONF, Daemon
+from slurm_releasable.cluster.docker import engine, inventory
+from slurm_releasable.cluster.docker.engine import api, doing
+from slurm_releasable.cluster.docker.image import ensure_image
+from slurm_releasable.cluster.docker.plugin import ensure_plugins
+from slurm_releasable.cluster.hosts import side_by_side
+from slurm_releasable.cluster.layout import Layout
+from slurm_releasable.cluster.spec import ClusterSpec
+from slurm_releasable.errors import InputError, SetupError
+
+_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,39}", re.A)
+_PLUGIN_FOLDER = "/usr/lib/*/slurm-wlm"
+_FIRST_ADDRESS = 10
+
+
+class DockerBackend:
+    """Builds what clusters need, once, and makes them."""
+
+    features = frozenset(FEATURES) - {"slurm-25.05"}
+
+    def __init__(self, progress: Progress = lambda _: None) -> None:
+        self._progress = progress
+        self._image = ""
+        self._plugins: dict[bool, dict[str, bytes]] = {}
+
+    def why_not(self, feature: str) -> str:
+        return "Debian 13 has Slurm 24.11"
+
+    def prepare(self, spec: ClusterSpec) -> None:
+        """Do the slow part now. `cluster` does it too, if need be."""
+        if not self._image:
+            for name in inventory.remove_abandoned():
+                self._progress(f"removed {name}, which a killed run left")
+            self._image = ensure_image(self._progress)
+        if spec.select != "stock":
+            for asan in {False, spec.sanitizer == "asan"} - self._plugins.keys():
+                self._plugins[asan] = ensure_plugins(self._image, self._progress, asan)
+
+    def cluster(self, spec: ClusterSpec, name: str | None = None, keep: bool = False) -> Cluster:
+        """A cluster that starts when its `with` block is entered."""
+        cluster = DockerCluster(spec, name or f"run-{os.urandom(4).hex()}", keep)
+        self.prepare(spec)
+        if name and any(each.name == name for each in inventory.clusters()):
+            raise InputError(f"a cluster named {name} exists; `releasable cluster down` removes it")
+        cluster.image = self._image
+        if spec.select != "stock":
+            cluster.plugins = {f"plugins/{key}": data for key, data in self._plugins[False].items()}
+            if spec.sanitizer == "asan":
+                cluster.plugins |= {f"asan/{key}": so for key, so in self._plugins[True].items()}
+        return cluster
+
+
+class DockerCluster(Cluster):
+    features = DockerBackend.features
+
+    def __init__(self, spec: ClusterSpec, name: str, keep: bool) -> None:
+        if not _NAME.fullmatch(name):
+            raise InputError(
+                f"{name!r} cannot name a cluster: use up to 40 letters, digits, - or _"
+            )
+        super().__init__(spec, Layout(), name, keep)
+        self.image = ""
+        self.plugins: dict[str, bytes] = {}
+        self._prefix = f"releasable-{name}"
+        self._addresses: dict[str, str] = {}
+        self._created = False
+
+    @classmethod
+    def attach(cls, name: str, host: str | None = None) -> "DockerCluster":
+        """Join a running cluster, on the controller and on `host`. `disconnect` leaves it."""
+        with doing("find the cluster"):
+            networks = api().networks(filters={"label": f"{inventory.CLUSTER}={name}"})
+            if not networks:
+                known = ", ".join(each.name for each in inventory.clusters()) or "none"
+                raise InputError(f"there is no cluster named {name}; clusters: {known}")
+        cluster = cls(ClusterSpec(**json.loads(networks[0]["Labels"][inventory.SPEC])), name, True)
+        for each in {cluster.spec.host_of(None), cluster.spec.host_of(host)}:
+            with doing(f"reach {each}"):
+                cluster._connections[each] = engine.another_agent(cluster._container(each), each)
+        return cluster
+
+    def create_hosts(self) -> None:
+        with doing("start the cluster"):
+            self._create_network()
+            mounts = [self._volume(kind) for kind in ("logs", "state", "shared", "tools")]
+            side_by_side(lambda host: self._start_host(host, mounts), self.spec.hosts)
+        side_by_side(self._install, self.spec.hosts)
+
+    def destroy(self) -> None:
+        if self._created:
+            inventory.remove(self.name)
+        self.disconnect()
+
+    def kill_processes(self, node: str) -> None:
+        if self.spec.host_of(node) in self.spec.controllers:
+            raise SetupError(f"cannot crash {node}, which shares its host with a controller")
+        # Steps are stopped, so that none reports its job's end. A user's processes die in one
+        # call, since the kernel continues stopped ones whose parent has gone.
+        script = """
+            pkill -STOP -x slurmstepd
+            for user in alice bob; do setpriv --reuid $user bash -c 'kill -KILL -1'; done
+            pkill -KILL -x slurmstepd
+            true
+        """
+        self.run(script, host=node, check=True)
+
+    def set_connected(self, host: str, connected: bool) -> None:
+        container = self._container(self.spec.host_of(host))
+        with doing(f"change the network of {host}"):
+            if connected:
+                address = self._addresses[host]
+                api().connect_container_to_network(container, self._prefix, ipv4_address=address)
+            else:
+                api().disconnect_container_from_network(container, self._prefix)
+        # Docker drops the other hosts' lines whenever the network changes.
+        lines = [f"{address} {name}\n" for name, address in self._addresses.items()]
+        text = "".join(["127.0.0.1 localhost\n", *lines])
+        self.run("cat > /etc/hosts", host=host, stdin=text, check=True)
+
+    def _container(self, host: str) -> str:
+        return f"{self._prefix}.{host}"
+
+    def _create_network(self) -> None:
+        """Docker's own name service needs iptables, so hosts get fixed addresses."""
+        spec = self.spec
+        remembered = {
+            "slurm_conf": "\n".join(" ".join(map(str, line)) for line in spec.conf.statements),
+            "packed": spec.packed,
+            "slurmd_nodes": spec.slurmd_nodes,
+            "environment": spec.environment,
+            "sanitizer": spec.sanitizer,
+        }
+        labels = inventory.labels(self.name, self.keep) | {inventory.SPEC: json.dumps(remembered)}
+        self._created = True
+        for attempts_left in reversed(range(30)):
+            subnet = f"10.{random.SystemRandom().randrange(230, 234)}.{os.urandom(1)[0]}"
+            pools = [docker.types.IPAMPool(subnet=f"{subnet}.0/24")]
+            try:
+                api().create_network(
+                    self._prefix,
+                    internal=True,
+                    check_duplicate=True,
+                    labels=labels,
+                    ipam=docker.types.IPAMConfig(pool_configs=pools),
+                )
+                break
+            except docker.errors.APIError as error:
+                if "already exists" in str(error):
+                    self._created = False
+                if "overlap" not in str(error) or not attempts_left:
+                    raise
+        numbered = enumerate(spec.hosts, _FIRST_ADDRESS)
+        self._addresses = {host: f"{subnet}.{number}" for number, host in numbered}
+
+    def _volume(self, kind: str) -> Any:
+        name = f"{self._prefix}.{kind}"
+        api().create_volume(name, labels=inventory.labels(self.name, self.keep))
+        return docker.types.Mount(getattr(self.layout, kind), name)
+
+    def _start_host(self, host: str, mounts: list[Any]) -> None:
+        endpoint = api().create_endpoint_config(ipv4_address=self._addresses[host])
+        api().create_container(
+            self.image,
+            engine.agent_command(self.keep),
+            name=self._container(host),
+            hostname=host,
+            stdin_open=True,
+            labels=inventory.labels(self.name, self.keep) | {inventory.HOST: host},
+            networking_config=api().create_networking_config({self._prefix: endpoint}),
+            use_config_proxy=False,
+            host_config=api().create_host_config(
+                network_mode=self._prefix,
+                extra_hosts=self._addresses,
+                mounts=mounts,
+                tmpfs={self.layout.database: "mode=1777", self.layout.spool: "exec,mode=755"},
+                log_config={"type": "none"},
+                # Slurm closes every possible descriptor when it forks.
+                ulimits=[docker.types.Ulimit(name="nofile", soft=16384, hard=16384)],
+            ),
+        )
+        self._connections[host] = engine.start_with_agent(self._container(host), host)
+        argv = ["munged", "--foreground", "--force"]
+        munge = Daemon(f"munged-{host}", host, argv, "munge", address=self.layout.munge_socket)
+        self.start_daemon(munge, wait=False)
+        if host == self.spec.controllers[0]:
+            self.unpack(tools.tool_files(self.layout, host) | self.plugins, self.layout.tools)
+        self.wait_until_up(munge)
+
+    def _install(self, host: str) -> None:
+        layout = self.layout
+        script = [f"ln -s {layout.tools}/bin/* /usr/local/bin"]
+        if self.plugins:
+            script.append(f"cp {layout.tools}/plugins/*.so {_PLUGIN_FOLDER}")
+        if self.spec.sanitizer == "asan":
+            lines = f"Include slurm.conf\nPluginDir={layout.tools}/asan:$(echo {_PLUGIN_FOLDER})"
+            script.append(f"mkdir -p {layout.tools}/asan")
+            script.append(f'echo "{lines}" > {layout.conf}/{SANITIZED_CONF}')
+        self.run(["sh", "-ec", "\n".join(script)], host=host, check=True)

@@ -1,0 +1,1 @@
+"""Clusters from any Slurm build on this machine, with no Docker."""

@@ -1,0 +1,1 @@
+"""Programs that run in the replay's container. They import only Python's standard library."""

@@ -1,0 +1,123 @@
+"""The cluster that a trace is played on: a site's own, or one sized from the trace."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from slurm_releasable.errors import InputError
+from slurm_releasable.replay.trace.model import TraceJob
+from slurm_releasable.replay.trace.values import is_token
+from slurm_releasable.slurm.conf import SlurmConf
+from slurm_releasable.slurm.syntax import Setting
+
+MAX_NODES = 500
+_FEW_NODES, _MANY_NODES, _LARGE_NODE_CPUS = 4, 200, 256
+_SCHEDULING = ("SchedulerType", "SchedulerParameters", "PreemptParameters", "PreemptExemptTime")
+_MEMORY = ("DefMemPerCPU", "DefMemPerNode")
+_RESOURCE_KEYS = {"licensename": "license", "gresname": "gres"}
+_TIMING_KEYS = {"releasedelay", "releasetimeout", "minruntime", "maxsuspends"}
+_HOOK_KEYS = {"presuspend", "postresume", "postsuspend", "preresume", "postcancel", "countprogram"}
+
+
+@dataclass(frozen=True)
+class Node:
+    cpus: int
+    memory_mb: int = 1
+    gres: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Partition:
+    nodes: tuple[str, ...]
+    tier: int
+    protected: bool = False
+
+
+@dataclass
+class Site:
+    """Resources have their TRES names."""
+
+    nodes: dict[str, Node]
+    partitions: dict[str, Partition] = field(default_factory=dict)
+    pools: dict[str, int] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict)
+    counts_memory: bool = False
+    # The site's releasable.conf, as each resource's timing settings; None if it has none.
+    releasable: dict[str, dict[str, str]] | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def is_gres(self, resource: str) -> bool:
+        return any(resource in node.gres for node in self.nodes.values())
+
+
+def site_from_conf(conf: SlurmConf, releasable: Sequence[Sequence[Setting]] | None) -> Site:
+    if not 0 < len(conf.nodes) <= MAX_NODES:
+        cause = f"a replay needs 1 to {MAX_NODES} nodes, and this has {len(conf.nodes)}"
+        raise InputError(cause, conf.file)
+    site = Site({})
+    site.pools = {f"license/{name}": count for name, count in conf.licenses.items()}
+    for name, node in conf.nodes.items():
+        gres = {f"gres/{kind}": count for kind, count in node.gres.items()}
+        gres = {resource: count for resource, count in gres.items() if is_token(resource)}
+        site.nodes[name] = Node(node.cpus, node.memory, gres)
+        for resource, count in gres.items():
+            site.pools[resource] = site.pools.get(resource, 0) + count
+    by_tier = conf.value("PreemptType", "partition_prio").lower().endswith("partition_prio")
+    for name, partition in conf.partitions.items():
+        if nodes := tuple(node for node in partition.nodes if node in site.nodes):
+            protected = by_tier and partition.preempt_mode == "OFF"
+            site.partitions[name] = Partition(nodes, partition.priority_tier, protected)
+    site.counts_memory = any("memory" in word for word in conf.words("SelectTypeParameters"))
+    keys = _SCHEDULING + (_MEMORY if site.counts_memory else ())
+    site.settings = {key: conf.value(key) for key in keys if conf.value(key)}
+    site.notes.append(
+        "of the site's configuration, the replay uses nodes, partitions, licenses and scheduler "
+        "settings, but not limits, fair share, reservations, features or devices"
+    )
+    if releasable is not None:
+        _read_releasable(site, releasable)
+    return site
+
+
+def _read_releasable(site: Site, statements: Sequence[Sequence[Setting]]) -> None:
+    site.releasable = {}
+    defaults: dict[str, dict[str, str]] = {kind: {} for kind in _RESOURCE_KEYS.values()}
+    for head, *rest in statements:
+        if kind := _RESOURCE_KEYS.get(head.key.lower()):
+            timing = {s.key.lower(): s.value for s in rest if s.key.lower() in _TIMING_KEYS}
+            if head.value.upper() == "DEFAULT":
+                defaults[kind] |= timing
+                continue
+            for name in head.value.split(","):
+                site.releasable[f"{kind}/{name}"] = defaults[kind] | timing
+    if any(setting.key.lower() in _HOOK_KEYS for line in statements for setting in line):
+        site.notes.append("hooks are not run; ReleaseDelay can stand for the time that they take")
+
+
+def peak(jobs: Sequence[TraceJob], size: Callable[[TraceJob], int]) -> int:
+    """The most that the jobs held at one time, as the trace has them."""
+    changes = []
+    for job in jobs:
+        start = (job.submit or 0) if job.start is None else job.start
+        changes += [(start, size(job)), (start + (job.run_seconds or 0), -size(job))]
+    most = held = 0
+    for _, change in sorted(changes):
+        held += change
+        most = max(most, held)
+    return max(most, *map(size, jobs))
+
+
+def site_from_trace(jobs: Sequence[TraceJob], machine_cpus: int | None, roomy: bool) -> Site:
+    """Few large nodes, because each costs a slurmd, and a job may span any of them.
+
+    With `roomy`, no job is short of cores, even beside the suspended ones.
+    """
+    cpus = machine_cpus or peak(jobs, lambda job: job.cpus or 0)
+    source = "as the trace's header says" if machine_cpus else "the most in use in the trace"
+    if roomy:
+        cpus, source = 2 * cpus, f"twice {source}"
+    size = min(math.ceil(cpus / _FEW_NODES), max(_LARGE_NODE_CPUS, math.ceil(cpus / _MANY_NODES)))
+    sizes = [min(size, cpus - first) for first in range(0, cpus, size)]
+    site = Site({f"n{number}": Node(each) for number, each in enumerate(sizes, 1)})
+    site.notes.append(f"the cluster has {cpus} CPUs, {source}, on {len(sizes)} nodes")
+    return site

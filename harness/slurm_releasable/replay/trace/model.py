@@ -1,0 +1,74 @@
+"""What every trace format is read into."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+_MOST_REASONS = 20
+
+
+@dataclass(slots=True)
+class TraceJob:
+    """One job record. None means that the file does not say."""
+
+    id: str
+    submit: float | None
+    start: float | None
+    run_seconds: float | None
+    cpus: int | None
+    never_started: bool
+    state: str
+    name: str
+    user: str
+    partition: str
+    qos: str
+    time_limit: int | None
+    tokens: Mapping[str, int]
+    memory_mb: int | None = None
+    nodes: int | None = None
+    rank: int | None = None
+    # From an event log: each time at which its processes began, continued or were done.
+    marks: tuple[tuple[float, str], ...] = ()
+
+
+@dataclass(slots=True)
+class Skipped:
+    count: int
+    first_line: int | None
+    example: str
+
+
+@dataclass
+class Trace:
+    """What a file says beside its jobs. It is complete once they have all been read."""
+
+    path: Path
+    format: str = ""
+    # Whether times count from the epoch, were written as dates, or count from the trace's start.
+    clock: Literal["epoch", "dates", "relative"] = "epoch"
+    layout: dict[str, object] = field(default_factory=dict)
+    steps: int = 0
+    skipped: dict[str, Skipped] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    machine_cpus: int | None = None
+    pools: dict[str, int] = field(default_factory=dict)
+    credit: str | None = None
+
+    def skip(self, reason: str, line: int | None, example: str = "") -> None:
+        if reason not in self.skipped and len(self.skipped) >= _MOST_REASONS:
+            reason = "other faults"
+        self.skipped.setdefault(reason, Skipped(0, line, example[:80])).count += 1
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def skip_notes(self) -> list[str]:
+        notes = []
+        for reason, skipped in self.skipped.items():
+            place = f"line {skipped.first_line}" if skipped.first_line else ""
+            first = ", ".join(filter(None, (place, skipped.example and repr(skipped.example))))
+            notes.append(f"{skipped.count} skipped: {reason}" + (first and f" (first: {first})"))
+        return notes

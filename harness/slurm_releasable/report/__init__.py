@@ -1,0 +1,1 @@
+"""What a run looked like, for a terminal, a program, a spreadsheet or a browser."""

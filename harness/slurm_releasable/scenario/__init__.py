@@ -1,0 +1,1 @@
+"""Load, run and check scenarios. docs/scenarios.md describes the files."""

@@ -1,0 +1,136 @@
+"""All that is known of a run: Slurm's view, the processes, the stand-ins' log and the events."""
+
+import collections
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from slurm_releasable.scenario.snapshot import Job, Snapshot
+from slurm_releasable.slurm.events import Event
+
+
+@dataclass
+class Stretch:
+    """A time in which a job's processes on one host were surely able to run."""
+
+    job: int
+    start: float
+    sample_before: float
+    end: float = math.inf
+
+    def covers_start_of(self, other: "Stretch") -> bool:
+        """A job seen in one sample only ran at some instant of it, so cover all of that."""
+        since = other.start if other.end >= other.start else other.sample_before
+        return self is other or (self.start <= since and other.start <= self.end)
+
+
+@dataclass
+class SolverRun:
+    """One process of the stand-in solver."""
+
+    restart: int
+    work: float = 0.0
+    progressed: float = 0.0
+    outcome: str | None = None
+
+
+@dataclass
+class History:
+    """Times are by the cluster's clock."""
+
+    slurm: Snapshot = field(default_factory=Snapshot)
+    jobs: dict[int, Job] = field(default_factory=dict)
+    """Each job as it was last seen, since Slurm forgets those that have ended."""
+    sampled: dict[str, float] = field(default_factory=dict)
+    stretches: list[Stretch] = field(default_factory=list)
+    first_ran: dict[int, float] = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
+    solvers: dict[int, dict[str, SolverRun]] = field(default_factory=dict)
+    checkouts: dict[int, dict[str, Any]] = field(default_factory=dict)
+    refusals: list[dict[str, Any]] = field(default_factory=list)
+    gates: collections.Counter[str] = field(default_factory=collections.Counter)
+    _processes: dict[str, dict[int, list[int]]] = field(default_factory=dict)
+    _open: dict[tuple[str, int], Stretch] = field(default_factory=dict)
+    _stops: collections.Counter[tuple[str, int]] = field(default_factory=collections.Counter)
+
+    @property
+    def now(self) -> float:
+        """The processes of every host are known until then."""
+        return min(self.sampled.values(), default=0.0)
+
+    def add_snapshot(self, snapshot: Snapshot) -> None:
+        self.slurm = snapshot
+        self.jobs |= snapshot.jobs
+
+    def add_samples(self, host: str, time: float, changes: list[dict[str, Any]]) -> None:
+        """Take what the agent's `job_processes` gives."""
+        for change in changes:
+            before = self._processes.get(host, {})
+            after = {int(job): counts for job, counts in change["jobs"].items()}
+            for job in before.keys() | after.keys():
+                running, stopped = after.get(job, (0, 0))
+                if running and (host, job) not in self._open:
+                    self._open[host, job] = Stretch(job, change["time"], change["before"])
+                    self.stretches.append(self._open[host, job])
+                    self.first_ran.setdefault(job, change["time"])
+                elif not running and (host, job) in self._open:
+                    self._open.pop((host, job)).end = change["before"]
+                    self._stops[host, job] += bool(stopped)
+            self._processes[host] = after
+        self.sampled[host] = time
+
+    def add_stand_in_line(self, line: dict[str, Any]) -> None:
+        event = line["event"]
+        if "run" in line:
+            runs = self.solvers.setdefault(line["job"], {})
+            run = runs.setdefault(line["run"], SolverRun(line.get("restart", 0)))
+            run.work = line["work"]
+            if event == "progress":
+                run.progressed = line["time"]
+            elif event in ("finish", "death"):
+                run.outcome = event
+        elif event == "checkout":
+            self.checkouts[line["handle"]] = line
+        elif event == "checkin":
+            self.checkouts.pop(line["handle"], None)
+        elif event == "refusal":
+            self.refusals.append(line)
+        elif event == "gate":
+            self.gates[line["name"]] += 1
+
+    def processes(self, job: int) -> tuple[int, int]:
+        """How many can run, and how many are stopped."""
+        counts = [jobs[job] for jobs in self._processes.values() if job in jobs]
+        return sum(each[0] for each in counts), sum(each[1] for each in counts)
+
+    def processes_by_host(self) -> list[tuple[str, int, int, int]]:
+        """Host, job, running, stopped."""
+        return [
+            (host, job, running, stopped)
+            for host, jobs in self._processes.items()
+            for job, (running, stopped) in jobs.items()
+        ]
+
+    def stops(self, job: int) -> int:
+        return max((self._stops[host, job] for host in self._processes), default=0)
+
+    def checked_out(self, feature: str, job: int | None = None) -> int:
+        own = (each for each in self.checkouts.values() if job in (None, each["job"]))
+        return sum(each["count"] for each in own if each["feature"] == feature)
+
+    def current_solvers(self, job: Job) -> list[SolverRun]:
+        """Those started since the job was last requeued."""
+        return [run for run in self.solvers.get(job.id, {}).values() if run.restart >= job.restarts]
+
+    def work(self, job: Job) -> float:
+        """Seconds of progress since the job was last requeued; of several solvers, the least."""
+        return min((run.work for run in self.current_solvers(job)), default=0.0)
+
+    def lost_work(self, job: Job) -> float:
+        """Seconds of progress by solvers that were killed or died."""
+        lost: dict[int, float] = {}
+        for run in self.solvers.get(job.id, {}).values():
+            over = run.restart < job.restarts or job.ended or run.outcome
+            if over and run.outcome != "finish":
+                lost[run.restart] = max(lost.get(run.restart, 0.0), run.work)
+        return sum(lost.values())

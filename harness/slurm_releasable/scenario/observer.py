@@ -1,0 +1,136 @@
+"""Keep a history of a cluster up to date, and check the promises as it grows."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+
+from slurm_releasable.cluster.base import Cluster
+from slurm_releasable.scenario.history import History
+from slurm_releasable.scenario.promises import BrokenPromiseError, Checker
+from slurm_releasable.scenario.rules import Rules
+from slurm_releasable.scenario.snapshot import parse_snapshot
+from slurm_releasable.slurm.events import parse_events
+
+_SLURM_PERIOD = 0.3
+_HOSTS_PERIOD = 0.2
+_DAEMONS_PERIOD = 1.0
+_SCONTROL_SECONDS = 10.0
+
+
+class Observer:
+    """Slurm has a thread of its own, so that a dead controller does not blind the rest."""
+
+    def __init__(self, cluster: Cluster, allow_refusals: bool = False) -> None:
+        self.history = History()
+        self.rules = Rules()
+        self.checker = Checker(self.history, self.rules, allow_refusals)
+        self.changed = threading.Condition()
+        """Hold it to read the history."""
+        self.failure: Exception | None = None
+        self.asked = {"slurm": 0.0, "hosts": 0.0}
+        """When the latest answers were asked for, by `time.monotonic`."""
+        self.clock_offset = 0.0
+        self.rules.learn(cluster.spec)
+        self._cluster = cluster
+        self._node_hosts = sorted({cluster.spec.host_of(node) for node in cluster.spec.nodes})
+        self._offsets: dict[str, int] = {}
+        self._daemons_checked = 0.0
+        self._stopped = False
+        self._wakers = {name: threading.Event() for name in self.asked}
+
+    def start(self) -> None:
+        self._poll_hosts()
+        for name, poll, period in (
+            ("slurm", self._poll_slurm, _SLURM_PERIOD),
+            ("hosts", self._poll_hosts, _HOSTS_PERIOD),
+        ):
+            threading.Thread(target=self._loop, args=(name, poll, period), daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.wake()
+
+    def wake(self) -> None:
+        """Poll now."""
+        for waker in self._wakers.values():
+            waker.set()
+
+    def cluster_time(self) -> float:
+        """A remote Docker host has its own clock."""
+        return time.monotonic() + self.clock_offset
+
+    def check_daemons(self, prefix: str = "") -> None:
+        cluster = self._cluster
+        for name, daemon in list(cluster.expected_up.items()):
+            if name.startswith(prefix) and cluster.daemon_state(daemon)[0] is None:
+                # A step may have stopped it since, and even started it again.
+                meant = cluster.expected_up.get(name) is daemon
+                if meant and cluster.daemon_state(daemon)[0] is None:
+                    raise BrokenPromiseError("controller", cluster.describe_failure(daemon))
+
+    def _loop(self, name: str, poll: Callable[[], None], period: float) -> None:
+        while not self._stopped:
+            self._wakers[name].clear()
+            try:
+                poll()
+            except Exception as error:
+                with self.changed:
+                    self.failure = self.failure or error
+                    self.changed.notify_all()
+                return
+            self._wakers[name].wait(period)
+
+    def _poll_slurm(self) -> None:
+        cluster, asked = self._cluster, time.monotonic()
+        reachable = (h for h in cluster.spec.controllers if f"network-{h}" not in cluster.faults)
+        at, text = cluster.agent(next(reachable, None)).call(
+            "scontrol", environment=cluster.environment, timeout=_SCONTROL_SECONDS
+        )
+        if snapshot := parse_snapshot(text or "", at):
+            with self.changed:
+                self.history.add_snapshot(snapshot)
+                self.asked["slurm"] = asked
+                self._check()
+
+    def _poll_hosts(self) -> None:
+        cluster, asked = self._cluster, time.monotonic()
+        if asked - self._daemons_checked > _DAEMONS_PERIOD:
+            self._daemons_checked = asked
+            self.check_daemons("slurmctld")
+        samples = {
+            host: cluster.agent(host).call("job_processes", mark=cluster.process_mark)
+            for host in self._node_hosts
+        }
+        offset = max(each["time"] for each in samples.values()) - time.monotonic()
+        stand_ins, events = f"{cluster.layout.stand_ins}/history.jsonl", cluster.event_log
+        lines = self._new_lines([stand_ins, events])
+        with self.changed:
+            for host, sample in samples.items():
+                self.history.add_samples(host, sample["time"], sample["changes"])
+            for line in lines.get(stand_ins, "").splitlines():
+                self.history.add_stand_in_line(json.loads(line))
+            self.history.events += parse_events(lines.get(events, ""), events, lambda *_: None)
+            # Delay only ever makes the cluster's clock look behind.
+            self.clock_offset = max(self.clock_offset or offset, offset)
+            self.asked["hosts"] = asked
+            self._check()
+
+    def _new_lines(self, paths: list[str]) -> dict[str, str]:
+        found = self._cluster.read_from({path: self._offsets.get(path, 0) for path in paths})
+        lines = {}
+        for path in paths:
+            start, data = found.get(path, (0, b""))
+            whole = data[: data.rfind(b"\n") + 1]
+            self._offsets[path] = start + len(whole)
+            lines[path] = whole.decode(errors="replace")
+        return lines
+
+    def _check(self) -> None:
+        cluster = self._cluster
+        faults = cluster.faults - {"slurmdbd", "mariadb"}
+        # Once a backup answers, a dead primary is no longer a fault under way.
+        if self.history.slurm.time > self.history.now - 2:
+            faults = {name for name in faults if not name.startswith("slurmctld")}
+        self.checker.check(fault=bool(faults))
+        self.changed.notify_all()

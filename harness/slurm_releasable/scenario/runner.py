@@ -1,0 +1,169 @@
+"""Run scenarios, each on a cluster of its own, and say how each went."""
+
+import contextlib
+import os
+import re
+import shutil
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from slurm_releasable.cluster.backend import Backend
+from slurm_releasable.cluster.base import Cluster
+from slurm_releasable.errors import CheckFailedError, ReleasableError
+from slurm_releasable.scenario import evidence
+from slurm_releasable.scenario.job_checks import measure
+from slurm_releasable.scenario.model import Scenario
+from slurm_releasable.scenario.promises import BrokenPromiseError
+from slurm_releasable.scenario.references import needed_features
+from slurm_releasable.scenario.session import Session
+
+
+@dataclass
+class Outcome:
+    """An `error` is a cluster that could not do what was asked, so that nothing was learned."""
+
+    scenario: Scenario
+    status: Literal["passed", "failed", "error", "skipped"] = "passed"
+    seconds: float = 0.0
+    message: str = ""
+    step: str | None = None
+    place: str | None = None
+    state: str = ""
+    logs: Path | None = None
+    kept: str | None = None
+    event_log: str = ""
+    measures: dict[str, float | None] = field(default_factory=dict)
+
+    @property
+    def report(self) -> str:
+        """All that a person needs to understand a failure."""
+        lines = [f"{self.place}: {self.step}" if self.step else "", self.message, self.state]
+        lines.append(f"logs: {self.logs}" if self.logs else "")
+        return "\n".join(filter(None, lines))
+
+
+@dataclass
+class Runner:
+    backend: Backend
+    logs: Path = Path("releasable-logs")
+    keep: bool = False
+    always_save_logs: bool = False
+    on_progress: Callable[[Scenario, str], None] = lambda *_: None
+    _clusters: set[Cluster] = field(default_factory=set)
+    _cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def run_all(
+        self, scenarios: Sequence[Scenario], jobs: int, on_outcome: Callable[[Outcome], None]
+    ) -> list[Outcome]:
+        """On Ctrl-C, every cluster is removed before the interrupt goes on."""
+        for scenario in scenarios:
+            if needed_features(scenario) <= self.backend.features:
+                self.backend.prepare(scenario.spec)
+        with ThreadPoolExecutor(jobs) as pool:
+            try:
+                futures = [pool.submit(self.run, scenario) for scenario in scenarios]
+                for future in as_completed(futures):
+                    on_outcome(future.result())
+            except BaseException:
+                self._cancelled.set()
+                for cluster in list(self._clusters):
+                    cluster.disconnect()
+                raise
+        return [future.result() for future in futures]
+
+    def run(self, scenario: Scenario) -> Outcome:
+        outcome, began = Outcome(scenario), time.monotonic()
+        if missing := needed_features(scenario) - self.backend.features:
+            needs = (f"{feature} ({self.backend.why_not(feature)})" for feature in sorted(missing))
+            return Outcome(scenario, "skipped", message=f"needs {', '.join(needs)}")
+        if self._cancelled.is_set():
+            return Outcome(scenario, "skipped", message="interrupted")
+        self.on_progress(scenario, "starting the cluster")
+        try:
+            cluster = self.backend.cluster(scenario.spec, keep=self.keep)
+            self._clusters.add(cluster)
+            try:
+                self._run_on(cluster, outcome)
+            finally:
+                self._clusters.discard(cluster)
+                if outcome.kept and not self._cancelled.is_set():
+                    cluster.disconnect()
+                else:
+                    cluster.destroy()
+        except ReleasableError as error:
+            outcome.status, outcome.message = "error", str(error)
+        outcome.seconds = time.monotonic() - began
+        return outcome
+
+    def _run_on(self, cluster: Cluster, outcome: Outcome) -> None:
+        try:
+            cluster.create_hosts()
+            if self._cancelled.is_set():
+                return
+            cluster.boot()
+            self._play(cluster, outcome)
+        except ReleasableError as error:
+            outcome.status, outcome.message = "error", str(error)
+        outcome.kept = cluster.name if self.keep else None
+        with contextlib.suppress(ReleasableError):
+            outcome.event_log = cluster.read_file(cluster.event_log) or ""
+            if outcome.status != "passed" or self.always_save_logs:
+                self._save_logs(cluster, outcome)
+
+    def _play(self, cluster: Cluster, outcome: Outcome) -> None:
+        scenario = outcome.scenario
+        session = Session(cluster, scenario)
+        session.on_step = lambda step: self.on_progress(scenario, str(step))
+        try:
+            with session:
+                for step in scenario.steps:
+                    session.do(step)
+                outcome.measures = _measures(session)
+                self.on_progress(scenario, "checking the promises to the end")
+            if scenario.breaks:
+                raise CheckFailedError(f"expected to break `{scenario.breaks}`, but it held")
+        except ReleasableError as error:
+            outcome.message = str(error)
+            if isinstance(error, BrokenPromiseError) and error.promise == scenario.breaks:
+                return
+            outcome.status = "failed" if isinstance(error, CheckFailedError) else "error"
+            outcome.step = str(session.step) if session.step else "after the last step"
+            outcome.place = session.step.place if session.step else scenario.file
+            with session.observer.changed:
+                outcome.state = evidence.describe(session.history)
+
+    def _save_logs(self, cluster: Cluster, outcome: Outcome) -> None:
+        topic = Path(outcome.scenario.file).resolve().parent.name
+        folder = self.logs / re.sub(r"[^\w.-]+", ".", f"{topic}.{outcome.scenario.label}").strip(
+            "."
+        )
+        try:
+            if (folder / "report.txt").exists():  # an earlier run's
+                shutil.rmtree(folder)
+            cluster.save_logs(folder)
+            (folder / "report.txt").write_text(f"{outcome.status}\n{outcome.report}\n", "utf-8")
+        except OSError as error:
+            outcome.message += f"\ncannot save the logs in {folder}: {error.strerror}"
+        else:
+            outcome.logs = folder
+
+
+def _measures(session: Session) -> dict[str, float | None]:
+    found: dict[str, float | None] = {}
+    with session.observer.changed:
+        for title, what in session.scenario.compare.items():
+            name, kind = what.split()
+            history, roster = session.history, session.roster
+            values = [measure(kind, name, job, history, roster) for job in roster.jobs(name)]
+            found[title] = max((value for value in values if value is not None), default=None)
+    return found
+
+
+def default_jobs() -> int:
+    """Scenarios mostly wait, so more of them than there are cores run well side by side."""
+    return min(8, 2 * (os.cpu_count() or 1))

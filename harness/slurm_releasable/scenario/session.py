@@ -1,0 +1,204 @@
+"""Play steps on a running cluster while the checker watches."""
+
+import time
+from collections.abc import Callable, Mapping
+from types import TracebackType
+from typing import Any, Self
+
+from slurm_releasable.cluster.base import Cluster
+from slurm_releasable.cluster.spec import File
+from slurm_releasable.errors import CheckFailedError
+from slurm_releasable.scenario import actions, faults, sanitizers, terminals
+from slurm_releasable.scenario.expectations import Expectation
+from slurm_releasable.scenario.model import Scenario, Step
+from slurm_releasable.scenario.observer import Observer
+from slurm_releasable.scenario.promises import AGREE_SECONDS, BrokenPromiseError
+from slurm_releasable.scenario.roster import Roster
+from slurm_releasable.scenario.schema import SCHEMA
+from slurm_releasable.scenario.validate import validate
+from slurm_releasable.scenario.values import NotYetError, seconds
+
+_STEP_SCHEMA = {"$ref": "#/$defs/step", "$defs": SCHEMA["$defs"]}
+_ACTIONS = actions.ACTIONS | faults.ACTIONS | terminals.ACTIONS
+_DEFAULT_WITHIN = 30.0
+_SLOWER_UNDER_SANITIZER = 4
+_SETTLE_SECONDS = 900.0
+
+
+class StepFailedError(CheckFailedError):
+    def __init__(self, when: str, cause: NotYetError) -> None:
+        super().__init__(f"expected{when}: {cause.expected}\nseen: {cause.seen}")
+        self.expected = cause.expected
+        self.seen = cause.seen
+
+
+def _mapped(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, Mapping):
+        return {change(key): _mapped(each, change) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_mapped(each, change) for each in value]
+    return change(str(value))
+
+
+class Session:
+    """Leaving its `with` block without an error ends all faults and jobs, and checks the rest.
+
+    A failed expectation or a broken promise is raised as a CheckFailedError.
+    """
+
+    def __init__(self, cluster: Cluster, scenario: Scenario | None = None) -> None:
+        self.cluster: Cluster = cluster
+        self.scenario = scenario or Scenario("", cluster.spec)
+        self.observer = Observer(cluster, self.scenario.allow_refusals)
+        self.history = self.observer.history
+        self.roster = Roster(self.history)
+        self.written = self.scenario.written
+        self.server_conditions: dict[str, Any] = {}
+        self.terminals: dict[str, terminals.Terminal] = {}
+        self.step: Step | None = None
+        """The step under way."""
+        self.on_step: Callable[[Step], None] = lambda _: None
+
+    def __enter__(self) -> Self:
+        self.observer.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        try:
+            if not error:
+                self.step = None
+                self.settle()
+                self.drain()
+                self.observer.stop()
+                sanitizers.check_reports(self.cluster)
+        finally:
+            self.observer.stop()
+            for terminal in self.terminals.values():
+                terminal.close()
+
+    def do(self, step: Step | Mapping[str, Any]) -> None:
+        """Play one step. A mapping is a step as a file would have it."""
+        if not isinstance(step, Step):
+            step = Step(_mapped(step, str))
+            validate(step.keys, step.file, _STEP_SCHEMA)
+        self.step = step
+        self.on_step(step)
+        self.raise_failure()
+        if step.action == "repeat":
+            for index in range(1, int(step.value) + 1):
+                for each in step.inner:
+                    self.do(self._numbered(each, index))
+            return
+        with self.observer.changed:
+            keys = _mapped(step.keys, lambda text: self.cluster.localize(self.roster.fill(text)))
+        filled = Step(keys, step.file, step.line)
+        try:
+            if step.action == "expect":
+                self._expect(filled)
+            else:
+                _ACTIONS[step.action](self, filled)
+        except NotYetError as error:
+            self.observer.check_daemons()
+            raise StepFailedError("", error) from None
+
+    def deadline_of(self, step: Step) -> float:
+        """In seconds."""
+        slower = _SLOWER_UNDER_SANITIZER if self.cluster.spec.sanitizer else 1
+        return seconds(step.keys.get("within", _DEFAULT_WITHIN)) * slower
+
+    def raise_failure(self) -> None:
+        if self.observer.failure:
+            raise self.observer.failure
+
+    def pause(self, duration: float) -> None:
+        """Sleep, but not through a broken promise."""
+        with self.observer.changed:
+            self.observer.changed.wait_for(lambda: self.observer.failure, duration)
+        self.raise_failure()
+
+    def wait_for(self, check: Callable[[], None], within: float, slurm: bool = True) -> None:
+        """Poll until `check` raises no NotYetError, on facts gathered after this call."""
+        observer, began = self.observer, time.monotonic()
+        observer.wake()
+        while True:
+            self._next_update()
+            try:
+                if observer.asked["hosts"] < began or (slurm and observer.asked["slurm"] < began):
+                    raise NotYetError("an answer from slurmctld", "none")
+                check()
+            except NotYetError as error:
+                if time.monotonic() - began > within:
+                    observer.check_daemons()
+                    raise StepFailedError(f" within {within:g} s", error) from None
+            else:
+                return
+
+    def settle(self) -> None:
+        """End every fault, and wait until nothing is in doubt or a promise is broken."""
+        cluster = self.cluster
+        self.server_conditions = {}
+        cluster.write_files({f"{cluster.layout.stand_ins}/conditions.json": File("{}")})
+        cluster.run(["find", cluster.layout.stand_ins, "-name", "closed-*", "-delete"], check=True)
+        cluster.heal()
+
+        def check() -> None:
+            for doubt in self.observer.checker.doubts:
+                raise NotYetError("the cluster to settle", doubt.evidence)
+
+        self.wait_for(check, _SETTLE_SECONDS)
+
+    def drain(self) -> None:
+        """Cancel every job. Nothing of them may stay, in Slurm, on a node or at the server."""
+
+        def cancel() -> None:
+            # Pending jobs first, so that none starts on what the others leave.
+            script = "scancel --state=PENDING; squeue -ho %A | xargs -r scancel; true"
+            self.cluster.run(script)
+
+        def check() -> None:
+            with self.observer.changed:
+                slurm = self.history.slurm
+                left = [f"{job} {job.state}" for job in slurm.jobs.values() if not job.ended]
+                left += [f"job {job} on {h}" for h, job, *_ in self.history.processes_by_host()]
+                counts = [f"{n.used} {pool} in Slurm" for pool, n in slurm.counts.items() if n.used]
+                checkouts = self.history.checkouts.values()
+                counts += [f"{each['count']} {each['feature']} at the server" for each in checkouts]
+            if left or counts:
+                raise NotYetError("stranded" if left else "over-granted", ", ".join(left + counts))
+
+        for last_try in (False, True):
+            cancel()
+            try:
+                self.wait_for(check, AGREE_SECONDS if last_try else 5)
+                break
+            except StepFailedError as error:
+                if last_try and error.expected in ("stranded", "over-granted"):
+                    evidence = f"after every job was cancelled, there is still {error.seen}"
+                    raise BrokenPromiseError(error.expected, evidence) from None
+                if last_try:
+                    raise
+        self.observer.check_daemons()
+
+    @staticmethod
+    def _numbered(step: Step, index: int) -> Step:
+        own = {key: value for key, value in step.keys.items() if key != "steps"}
+        keys = dict(step.keys) | _mapped(own, lambda text: text.replace("<i>", str(index)))
+        return Step(keys, step.file, step.line)
+
+    def _next_update(self) -> None:
+        with self.observer.changed:
+            if not self.observer.failure:
+                self.observer.changed.wait(0.5)
+        self.raise_failure()
+
+    def _expect(self, step: Step) -> None:
+        expectation = Expectation(step.value, self.cluster, self.observer, self.roster)
+        self.wait_for(expectation.check, self.deadline_of(step), expectation.needs_slurm)
+        began, duration = time.monotonic(), seconds(step.keys.get("for", 0))
+        while time.monotonic() - began < duration:
+            self._next_update()
+            try:
+                expectation.check()
+            except NotYetError as error:
+                when = f" for {duration:g} s, but after {time.monotonic() - began:.1f} s"
+                raise StepFailedError(when, error) from None

@@ -1,0 +1,177 @@
+"""Slurm's own view at one moment, from `scontrol --details show` of licenses, jobs and nodes."""
+
+import functools
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from slurm_releasable.slurm.hostlist import expand_hosts
+from slurm_releasable.slurm.record import Record, parse_record
+from slurm_releasable.slurm.syntax import parse_count
+
+ALLOCATED = frozenset({"RUNNING", "CONFIGURING", "COMPLETING", "SUSPENDED", "STOPPED"})
+_WAITING = frozenset({"PENDING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT", "SIGNALING"})
+_RECORD_START = re.compile(r"^(?=(?:LicenseName|JobId|NodeName)=|scontrol: )", re.M)
+_PAIR = re.compile(r"(?<!\S)([A-Za-z][\w:/]*)=(\S*)")
+_WHOLE_LINE = re.compile(r"^   (SystemComment|AdminComment|Comment|StdOut|WorkDir)=(.*)", re.M)
+_AFTER_NAME = re.compile(r"\n   (?:SLUID|HetJobIdSet)=.*")
+_REASON = re.compile(r"^   JobState=\S+ Reason=(.*) Dependency=", re.M)
+_ALLOCATION = re.compile(r"^ +Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+) GRES=(.*)", re.M)
+_GRES_ITEM = re.compile(r"([^,(]+)(?:\((?:CNT:(\d+))?[^)]*\))?")
+
+
+class Pool(NamedTuple):
+    """A license, or a GRES or the memory of one node. `resource` is a TRES name."""
+
+    resource: str
+    node: str | None = None
+
+    def __str__(self) -> str:
+        return self.resource + (f" on {self.node}" if self.node else "")
+
+
+@dataclass(frozen=True)
+class Count:
+    total: int
+    used: int
+    withheld: int = 0
+    """Reserved, or in use outside Slurm."""
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    fields: dict[str, str]
+    nodes: tuple[str, ...] = ()
+    cores: frozenset[tuple[str, int]] = frozenset()
+    tokens: dict[Pool, int] = field(default_factory=dict)
+    """All that it was granted, released or not."""
+
+    @property
+    def name(self) -> str:
+        return self.fields.get("JobName", "")
+
+    @property
+    def state(self) -> str:
+        return self.fields.get("JobState", "")
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ALLOCATED and self.state not in _WAITING
+
+    @property
+    def restarts(self) -> int:
+        return int(self.fields.get("Restarts", 0))
+
+    @functools.cached_property
+    def record(self) -> Record | None:
+        try:
+            return parse_record(self.fields.get("SystemComment"))
+        except ValueError:
+            return None
+
+    @property
+    def phase(self) -> str:
+        return self.record.phase if self.record else "none"
+
+    def __str__(self) -> str:
+        return f"job {self.id} ({self.name})"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    time: float = 0.0
+    """When it was asked for, by the cluster's clock. Its three parts are a moment apart."""
+    jobs: dict[int, Job] = field(default_factory=dict)
+    counts: dict[Pool, Count] = field(default_factory=dict)
+    nodes: dict[str, str] = field(default_factory=dict)
+    """Each node's state, such as MIXED or DOWN+NOT_RESPONDING."""
+
+    def is_healthy(self, node: str | None) -> bool:
+        return node is None or not re.search(
+            "DOWN|NOT_RESP|UNKNOWN|FUTURE", self.nodes.get(node, "")
+        )
+
+
+def _fields(record: str) -> dict[str, str]:
+    """Users' text comes late in a record, so the first of a key is Slurm's."""
+    return dict(reversed(_PAIR.findall(record)))
+
+
+def _gres(text: str) -> dict[str, int]:
+    """`license:abaqus(CNT:2),gpu:1(IDX:0)` by TRES name."""
+    counts: dict[str, int] = {}
+    for item, counted in _GRES_ITEM.findall(text.replace(":(null)", "").replace("(null)", "")):
+        parts = re.split("[:=]", item.strip().removeprefix("gres/").removeprefix("gres:"))
+        count = int(counted or 1)
+        if not counted and len(parts) > 1 and re.fullmatch(r"\d+[KMGT]?", parts[-1]):
+            count = parse_count(parts.pop())
+        if parts[0] and "no_consume" not in parts:
+            name = "gres/" + ":".join(parts)
+            counts[name] = counts.get(name, 0) + count
+    return counts
+
+
+def _numbers(ranges: str) -> list[int]:
+    ends = (item.partition("-") for item in ranges.split(",") if item[:1].isdigit())
+    return [n for low, _, high in ends for n in range(int(low), int(high or low) + 1)]
+
+
+def _licenses(text: str) -> dict[Pool, int]:
+    if text == "(null)" or "|" in text:
+        return {}
+    tokens: dict[Pool, int] = {}
+    for name, count in re.findall(r"([^,;:=]+)(?:[:=](\d+))?", text):
+        pool = Pool(f"license/{name}")
+        tokens[pool] = tokens.get(pool, 0) + int(count or 1)
+    return tokens
+
+
+@functools.lru_cache(maxsize=4096)
+def _job(record: str) -> Job:
+    head, _, body = record.partition("\n   UserId=")
+    numbers, _, name = _AFTER_NAME.sub("", head).partition(" JobName=")
+    fields = _fields("UserId=" + body) | _fields(numbers) | {"JobName": name}
+    fields |= {key: value.strip() for key, value in reversed(_WHOLE_LINE.findall(body))}
+    if reason := _REASON.search(body):
+        fields["Reason"] = reason[1]
+
+    # Slurm 25.05 keeps showing LicensesAlloc after an update has removed the licenses.
+    asked_for = fields.get("Licenses", "")
+    tokens = _licenses(fields.get("LicensesAlloc", "") if "|" in asked_for else asked_for)
+    nodes: list[str] = []
+    cores: set[tuple[str, int]] = set()
+    asked = _gres(fields.get("TresPerNode", ""))
+    for hosts, cpus, memory, gres in _ALLOCATION.findall(body):
+        granted = _gres(gres)
+        kinds = {name.partition(":")[0] for name, count in granted.items() if count}
+        granted |= {name: n for name, n in asked.items() if name.partition(":")[0] not in kinds}
+        for node in expand_hosts(hosts):
+            nodes.append(node)
+            cores.update((node, cpu) for cpu in _numbers(cpus))
+            tokens |= {Pool(name, node): n for name, n in (granted | {"mem": int(memory)}).items()}
+    return Job(int(fields["JobId"]), fields, tuple(nodes), frozenset(cores), tokens)
+
+
+def parse_snapshot(text: str, time: float) -> Snapshot | None:
+    """None if the controller did not answer every question."""
+    snapshot = Snapshot(time)
+    for record in _RECORD_START.split(re.sub(r"(?m)^(scontrol: )+(?=\w+=)", "", text)):
+        if record.startswith("JobId=") and "\n   UserId=" in record:
+            job = _job(record)
+            snapshot.jobs[job.id] = job
+        elif record.startswith("LicenseName="):
+            fields = _fields(record)
+            withheld = sum(int(fields.get(key, 0)) for key in ("Reserved", "LastDeficit"))
+            count = Count(int(fields["Total"]), int(fields["Used"]), withheld)
+            snapshot.counts[Pool(f"license/{fields['LicenseName']}")] = count
+        elif record.startswith("NodeName="):
+            fields = _fields(record)
+            node = fields["NodeName"]
+            snapshot.nodes[node] = fields["State"]
+            used = _gres(fields.get("GresUsed", "")) | {"mem": int(fields["AllocMem"])}
+            totals = _gres(fields.get("Gres", "")) | {"mem": int(fields["RealMemory"])}
+            for name, total in totals.items():
+                snapshot.counts[Pool(name, node)] = Count(total, used.get(name, 0))
+    failed = re.search(r"(?m)^(scontrol: )*(error: )?slurm_load_\w+ error", text)
+    return snapshot if snapshot.nodes and not failed else None

@@ -1,0 +1,1 @@
+"""Commands for a live cluster. Nothing here may import docker, pytest or pexpect."""

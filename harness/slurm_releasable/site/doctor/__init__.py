@@ -1,0 +1,1 @@
+"""Find whatever makes a handover silently not happen. Each module holds one family of checks."""

@@ -1,0 +1,141 @@
+"""Whether each node has the files that it needs."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from slurm_releasable.errors import InputError, SetupError
+from slurm_releasable.site import live
+from slurm_releasable.site.doctor import installation
+from slurm_releasable.site.doctor.finding import ERROR, NOTE, WARNING, Finding, Site, finding
+from slurm_releasable.site.doctor.programs import (
+    WRAPPERS,
+    FileFacts,
+    node_hooks,
+    program_fault,
+    program_path,
+)
+from slurm_releasable.site.program import run_program
+from slurm_releasable.slurm.hostlist import fold_hosts
+from slurm_releasable.slurm.releasable_conf import SELECT_TYPE
+
+_TIMEOUT = 30
+# One line for each path: node, index, mode, owner, group and checksum, or less if it is absent.
+_PROBE = """
+PATH=/usr/bin:/bin index=0
+for path; do
+    echo "${SLURMD_NODENAME:-here}" $index $(stat -L -c '%f %u %g' -- "$path" 2>/dev/null) \\
+        $(test -f "$path" && cksum < "$path")
+    index=$((index + 1))
+done
+"""
+
+Seen = dict[Path, tuple[FileFacts | None, str]]
+
+
+def check(site: Site, wanted: list[str] | None) -> Iterator[Finding]:
+    states = [
+        node for node in live.nodes() if wanted in (None, ["ALL"]) or node.name in (wanted or [])
+    ]
+    if wanted and wanted != ["ALL"] and len(states) < len(wanted):
+        unknown = set(wanted) - {node.name for node in states}
+        raise InputError(f"--nodes: the cluster has no node {fold_hosts(unknown)}")
+    if silent := [node.name for node in states if node.is_lost]:
+        yield finding(
+            WARNING,
+            "node-down",
+            None,
+            f"{fold_hosts(silent)}: down or not answering, so files there were not checked. "
+            "slurmd does not start if a plugin is missing or built for another release.",
+            "See slurmd's log there.",
+        )
+    names = [node.name for node in states if node.responds]
+    plugins = _plugins(site)
+    hooks = node_hooks(site)
+    conf = [Path(site.releasable.file)] if hooks else []
+    programs = [part for hook in hooks for part in _with_parents(program_path(hook))]
+    paths = list(dict.fromkeys([*plugins, *conf, *programs]))
+    if not names or not paths:
+        return
+    if not live.is_privileged(site.running):
+        yield finding(NOTE, "not-checked", None, "The nodes were not checked.", "Run as root.")
+        return
+    if wanted is None and (prolog := site.slurm.get("Prolog")):
+        message = (
+            "The nodes were not checked: `srun --no-allocate` would run this Prolog, "
+            "for a job id that the controller does not know and with no Epilog."
+        )
+        yield finding(NOTE, "not-checked", prolog, message, "If that is safe, add --nodes ALL.")
+        return
+    here = next(iter(_probe([], paths)[0].values()), {})
+    seen, complaint = _probe(_on_nodes(names), paths)
+    if unseen := [name for name in names if len(seen.get(name, {})) < len(paths)]:
+        message = f"Cannot check the files on {fold_hosts(unseen)}: {complaint}"
+        fix = "See slurmd's log there; a step cannot start without the plugins."
+        yield finding(WARNING, "node-not-checked", None, message, fix)
+    faults: dict[Finding, list[str]] = defaultdict(list)
+    for name in (name for name in names if name not in unseen):
+        for fault in _faults(site, [*plugins, *conf], here, seen[name]):
+            faults[fault].append(name)
+    for fault, where in faults.items():
+        message = f"{fault.message} on {fold_hosts(where)}."
+        yield Finding(fault.severity, fault.check, message, fault.fix, fault.file, fault.line)
+
+
+def _with_parents(path: Path) -> list[Path]:
+    return [path, *path.parents]
+
+
+def _plugins(site: Site) -> list[Path]:
+    plugins = [site.proctrack] if site.proctrack in WRAPPERS else []
+    if installation.needed_everywhere(site.running.get("slurm_version")):
+        plugins.append(SELECT_TYPE)
+    folder = installation.plugin_folders(site)[0]
+    return [
+        installation.plugin_file(site, plugin) or folder / installation.file_name(plugin)
+        for plugin in plugins
+    ]
+
+
+def _on_nodes(names: list[str]) -> list[str]:
+    # With no allocation the probe reaches busy nodes too, waits in no queue and preempts nobody.
+    srun = shutil.which("srun") or "srun"
+    options = ["--no-allocate", "--mpi=none", "--chdir=/", "--job-name=releasable-doctor"]
+    return [srun, *options, f"--nodelist={fold_hosts(names)}", f"--ntasks={len(names)}"]
+
+
+def _probe(launcher: list[str], paths: list[Path]) -> tuple[dict[str, Seen], str]:
+    command = [*launcher, "/bin/sh", "-c", _PROBE, "probe", *map(str, paths)]
+    try:
+        finished = run_program(command, _TIMEOUT, live.slurm_environment())
+    except SetupError as error:
+        return {}, str(error)
+    seen: dict[str, Seen] = defaultdict(dict)
+    for words in map(str.split, finished.output.splitlines()):
+        try:
+            facts = FileFacts(int(words[2], 16), *map(int, words[3:5])) if words[2:] else None
+            seen[words[0]][paths[int(words[1])]] = (facts, " ".join(words[5:]))
+        except (ValueError, IndexError, TypeError):
+            continue  # A TaskProlog may print lines of its own.
+    return seen, finished.complaint
+
+
+def _faults(site: Site, copies: list[Path], here: Seen, there: Seen) -> Iterator[Finding]:
+    for path in copies:
+        is_conf = path == Path(site.releasable.file)
+        place = node_hooks(site)[0] if is_conf else site.place(_key_that_loads(path))
+        fix = "Copy it there; configless mode does not send it." if is_conf else "Install it there."
+        facts, checksum = there[path]
+        if facts is None:
+            yield finding(ERROR, "node-file", place, f"{path} is missing", fix)
+        elif here.get(path, (None, ""))[1] not in ("", checksum):
+            yield finding(WARNING, "node-file", place, f"{path} differs from this host's", fix)
+    for hook in node_hooks(site):
+        if fault := program_fault(site, hook, {path: each[0] for path, each in there.items()}):
+            message = f"{hook.key} {program_path(hook)} {fault[0]}"
+            yield finding(ERROR, "node-file", hook, message, fault[1])
+
+
+def _key_that_loads(plugin: Path) -> str:
+    return "SelectType" if plugin.name.startswith("select") else "ProctrackType"

@@ -1,0 +1,107 @@
+"""Say in words why a job is where it is."""
+
+from datetime import UTC, datetime
+
+from slurm_releasable.site.live import Job
+from slurm_releasable.slurm.record import Record
+
+_PENDING = {
+    "no-victims": "the running jobs that it outranks and may suspend hold too few tokens",
+    "protected": "the tokens are held by jobs that MinRunTime, MaxSuspends or Interactive protects",
+    "claimed": "the free tokens are still draining or are kept for a suspended job, "
+    "or the controller has just started",
+    "resources": "it could get the tokens, but would still lack cores, memory or nodes; "
+    "a suspended job keeps its memory",
+    "backoff": "its last handover failed",
+    "quiesced": "releasable.conf has Mode=Quiesce or Mode=Observe",
+}
+_SUSPENDED = {
+    "preempted": "a higher-ranked job needs its tokens",
+    "cores": "a higher-ranked job needs its cores",
+    "operator": "an operator suspended it, and only `scontrol resume` continues it",
+    "slice": "it shares its cores with its equals, in time slices",
+    "recovered": "it was found suspended after a restart",
+}
+_WAITING = {
+    "tokens": "Slurm does not have enough tokens free yet",
+    "cores": "another job has its cores",
+    "server": "the license server shows too few free tokens, or CountProgram fails",
+    "hook": "PreResume postponed the resume",
+    "node": "one of its nodes does not answer",
+}
+_HELD = {
+    "server": _WAITING["server"],
+    "hook": "a victim's PostSuspend failed",
+    "node": "a victim's node does not answer",
+}
+# For any other reason, Slurm does not get as far as asking the plugin.
+_SCHEDULER_REASONS = {"", "None", "Resources", "Licenses"}
+
+
+def clock(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def explain(job: Job, resources: list[str] | None, enabled: bool = True) -> str:
+    """`resources` are the releasable ones, or None if releasable.conf cannot be read."""
+    if job.damage:
+        return job.damage
+    if job.state == "PENDING":
+        return _pending(job, resources, enabled)
+    if job.record is None:
+        return "it has taken no part in a handover"
+    return _in_handover(job.record)
+
+
+def asks_for(job: Job, resources: list[str]) -> bool:
+    """A request and a resource match if they are equal, or one is the other with a GRES type."""
+    return any(
+        request == resource
+        or request.startswith(f"{resource}:")
+        or resource.startswith(f"{request}:")
+        for request in job.requests
+        for resource in resources
+    )
+
+
+def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
+    if not enabled:
+        return "the controller does not run select/cons_tres_releasable"
+    record = job.record if job.record and job.record.phase == "PENDING" else None
+    if record and (job.reason in _SCHEDULER_REASONS | {"Priority"} or record.cause == "backoff"):
+        why = _PENDING.get(record.cause or "", f"the plugin gives the cause {record.cause}")
+        retry = record.retry if record.cause == "backoff" else None
+        return f"{why}; it may try again at {clock(retry)}" if retry else why
+    if not record and (
+        not job.requests or (resources is not None and not asks_for(job, resources))
+    ):
+        return f"it asks for no releasable tokens; Slurm's reason is {job.reason}"
+    if job.reason == "Priority":
+        return "jobs of higher priority are ahead of it, so Slurm has not tried it yet"
+    if job.reason not in _SCHEDULER_REASONS:
+        return f"Slurm does not try to start it, for the reason {job.reason}"
+    return (
+        f"the plugin has not found it short of tokens; Slurm's reason is {job.reason}. "
+        "If this lasts, run `releasable doctor`"
+    )
+
+
+def _in_handover(record: Record) -> str:
+    cause = record.cause or ""
+    why = record.fields.get("why", cause)
+    suspended = _SUSPENDED.get(why, f"cause {why}")
+    match record.phase:
+        case "HOLDING":
+            return f"held before launch: {_HELD.get(cause, 'its tokens are not really free yet')}"
+        case "DRAINING":
+            return f"being stopped: {suspended}"
+        case "RELEASED":
+            return f"suspended: {suspended}"
+        case "WAITING":
+            return f"first in line to resume, but {_WAITING.get(cause, f'for the cause {cause}')}"
+        case "REACQUIRING":
+            return "has its tokens back, and is resuming"
+        case "RUNNING" if cause == "slice":
+            return f"it keeps its tokens: {_SUSPENDED[cause]}"
+        case _:
+            return f"its handover is over; it has given its tokens up {record.suspends} time(s)"

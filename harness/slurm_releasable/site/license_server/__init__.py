@@ -1,0 +1,1 @@
+"""Read the status of FlexNet, RLM, DSLS, LM-X and LS-DYNA license servers."""

@@ -1,0 +1,91 @@
+"""The output of DSLicSrv's `getLicenseUsage`, with or without `-csv`."""
+
+import csv
+import re
+
+from slurm_releasable.site.license_server.model import SERVER_DOWN, Holder, Pool, Report
+
+SIGNATURE = re.compile(
+    r"License Administration Tool|Editor\W{1,3}EditorId|maxReleaseNumber:|^admin ?>", re.I | re.M
+)
+
+_PROMPT = re.compile(r"^(?:admin ?> ?)+")
+_HEADER = re.compile(r'\bFeature"?([,;]).*\bInuse\b', re.I)
+_FAULT = re.compile(
+    r"Ready: no|(?:cannot|can't|unable to|failed to|not) connect|connection (?:refused|failed)"
+    r"|unknown host|timed out",
+    re.I,
+)
+_FEATURE = re.compile(r"(\S+) maxReleaseNumber:", re.I)
+_COUNTS = re.compile(r"\bcount: ?(\d+|unlimited) inuse: ?(\d+)\b", re.I)
+_CHECKOUT = re.compile(r"by user: ?(.+?) on host: ?(\S+)", re.I)
+_TOKENS = re.compile(r"\btokens: ?(\d+)", re.I)
+# With the columns before them, these tell one pool of a feature from another.
+_LAST_POOL_COLUMN = "count"
+
+
+def parse(lines: list[str]) -> Report:
+    report = Report("dsls")
+    lines = [_PROMPT.sub("", line) for line in lines]
+    report.faults = [(SERVER_DOWN, line) for line in lines if _FAULT.search(line)]
+    if any("ready: no" in words.lower() for _, words in report.faults):
+        return report
+    for index, line in enumerate(lines):
+        if header := _HEADER.search(line):
+            _read_csv(report, lines[index:], header[1])
+            return report
+    _read_text(report, lines)
+    return report
+
+
+def _read_csv(report: Report, lines: list[str], delimiter: str) -> None:
+    # One reader a line, so that a stray quote cannot swallow the rows after it.
+    header, *rows = (next(csv.reader([line], delimiter=delimiter)) for line in lines)
+    columns = [name.strip().lower() for name in header]
+    if not {"feature", "count", "inuse"} <= set(columns):
+        return
+    pools: dict[tuple[str, ...], Pool] = {}
+    for cells in rows:
+        row = dict(zip(columns, (cell.strip() for cell in cells), strict=False))
+        name = row.get("feature")
+        if not name or name.lower() == "feature":
+            continue
+        # DSLS ends each row with a delimiter, so a row that stops at Inuse has been cut.
+        cut = len(cells) <= columns.index("inuse") + 1 < len(columns)
+        pool = None if cut else _pool(name, row.get("count", ""), row.get("inuse", ""))
+        if pool is None:
+            report.errors[name] = "its row has no whole Count and Inuse"
+            continue
+        # Each checkout has a row, which repeats its pool's counts.
+        key = (name, *cells[: columns.index(_LAST_POOL_COLUMN) + 1], str(pool.in_use))
+        pool = pools.setdefault(key, pool)
+        tokens = int(row["tokens"]) if row.get("tokens", "").isdecimal() else 1
+        if row.get("queue position"):
+            pool.queued += tokens
+        elif row.get("user"):
+            host = row.get("host", "").split(" ")[0]
+            pool.holders.append(Holder(row["user"], host, tokens, row.get("session id") or None))
+    report.pools = list(pools.values())
+
+
+def _read_text(report: Report, lines: list[str]) -> None:
+    pool = None
+    for line in lines:
+        if feature := _FEATURE.match(line):
+            counts = _COUNTS.search(line)
+            pool = _pool(feature[1], counts[1], counts[2]) if counts else None
+            if pool:
+                report.pools.append(pool)
+            else:
+                report.errors[feature[1]] = "its line has no count and inuse"
+        elif pool:
+            if checkout := _CHECKOUT.search(line):
+                pool.holders.append(Holder(checkout[1], checkout[2], 1))
+            if pool.holders and (tokens := _TOKENS.search(line)):
+                pool.holders[-1].count = int(tokens[1])
+
+
+def _pool(name: str, count: str, in_use: str) -> Pool | None:
+    if count.lower() == "unlimited":
+        return Pool(name)
+    return Pool(name, int(count), int(in_use)) if count.isdecimal() and in_use.isdecimal() else None

@@ -1,0 +1,197 @@
+"""Ask a running Slurm, through its own commands and with the caller's own rights."""
+
+import os
+import re
+import secrets
+import socket
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from slurm_releasable.errors import SetupError
+from slurm_releasable.site.program import run_program
+from slurm_releasable.slurm.conf import counted_names
+from slurm_releasable.slurm.record import Record, parse_record
+
+_TIMEOUT = 60
+_USUAL_CONFS = ("/etc/slurm/slurm.conf", "/run/slurm/conf/slurm.conf", "/usr/local/etc/slurm.conf")
+# These would filter or reshape the output.
+_USER_PREFERENCES = ("SQUEUE_", "SINFO_", "SCONTROL_", "SLURM_JSON", "SLURM_YAML")
+_JOB_FIELDS = (
+    "JobId",
+    "JobArrayId",
+    "State",
+    "UserName",
+    "Partition",
+    "Reason",
+    "Licenses",
+    "tres-per-node",
+    "tres-per-job",
+    "tres-per-task",
+    "Name",
+    "system_comment",
+)
+_LOST = {"down", "not_responding", "unknown"}
+_NOTHING = {"(null)", "N/A"}
+
+
+@dataclass(frozen=True)
+class Job:
+    """`label` is what squeue shows, such as 12_3. `damage` says why `record` could not be read."""
+
+    id: int
+    label: str
+    state: str
+    user: str
+    partition: str
+    reason: str
+    requests: tuple[str, ...]
+    name: str
+    record: Record | None = None
+    damage: str | None = None
+
+
+@dataclass(frozen=True)
+class Count:
+    """Slurm's own count of one resource."""
+
+    total: int
+    used: int
+    free: int
+
+
+@dataclass(frozen=True)
+class NodeState:
+    name: str
+    state: str
+    gres: dict[str, int]
+    gres_used: dict[str, int]
+
+    @property
+    def is_lost(self) -> bool:
+        """Down or silent, though nobody switched it off."""
+        marks = set(re.split(r"[+*]", self.state.lower()))
+        return not self._is_off and bool("*" in self.state or marks & _LOST)
+
+    @property
+    def responds(self) -> bool:
+        return not self.is_lost and not self._is_off
+
+    @property
+    def _is_off(self) -> bool:
+        return any(mark in self.state.lower() for mark in ("power", "future", "~"))
+
+
+def slurm_environment() -> dict[str, str]:
+    return {key: text for key, text in os.environ.items() if not key.startswith(_USER_PREFERENCES)}
+
+
+def ask(*arguments: str, timeout: float = _TIMEOUT) -> str:
+    finished = run_program(arguments, timeout, slurm_environment())
+    if finished.status != 0:
+        shown = " ".join(word for word in arguments[:3] if not word.startswith("-"))
+        raise SetupError(f"`{shown}` failed: {finished.complaint}")
+    return finished.output
+
+
+def running_config() -> dict[str, str]:
+    """What the controller runs with now, by lower-case key."""
+    pairs = re.findall(r"^(\S+) += (.*)$", ask("scontrol", "show", "config"), re.M)
+    return {key.lower(): "" if text.strip() in _NOTHING else text.strip() for key, text in pairs}
+
+
+def slurm_user_id(config: dict[str, str]) -> int:
+    match = re.search(r"\((\d+)\)", config.get("slurmuser", ""))
+    return int(match[1]) if match else 0
+
+
+def is_privileged(config: dict[str, str]) -> bool:
+    return os.geteuid() in (0, slurm_user_id(config))
+
+
+def controllers(config: dict[str, str]) -> list[str]:
+    return [text for key, text in config.items() if key.startswith("slurmctldhost")]
+
+
+def is_this_host(hosts: Sequence[str]) -> bool:
+    """Each is written as in SlurmctldHost: NAME or NAME(ADDRESS)."""
+    names = {re.split(r"[.(]", host)[0] for host in hosts}
+    return bool(names & {"localhost", socket.gethostname().partition(".")[0]})
+
+
+def conf_path(config: dict[str, str]) -> Path | None:
+    """This host's slurm.conf. `config` is empty when the controller does not answer."""
+    candidates = (os.environ.get("SLURM_CONF"), config.get("slurm_conf"), *_USUAL_CONFS)
+    return next((Path(path) for path in candidates if path and os.access(path, os.F_OK)), None)
+
+
+def jobs() -> list[Job]:
+    """Every job that the caller may see."""
+    return [_job(*row) for row in _rows(["squeue", "--all"], _JOB_FIELDS) if row[0].isdecimal()]
+
+
+def nodes() -> list[NodeState]:
+    fields = ("NodeList", "StateComplete", "Gres", "GresUsed")
+    rows = {row[0]: row for row in _rows(["sinfo", "--all", "--Node"], fields)}
+    return [NodeState(row[0], row[1], _gres(row[2]), _gres(row[3])) for row in rows.values()]
+
+
+def partitions() -> list[dict[str, str]]:
+    return _show("partitions")
+
+
+def license_counts() -> dict[str, Count]:
+    """By TRES name. Free leaves out what is used outside Slurm."""
+    counts = {}
+    for fields in _show("licenses"):
+        if {"LicenseName", "Total", "Used"} <= fields.keys():
+            total, used = int(fields["Total"]), int(fields["Used"])
+            free = max(0, total - used - int(fields.get("LastDeficit", 0)))
+            counts[f"license/{fields['LicenseName']}"] = Count(total, used, free)
+    return counts
+
+
+def gres_count(name: str, states: Sequence[NodeState]) -> Count | None:
+    """`name` or `name:type`, over all nodes. None if no visible node has it."""
+
+    def matching(counts: dict[str, int]) -> int:
+        return sum(n for gres, n in counts.items() if name in (gres, gres.partition(":")[0]))
+
+    total = sum(matching(node.gres) for node in states)
+    used = sum(matching(node.gres_used) for node in states)
+    return Count(total, used, max(0, total - used)) if total or used else None
+
+
+def _show(entity: str) -> list[dict[str, str]]:
+    lines = ask("scontrol", "--all", "--oneliner", "show", entity).splitlines()
+    return [dict(re.findall(r"(\w+)=(\S+)", line)) for line in lines]
+
+
+def _rows(command: list[str], fields: Sequence[str]) -> list[list[str]]:
+    # Users choose job names, so only a separator that they cannot guess is safe.
+    separator = f"<{secrets.token_hex(8)}>"
+    layout = ",".join(f"{name}:0{separator}" for name in fields)
+    cells = ask(*command, "--noheader", f"--Format={layout}").split(separator)[:-1]
+    cells = ["" if cell.strip() in _NOTHING else cell.strip() for cell in cells]
+    if len(cells) % len(fields):
+        raise SetupError(f"{command[0]} did not print the fields {', '.join(fields)}")
+    return [cells[start : start + len(fields)] for start in range(0, len(cells), len(fields))]
+
+
+def _gres(text: str) -> dict[str, int]:
+    return counted_names(re.sub(r"\([^)]*\)", "", text.replace(":(null)", "")))
+
+
+def _job(*row: str) -> Job:
+    number, label, state, user, partition, reason, licenses, *gres, name, comment = row
+    requests = [f"license/{each}" for each in counted_names(re.sub(r"[;|]", ",", licenses))]
+    asked = counted_names(re.sub(r"gres[/:]", "", ",".join(gres)).replace("=", ":"))
+    requests += [f"gres/{each}" for each in asked]
+    record = damage = None
+    try:
+        record = parse_record(comment)
+    except ValueError as error:
+        damage = str(error)
+    return Job(
+        int(number), label, state, user, partition, reason, tuple(requests), name, record, damage
+    )

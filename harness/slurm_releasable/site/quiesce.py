@@ -1,0 +1,72 @@
+"""Stop new handovers and wait for those under way, or allow them again."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from slurm_releasable.errors import ReleasableError, SetupError
+from slurm_releasable.site import live
+from slurm_releasable.site.mode import quiesced, replace_file, restored
+from slurm_releasable.site.status import JobStatus, in_handover, status_of
+from slurm_releasable.slurm.releasable_conf import SELECT_TYPE, read_releasable_conf
+
+_RECONFIGURE_TIMEOUT = 600
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 5.0
+
+
+def switch_mode(undo: bool, shared_conf: bool) -> tuple[str, list[str]]:
+    """Edit releasable.conf and reconfigure. Returns the new Mode, and notes for the operator."""
+    config = live.running_config()
+    controllers = live.controllers(config)
+    if not live.is_privileged(config):
+        raise SetupError("only root or SlurmUser may do this")
+    if not shared_conf and not live.is_this_host(controllers):
+        raise SetupError(
+            f"run this on the controller, {' or '.join(controllers)}, which reads its own "
+            "releasable.conf; if this host shares that file, add --shared-conf"
+        )
+    slurm_conf = live.conf_path(config)
+    if slurm_conf is None:
+        raise SetupError("cannot find slurm.conf; set SLURM_CONF")
+    path = slurm_conf.with_name("releasable.conf")
+    # A broken file is refused here, since a reconfigure would resume victims without hooks.
+    content = restored(path) if undo else quiesced(path)
+    notes = []
+    if config.get("selecttype") == SELECT_TYPE:
+        _apply(path, content)
+    else:
+        replace_file(path, content)
+        notes.append(f"the controller runs {config.get('selecttype')}, so it was not reconfigured")
+    if len(controllers) > 1 and not shared_conf:
+        notes.append(f"unless the controllers share {path}, copy it to the others now")
+    return read_releasable_conf(path).mode, notes
+
+
+def wait_for_handovers(
+    timeout: float | None, on_change: Callable[[list[JobStatus]], None]
+) -> list[JobStatus]:
+    """The jobs still in a handover when the time is up; none means that it is safe."""
+    deadline = None if timeout is None else time.monotonic() + timeout
+    pause = _FIRST_PAUSE
+    reported: list[JobStatus] = []
+    while jobs := [status_of(job) for job in live.jobs() if in_handover(job)]:
+        if jobs != reported:
+            on_change(jobs)
+            reported, pause = jobs, _FIRST_PAUSE
+        remaining = pause if deadline is None else deadline - time.monotonic()
+        if remaining <= 0:
+            break
+        time.sleep(min(pause, remaining))
+        pause = min(pause * 1.5, _LONGEST_PAUSE)
+    return jobs
+
+
+def _apply(path: Path, content: bytes) -> None:
+    before = path.read_bytes()
+    replace_file(path, content)
+    try:
+        live.ask("scontrol", "reconfigure", timeout=_RECONFIGURE_TIMEOUT)
+    except ReleasableError as error:
+        replace_file(path, before)
+        raise SetupError(f"{error}. {path} is as it was") from None

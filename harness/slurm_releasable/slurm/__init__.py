@@ -1,0 +1,1 @@
+"""Read Slurm's files and command output, and the plugin's records."""

@@ -1,0 +1,89 @@
+"""The plugin's event log. docs/formats.md defines it."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from slurm_releasable.errors import InputError
+from slurm_releasable.slurm.text import PathLike, read_lines
+
+VERSION = 1
+_FIELD_TYPES = {"job": int, "resource": str, "count": int, "cause": str, "other": int, "phase": str}
+
+OnSkip = Callable[[int, str], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One line. `fields` is the whole object, for what only some events have."""
+
+    time: float
+    event: str
+    job: int | None = None
+    resource: str | None = None
+    count: int | None = None
+    cause: str | None = None
+    other: int | None = None
+    phase: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    line: int = 0
+
+
+def read_events(path: PathLike, on_skip: OnSkip | None = None) -> Iterator[Event]:
+    """Stream a log, plain or gzipped.
+
+    A torn last line is left out. Any other bad line is an InputError, unless `on_skip` is given:
+    that is called with the line number and the cause of each line left out.
+    """
+    return _events(read_lines(path), path, on_skip)
+
+
+def parse_events(
+    text: str, name: str = "event log", on_skip: OnSkip | None = None
+) -> Iterator[Event]:
+    """As `read_events`, from a string."""
+    *whole, last = text.split("\n")
+    return _events(enumerate([*(line + "\n" for line in whole), last], 1), name, on_skip)
+
+
+def _events(
+    lines: Iterable[tuple[int, str]], name: PathLike, on_skip: OnSkip | None
+) -> Iterator[Event]:
+    for number, line in lines:
+        # logrotate's copytruncate can leave a run of zero bytes before a line.
+        text = line.strip("\0\x1a\ufeff \t\r\n")
+        if not text:
+            continue
+        try:
+            event = _event(text, number)
+        except ValueError as error:
+            torn = not line.endswith("\n") and text.startswith("{") and not text.endswith("}")
+            if on_skip:
+                on_skip(number, "the last line is cut short" if torn else str(error))
+            elif not torn:
+                raise InputError(str(error), name, number) from None
+        else:
+            yield event
+
+
+def _event(text: str, number: int) -> Event:
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        raise ValueError("not an event: the line is not JSON") from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("event"), str):
+        raise ValueError('not an event: the line has no "event"')
+    if fields.get("v") != VERSION:
+        raise ValueError(f"the event has version {fields.get('v')!r}; this reads {VERSION}")
+    time = fields.get("time")
+    if not isinstance(time, int | float) or abs(time) > 1e11 or not math.isfinite(time):
+        raise ValueError('the event\'s "time" is not seconds since the epoch')
+    for key, kind in _FIELD_TYPES.items():
+        if fields.get(key) is not None and type(fields[key]) is not kind:
+            raise ValueError(
+                f'the event\'s "{key}" is not {"text" if kind is str else "a whole number"}'
+            )
+    common = {key: fields.get(key) for key in _FIELD_TYPES}
+    return Event(float(time), fields["event"], **common, fields=fields, line=number)

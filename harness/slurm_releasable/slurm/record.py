@@ -1,0 +1,73 @@
+"""The plugin's record in a job's SystemComment. docs/formats.md defines it."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from urllib.parse import unquote
+
+VERSION = 1
+VICTIM_PHASES = frozenset({"DRAINING", "RELEASED", "WAITING", "REACQUIRING"})
+CHARGED_PHASES = frozenset({"HOLDING", "REACQUIRING", "RUNNING"})
+PHASES = VICTIM_PHASES | CHARGED_PHASES | {"PENDING", "ENDED"}
+
+_OPENING = "[releasable/"
+_RECORD = re.compile(r"\[releasable/(\d+) ([A-Z_]+)((?: [^\s\[\]]+)*)\]")
+
+
+@dataclass(frozen=True)
+class Record:
+    """Times are seconds since the epoch. `fields` has every field as written."""
+
+    phase: str
+    tokens: dict[str, int] = field(default_factory=dict)
+    for_job: int | None = None
+    from_jobs: tuple[int, ...] = ()
+    cause: str | None = None
+    since: float | None = None
+    suspends: int = 0
+    rollbacks: int = 0
+    retry: float | None = None
+    note: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+def parse_record(system_comment: str | None) -> Record | None:
+    """None when the job has no record; ValueError when it is damaged or of a later version."""
+    start = (system_comment or "").rfind(_OPENING)
+    if system_comment is None or start < 0:
+        return None
+    match = _RECORD.match(system_comment, start)
+    if not match:
+        raise ValueError("the job record is cut short or damaged")
+    if int(match[1]) != VERSION:
+        raise ValueError(f"the job record has version {match[1]}; this program reads {VERSION}")
+    if match[2] not in PHASES:
+        raise ValueError(f"the job record has the unknown phase {match[2]}")
+    fields = dict(word.partition("=")[::2] for word in match[3].split())
+    try:
+        return Record(
+            phase=match[2],
+            tokens=_tokens(fields.get("tokens", "")),
+            for_job=int(fields["for"]) if "for" in fields else None,
+            from_jobs=tuple(int(job) for job in fields.get("from", "").split(",") if job),
+            cause=fields.get("cause"),
+            since=_time(fields.get("since")),
+            suspends=int(fields.get("suspends", 0)),
+            rollbacks=int(fields.get("rollbacks", 0)),
+            retry=_time(fields.get("retry")),
+            note=unquote(fields["note"]) if "note" in fields else None,
+            fields=fields,
+        )
+    except ValueError as error:
+        raise ValueError(f"the job record is damaged: {error}") from None
+
+
+def _tokens(text: str) -> dict[str, int]:
+    pairs = (item.rpartition("=") for item in text.split(",") if item)
+    return {resource: int(count) for resource, _, count in pairs}
+
+
+def _time(text: str | None) -> float | None:
+    if text is None:
+        return None
+    return datetime.strptime(text, "%Y-%m-%dT%H:%M:%SZ").replace(tzinfo=UTC).timestamp()
