@@ -1,0 +1,10 @@
+# The harness's image, with what it takes to build and check the packages.
+ARG BASE
+FROM ${BASE}
+
+# Clusters ask no name server, but apt must.
+RUN sed -i 's/^hosts:.*/hosts: files dns/' /etc/nsswitch.conf \
+ && apt-get update \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        build-essential debhelper rpm cpio logrotate mandoc \
+ && rm -rf /var/lib/apt/lists/*
