@@ -1,0 +1,22 @@
+version: 1
+name: a limit - Slurm frees the tokens of a job on a cut-off node that is set DOWN
+description: >
+  Slurm ends a job on a DOWN node without hearing from that node, and no plugin can refuse. The
+  job's processes run on, so only the license server stands between them and the next job.
+breaks: over-granted
+cluster:
+  slurm.conf: |
+    NodeName=n[1-2] CPUs=4 RealMemory=8000
+    PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
+    PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
+    Licenses=abaqus:10
+  releasable.conf: |
+    LicenseName=abaqus
+steps:
+  - sbatch: -J low -w n2 -L abaqus:10
+  - expect: {low: running}
+  - cut-off: n2
+  - sbatch: -J urgent -p urgent -w n1 -L abaqus:10
+  - expect: {urgent: held, low: {processes: running}}
+  - run: scontrol update NodeName=n2 State=DOWN Reason=silent
+  - expect: {urgent: running}

@@ -1,0 +1,33 @@
+version: 1
+name: EventProgram gets each line of the event log in order, and a handover does not wait for it
+cluster:
+  slurm.conf: |
+    NodeName=n1 CPUs=8 RealMemory=8000
+    PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
+    PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
+    Licenses=abaqus:10
+  releasable.conf: |
+    EventProgram=/etc/slurm/copy
+    LicenseName=abaqus
+  /etc/slurm/copy: |
+    #!/bin/sh
+    [ "$RELEASABLE_EVENT" = load ] || gate events
+    printf '%s\n' "$RELEASABLE_EVENT_JSON" >>/shared/copy.jsonl
+    echo "$RELEASABLE_EVENT $RELEASABLE_JOB_NAME $RELEASABLE_COUNT $RELEASABLE_CAUSE $RELEASABLE_OTHER_JOB" >>/shared/seen
+    [ "$RELEASABLE_EVENT" != hold ]
+steps:
+  - close: events
+  - sbatch: -J low -L abaqus:10
+  - expect: {low: running}
+  - sbatch: -J urgent -p urgent -L abaqus:6
+    script: solver --work 0.2
+  - expect:
+      urgent: completed
+      events: [resume low]
+      gates: {events: 1}
+
+  - open: events
+  - expect:
+      command: {run: cmp copy.jsonl /var/log/slurm/releasable.jsonl}
+      file: {path: seen, contains: release low 10 preempted <urgent>}
+      log: {matches: "error: releasable: EventProgram .* for JobId=<urgent> exited with status 1"}

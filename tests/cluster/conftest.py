@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from slurm_releasable import bundled
+
+
+class CommandLine:
+    """Runs `releasable` as a user does, in a folder of the test's own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def start(self, *arguments, module="slurm_releasable", **environment):
+        return subprocess.Popen(
+            [sys.executable, "-m", module, *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | {"PYTHONPATH": str(bundled.PACKAGE.parent)} | environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def __call__(self, *arguments, stdin="", **options):
+        with self.start(*arguments, **options) as child:
+            output = child.communicate(stdin)
+        return subprocess.CompletedProcess(child.pid, child.returncode, *output)
+
+    def story(self, steps, conf="", name="story.yaml"):
+        """A stock cluster of one node. The steps begin on line 10."""
+        (self.folder / name).write_text(
+            "version: 1\ncluster:\n  select: stock\n  slurm.conf: |\n    NodeName=n1 CPUs=2\n"
+            f"    PartitionName=low Nodes=ALL Default=YES\n    Licenses=abaqus:10\n    {conf}\n"
+            "steps:" + ("".join(f"\n  - {step}" for step in steps) or " []") + "\n"
+        )
+        return name
+
+
+@pytest.fixture
+def releasable(tmp_path):
+    return CommandLine(tmp_path)

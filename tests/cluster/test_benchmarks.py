@@ -1,0 +1,25 @@
+"""The benchmarks run and report. How fast anything is, is not for a test to say."""
+
+import json
+
+from slurm_releasable import bundled
+
+
+def test_the_benchmarks_run_and_report(releasable):
+    parts = ["cycles", "handover", "hooks"]
+    path = f"{bundled.root()}:{bundled.PACKAGE.parent}"
+    done = releasable(
+        *parts, "--quick", "--json", "-k", "GRES, mix", module="benchmarks", PYTHONPATH=path
+    )
+
+    assert done.returncode == 0, done.stderr
+    figures = json.loads(done.stdout)["figures"]
+    assert [each["part"] for each in figures] == 2 * ["cycles"] + 3 * ["handover"] + ["hooks"]
+    for each in figures:
+        assert each["ours"]["samples"]
+        assert each["holds"] in (True, False)
+        assert each["measure"] in done.stderr
+    main = figures[0]
+    assert main["baseline"]["name"] == "stock"
+    assert main["ratio"]["median"] == main["ours"]["median"] / main["baseline"]["median"]
+    assert main["details"]["depth"] >= 50

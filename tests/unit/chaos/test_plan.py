@@ -1,0 +1,116 @@
+import collections
+import itertools
+import os
+import subprocess
+import sys
+
+import pytest
+
+from slurm_releasable import bundled
+from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
+from slurm_releasable.chaos.tally import count_steps
+from slurm_releasable.chaos.world import SERVED_NODE
+from slurm_releasable.scenario.load import load_text
+from slurm_releasable.scenario.promises import AGREE_SECONDS, RESUME_SECONDS
+from slurm_releasable.scenario.yaml_text import MAX_CHARACTERS
+from slurm_releasable.slurm.releasable_conf import parse_releasable_conf
+
+PLANS = [make_plan(seed, 300) for seed in range(20)]
+ENDS = {"kill": "start", "cut-off": "reconnect", "node-down": "node-up", "fail-over": "start"}
+
+
+def action_of(entry):
+    return next(iter(entry.step.items()))
+
+
+def test_a_seed_gives_the_same_actions_in_every_process():
+    command = [sys.executable, "-m", "slurm_releasable", "chaos", "--seed", "7", "--print"]
+    for hash_seed in ("1", "2"):
+        environment = {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(bundled.PACKAGE.parent)}
+        printed = subprocess.check_output(command, env=os.environ | environment, text=True)
+        assert printed == make_plan(7, 60).text()
+
+
+def test_seeds_differ():
+    steps = {str(make_plan(seed, 5).entries) for seed in range(-5, 6)}
+    assert len(steps) == 11
+
+
+def test_a_longer_run_begins_as_a_shorter_one():
+    short = [entry for entry in make_plan(3, 60).entries if entry.time < 60]
+    assert short == PLANS[3].entries[: len(short)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_text_is_a_scenario_with_the_plans_steps(seed):
+    plan = make_plan(seed, 40, "asan")
+    (scenario,) = load_text(plan.text())
+    assert [step.action for step in scenario.steps] == [action_of(e)[0] for e in plan.entries]
+    assert scenario.spec.sanitizer == "asan"
+    assert scenario.allow_refusals == plan.world.outside_use
+    settings = parse_releasable_conf(plan.cluster["releasable.conf"], "releasable.conf")
+    assert len(settings.resources) == 8
+
+
+def test_the_longest_plan_fits_a_scenario_file():
+    assert len(make_plan(1, 120).text()) * MAX_SECONDS / 120 < MAX_CHARACTERS / 2
+
+
+def test_every_kind_of_action_is_drawn():
+    counts = count_steps(entry for plan in PLANS for entry in plan.entries)
+    assert {group: " ".join(kinds) for group, kinds in counts.items()} == {
+        "jobs": "low mid plain spare urgent",
+        "commands": "cancel hold reconfigure requeue resume suspend update-partition",
+        "troubles": "failing-hook hanging-hook outside-use server-outage slow-hook",
+        "faults": "cut-off fail-over kill-controller kill-slurmd node-down restart-controller "
+        "restart-slurmd",
+    }
+    options = " ".join(entry.step.get("sbatch", "") for entry in PLANS[0].entries)
+    for option in ("--array", "-N 2", "-L ", "--gres", "--no-requeue", "-c 4"):
+        assert option in options
+
+
+@pytest.mark.parametrize("plan", PLANS, ids=lambda plan: plan.seed)
+def test_each_fault_ends_before_its_daemon_gets_another_and_before_the_drain(plan):
+    under_way = {}
+    for action, value in map(action_of, plan.entries):
+        subject = "slurmctld" if action == "fail-over" else value
+        if action in ENDS.values():
+            assert under_way.pop(subject) == action
+        elif action in (*ENDS, "restart", "reconfigure"):
+            assert subject not in under_way
+            assert (action, value) != ("cut-off", SERVED_NODE)
+            under_way |= {subject: ENDS[action]} if action in ENDS else {}
+        elif value == "chaos finish":
+            assert not under_way
+
+
+@pytest.mark.parametrize("plan", PLANS, ids=lambda plan: plan.seed)
+def test_hooks_and_the_server_are_well_at_the_drain(plan):
+    last = collections.defaultdict(lambda: "well")
+    for action, value in map(action_of, plan.entries):
+        if action == "server":
+            last |= value
+        elif action == "run" and value.startswith("chaos mood"):
+            last[value.split()[2]] = value.split()[3]
+    assert all(each in ("well", "up", {"abaqus": 0}) for each in last.values())
+    assert len(last) > 2
+
+
+def test_calms_are_long_enough_for_the_checkers_time_limits():
+    for plan in PLANS:
+        actions = (*ENDS, *ENDS.values(), "restart")
+        times = [entry.time for entry in plan.entries if action_of(entry)[0] in actions]
+        gaps = sorted(later - earlier for earlier, later in itertools.pairwise(times))
+        assert gaps[-2] > AGREE_SECONDS + RESUME_SECONDS / 2
+
+
+def test_the_server_is_left_alone_where_a_refusal_counts():
+    strict = [plan for plan in PLANS if not plan.world.outside_use]
+    assert strict
+    assert not any("server" in entry.step for plan in strict for entry in plan.entries)
+
+
+def test_valgrind_is_never_left_by_a_reconfigure():
+    assert "reconfigure:" in PLANS[0].text()
+    assert "reconfigure:" not in make_plan(0, 300, "valgrind").text()

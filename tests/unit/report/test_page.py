@@ -1,0 +1,125 @@
+"""The page, in headless Chromium."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from slurm_releasable.report.model import JobHistory, Preemption, Run, Span
+from slurm_releasable.report.page import render_page
+
+MARKUP = "</script><img src=x onerror=\"document.title='run'\">"
+HELPERS = """
+const all = (selector) => [...document.querySelectorAll(selector)];
+const one = (selector) => document.querySelector(selector);
+const ids = () => all("g.job").map((row) => row.dataset.id);
+const set = (selector, value, event) => {
+  one(selector).value = value;
+  one(selector).dispatchEvent(new Event(event));
+};
+"""
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """Open the page, run a script in it, and give what that returns."""
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not browser:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+
+    def browse(runs, script):
+        probe = f"document.body.dataset.seen = JSON.stringify((() => {{{HELPERS}{script}}})())"
+        page = tmp_path / "page.html"
+        page.write_text(
+            render_page(runs, title=MARKUP, notes=[MARKUP]) + f"<script>{probe}</script>"
+        )
+        options = ["--headless", "--no-sandbox", "--window-size=1300,1200", "--dump-dom"]
+        options += ["--disable-background-networking", f"--user-data-dir={tmp_path}/profile"]
+        done = subprocess.run(
+            [browser, *options, page.as_uri()], capture_output=True, text=True, timeout=120
+        )
+        seen = re.search(r'data-seen="([^"]*)"', done.stdout)
+        assert seen, done.stderr
+        return json.loads(html.unescape(seen[1]))
+
+    return browse
+
+
+def handovers(label, count, name="job"):
+    run = Run(label, pools={"license/a": 10})
+    for number in range(count):
+        at = number * 100
+        long = [("running", 0, 40), ("suspended", 40, 70), ("running", 70, 100)]
+        urgent = [("pending", 30, 40), ("held", 40, 45), ("running", 45, 70)]
+        for kind, spans in (("L", long), ("U", urgent)):
+            job = JobHistory(f"{kind}{number}", at + spans[0][1], name, tokens={"license/a": 10})
+            job.urgent, job.spans = kind == "U", [Span(a, at + s, at + e) for a, s, e in spans]
+            run.jobs.append(job)
+        run.preemptions.append(Preemption(at + 40, f"L{number}", f"U{number}", "suspend", "tokens"))
+    return run
+
+
+def test_a_handover_is_drawn_to_scale_and_names_stay_text(browse):
+    seen = browse(
+        [handovers(MARKUP, 1, MARKUP), Run("empty")],
+        """
+        const bars = all("g.job rect:has(title)");
+        const width = bars.slice(0, 3).reduce((sum, bar) => sum + bar.getBBox().width, 0);
+        const first = {
+          bars: bars.map((b) => [b.classList[0], Math.round(b.getBBox().width / width * 100)]),
+          colors: new Set(bars.map((bar) => getComputedStyle(bar).fill)).size,
+          links: all("line.link").length, pools: all("path.used, line.pool").length,
+          who: all("#preemptions td").map((cell) => cell.textContent.split(" ")[0]),
+          tip: one("g.job title").textContent, images: all("img").length, title: document.title,
+          outside: all("[src], [href]").length,
+        };
+        all("#tabs button")[1].click();
+        return {...first, empty: one("#count").textContent};
+        """,
+    )
+    assert MARKUP in seen.pop("tip")
+    assert seen == {
+        "bars": [
+            *(["running", 40], ["suspended", 30], ["running", 30]),
+            *(["pending", 10], ["held", 5], ["urgent", 25]),
+        ],
+        "colors": 5,
+        "links": 1,
+        "pools": 2,
+        "who": ["00:00:40.0", "U0", "L0", "suspend", "tokens"],
+        "images": 0,
+        "title": MARKUP,
+        "outside": 0,
+        "empty": "0 of 0 jobs",
+    }
+
+
+def test_five_thousand_jobs_can_be_scrolled_searched_and_zoomed(browse):
+    seen = browse(
+        [handovers("many", 2500)],
+        """
+        const seen = {drawn: ids().length, height: one("g.job text").getBBox().height};
+        one("#timeline").scrollTop = 1e6;
+        one("#timeline").dispatchEvent(new Event("scroll"));
+        seen.narrowest = Math.min(...all("rect.suspended").map((bar) => bar.getBBox().width));
+        seen.last = ids().at(-1);
+        set("#search", "u1234", "input");
+        seen.found = ids();
+        set("#search", "", "input");
+        all("#preemptions tbody tr")[700].click();
+        seen.focused = ids();
+        one("#unzoom").click();
+        const chart = one("#pools svg"), box = chart.getBoundingClientRect();
+        chart.dispatchEvent(new PointerEvent("pointerdown", {clientX: box.right - 40}));
+        dispatchEvent(new PointerEvent("pointerup", {clientX: box.right - 30}));
+        seen.dragged = parseInt(one("#count").textContent);
+        return seen;
+        """,
+    )
+    assert 20 < seen["drawn"] < 40 and seen["height"] >= 11 and seen["narrowest"] > 10
+    assert (seen["last"], seen["found"], seen["focused"]) == ("U2499", ["U1234"], ["L700", "U700"])
+    assert 30 < seen["dragged"] < 70

@@ -1,0 +1,141 @@
+"""From an event log to totals, JSON and CSV."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from slurm_releasable import bundled
+from slurm_releasable.replay.trace.model import Trace
+from slurm_releasable.replay.trace.reader import read_jobs
+from slurm_releasable.report.from_events import run_from_log
+from slurm_releasable.report.totals import tokens_in_use, totals
+
+ORIGIN = 1772352000
+NAME = "=HYPERLINK(1)\x1b[2J"
+
+
+def event(time, kind, job=None, **fields):
+    common = {"v": 1, "time": ORIGIN + time, "event": kind, "job": job}
+    return json.dumps(common | {"resource": "license/a", "count": 10} | fields) + "\n"
+
+
+def start(time, job, submit, rank, name="job"):
+    return event(time, "start", job, submit=ORIGIN + submit, rank=rank, cpus=36, name=name)
+
+
+HANDOVER = [
+    event(-50, "load"),
+    start(0, 1, 0, 1, NAME),
+    start(100, 2, 95, 2),
+    event(100, "hold", 2, other=1),
+    event(100, "drain", 1, other=2, cause="preempted"),
+    event(102, "release", 1, other=2),
+    event(103, "launch", 2),
+    event(153, "end", 2, state="COMPLETED"),
+    event(154, "reacquire", 1),
+    event(155, "resume", 1),
+    event(200, "end", 1, state="COMPLETED"),
+]
+
+
+@pytest.fixture
+def log(tmp_path):
+    def log(lines):
+        (tmp_path / "events.jsonl").write_text("".join(lines))
+        return tmp_path / "events.jsonl"
+
+    return log
+
+
+def spans(job):
+    return [(span.activity, span.start, span.end) for span in job.spans if span.end > span.start]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        HANDOVER,
+        [*HANDOVER[:2], HANDOVER[3], HANDOVER[2], *HANDOVER[4:]],
+        HANDOVER[6:] + HANDOVER[:6],
+        [*HANDOVER, event(200, "from-a-later-release", 1), '{"v":1,"ti'],
+    ],
+    ids=["plain", "hold before start", "rotated logs in the wrong order", "torn"],
+)
+def test_a_handover(log, lines):
+    run = run_from_log(log(lines))
+    long, urgent = run.jobs
+    assert spans(long) == [("running", 0, 100), ("suspended", 100, 155), ("running", 155, 200)]
+    assert spans(urgent) == [("pending", 95, 100), ("held", 100, 103), ("running", 103, 153)]
+    assert [(p.time, p.victim, p.preemptor) for p in run.preemptions] == [(100, "1", "2")]
+    assert tokens_in_use(run, "license/a")[1:4] == [(100, 0), (103, 10), (153, 0)]
+    figures = totals(run)
+    assert (figures.urgent_wait_p95, figures.long_delay_median) == (8, 55)
+    assert figures.token_use == 195 / 200
+
+
+def test_a_job_with_two_resources_is_one_job_and_one_preemption(log):
+    doubled = [text for line in HANDOVER for text in (line, line.replace("license/a", "gres/b"))]
+    run = run_from_log(log(doubled))
+    assert [job.tokens for job in run.jobs] == [{"license/a": 10, "gres/b": 10}] * 2
+    assert (len(run.preemptions), totals(run).long_delay_median) == (1, 55)
+
+
+def test_a_requeue_loses_work(log):
+    lines = [*HANDOVER[:2], event(100, "end", 1, state="REQUEUED"), start(130, 1, 100, 1)]
+    run = run_from_log(log([*lines, HANDOVER[-1]]))
+    assert spans(run.jobs[0]) == [("lost", 0, 100), ("pending", 100, 130), ("running", 130, 200)]
+    assert totals(run).lost_core_hours == 1
+
+
+def test_a_log_that_begins_and_ends_in_the_middle(log):
+    run = run_from_log(log(HANDOVER[2:7]))
+    assert [(job.id, job.state) for job in run.jobs] == [("2", "RUNNING"), ("1", "SUSPENDED")]
+    assert [job.urgent for job in run.jobs] == [True, False]
+    assert run.notes[0] == "jobs that began before the log does: 1"
+
+
+def test_the_log_is_a_trace(log):
+    trace = Trace(log([*HANDOVER, "noise\n"]))
+    jobs = [(j.id, j.submit - ORIGIN, j.run_seconds, j.rank, j.cpus) for j in read_jobs(trace)]
+    assert jobs == [("1", 0, 145, 1, 36), ("2", pytest.approx(95.999), 50, 2, 36)]
+    assert (trace.format, trace.pools, len(trace.skipped)) == ("event-log", {"license/a": 10}, 1)
+
+
+def report(folder, *arguments):
+    command = [sys.executable, "-m", "slurm_releasable", "report", *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(bundled.PACKAGE.parent)}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def test_names_stay_text_in_a_spreadsheet(log, tmp_path):
+    done = report(tmp_path, log(HANDOVER), "--json", "--csv", "t.csv", "--jobs-csv", "j.csv")
+    assert json.loads(done.stdout)["runs"]["events.jsonl"]["jobs"][0]["name"] == NAME
+    jobs, figures = (
+        next(csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines()))
+        for name in ("j.csv", "t.csv")
+    )
+    assert (jobs["name"], figures["preemptions"]) == (f"'{NAME}", "1")
+
+
+def test_by_default_a_table_and_a_page(log, tmp_path):
+    done = report(tmp_path, log(HANDOVER))
+    assert "Urgent wait, median" in done.stdout
+    assert "Who preempted whom" in (tmp_path / "events.jsonl.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("lines", "option", "message"),
+    [
+        (["JobID|State\n"], "out.html", "events.jsonl:1: not an event"),
+        (HANDOVER, "events.jsonl", "already an input"),
+        (HANDOVER, "absent/out.html", "cannot be written"),
+    ],
+)
+def test_bad_input_loses_nothing(log, tmp_path, lines, option, message):
+    done = report(tmp_path, log(lines), "--html", option)
+    assert (done.returncode, message in done.stderr) == (2, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["".join(lines)]

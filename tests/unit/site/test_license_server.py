@@ -1,0 +1,221 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from slurm_releasable.errors import InputError, ReleasableError
+from slurm_releasable.site.license_server.formats import parse_status
+from slurm_releasable.site.license_server.model import ServerUnavailableError
+from slurm_releasable.slurm.text import read_text
+
+SAMPLES = Path(__file__).parents[4] / "shared/data/license-servers"
+
+FLEXNET = """\
+lmutil - Copyright (c) 1989-2021 Flexera. All Rights Reserved.
+License server status: 27000@lic1
+  lic1: license server UP (MASTER) v11.18.2
+Vendor daemon status (on lic1):
+  SOLVERD: UP v11.18.2
+Feature usage info:
+Users of solver:  (Total of 20 licenses issued;  Total of 11 licenses in use)
+  "solver" v1.0, vendor: SOLVERD
+    alice n1 /dev/tty (v1.0) (lic1/27000 101), start Mon 3/2 8:00, 8 licenses, PID: 77
+\t3 RESERVATIONs for GROUP cfd (lic1/27000)
+    bob n2 /dev/tty (v1.0) (lic1/27000 102) queued for 12 licenses
+"""
+RLM = """\
+rlmutil v15.1
+\tacme license pool status on lic1 (port 4000)
+\tsolver v2.0, pool: 1
+\t\tcount: 10, # res: 2, inuse: 3, exp: permanent
+\tsolver v3.0, pool: 2
+\t\tcount: 5, # reservations: 0, inuse: 0, exp: permanent
+\tviewer v1.0
+\t\tUNCOUNTED, inuse: 4
+\tacme license usage status on lic1 (port 4000)
+\tsolver v2.0: alice@n1 3/0 at 03/02 08:00  (handle: 4a)
+"""
+DSLS_CSV = """\
+admin >Editor,EditorId,Feature,Expiration Date,Count,Inuse,Tokens,Host,User,Queue Position,
+Acme,1,solver,2030-01-01,10,7,3,n1 (1.0)/10.0.0.1,alice,,
+Acme,1,solver,2030-01-01,10,7,4,n2 (2.0)/10.0.0.2,bob,,
+Acme,1,solver,2030-01-01,10,7,9,n2 (2.0)/10.0.0.2,bob,1,
+Acme,1,solver,2031-01-01,5,0,
+"""
+DSLS_TEXT = """\
+admin >\tAcme (1)
+\t\tsolver maxReleaseNumber: 2 type: Token count:   10 inuse:  4 customerId: 1
+\t\t\tinternal Id: x granted since: today by user: alice on host: n1 (1.0)/10.0.0.1
+\t\t\t\ttokens: 4
+"""
+LMX = """\
+LM-X License Server on 6200@lic1:
+Feature: solver Version: 1.0 Vendor: ACME
+4 of 10 license(s) used:
+4 license(s) used by alice@n1 [10.0.0.1]
+"""
+LSDYNA = """\
+PROGRAM          EXPIRATION CPUS  USED   FREE    MAX | QUEUE
+solver           12/30/2030          -      2     10 |     1
+ alice     55@n1  3
+other            12/30/2030          5      2     10 |     0
+                   LICENSE GROUP     8      2     10 |     0
+"""
+ALL = [FLEXNET, RLM, DSLS_CSV, DSLS_TEXT, LMX, LSDYNA]
+
+
+def counts(text, name="solver"):
+    feature = parse_status(text, "status").feature(name)
+    return feature.total, feature.in_use, feature.free
+
+
+def releasable(*arguments, **options):
+    command = [sys.executable, "-m", "slurm_releasable", "license-server", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
+
+
+def utility(folder, script, name="lmutil"):
+    path = folder / name
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "expected", "holders", "queued"),
+    [
+        (FLEXNET, "flexlm", (20, 11, 9), [("alice", "n1", 8)], 12),
+        (RLM, "rlm", (15, 3, 10), [("alice", "n1", 3)], 0),
+        (DSLS_CSV, "dsls", (15, 7, 8), [("alice", "n1", 3), ("bob", "n2", 4)], 9),
+        (DSLS_TEXT, "dsls", (10, 4, 6), [("alice", "n1", 4)], 0),
+        (LMX, "lmx", (10, 4, 6), [("alice", "n1", 4)], 0),
+        (LSDYNA, "lsdyna", (10, 3, 2), [("alice", "n1", 3)], 1),
+    ],
+)
+def test_each_format_is_recognized_and_counted(text, kind, expected, holders, queued):
+    report = parse_status(text, "status")
+    feature = report.feature("SOLVER")
+    assert (report.format, counts(text), feature.queued) == (kind, expected, queued)
+    assert [(each.user, each.host, each.count) for each in feature.holders] == holders
+
+
+@pytest.mark.parametrize("text", ALL)
+def test_output_cut_anywhere_never_shows_more_free(text):
+    for length in range(len(text)):
+        try:
+            free = counts(text[:length])[2]
+        except ReleasableError:
+            continue
+        assert free <= counts(text)[2], text[:length]
+
+
+@pytest.mark.parametrize("text", [FLEXNET, RLM, LMX])
+def test_a_server_listed_twice_counts_once_and_two_servers_add(text):
+    assert counts(text + text) == counts(text)
+    assert counts(text + text.replace("lic1", "lic2")) == tuple(2 * n for n in counts(text))
+
+
+def test_flexnet_holder_has_what_lmremove_needs():
+    holder = parse_status(FLEXNET, "status").feature("solver").holders[0]
+    assert (holder.server, holder.handle, holder.pid) == ("27000@lic1", "101", 77)
+
+
+def test_flexnet_reservations_count_when_stated_apart():
+    text = FLEXNET.replace("11 licenses in use", "8 floating non-reserved licenses in use")
+    assert counts(text) == (20, 11, 9)
+
+
+def test_overdraft_is_not_negative():
+    assert counts(FLEXNET.replace("of 11", "of 25")) == (20, 25, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (FLEXNET.replace("SOLVERD: UP v11.18.2", "SOLVERD: Down. (-97,121)"), "vendor daemon down"),
+        (FLEXNET.replace("license server UP (MASTER)", "Cannot connect (-15,10)"), "server down"),
+        ('rlmutil v15.1\nError connecting to "rlm" server\n', "server down"),
+        ("rlm status on lic1\nName Port Running Restarts\nacme 4000 No 3\n", "vendor daemon down"),
+        ("admin > Ready: no\n" + DSLS_CSV, "server down"),
+        ("LM-X End-user Utility\nUnable to connect to license server\n", "server down"),
+        ("Using user specified server 1@lic1\n*** ERROR cannot open socket\n", "server down"),
+    ],
+)
+def test_down_is_never_a_count(text, status):
+    with pytest.raises(ServerUnavailableError) as caught:
+        counts(text)
+    assert caught.value.status == status
+
+
+@pytest.mark.parametrize("text", ["", "42\n", "<html>Total of 5 licenses</html>", "rlmutil v15\n"])
+def test_unknown_output_is_refused(text):
+    with pytest.raises(InputError):
+        counts(text)
+
+
+def test_a_misspelled_feature_gets_the_nearest():
+    with pytest.raises(InputError, match="it has solver"):
+        counts(FLEXNET, "sovler")
+
+
+def test_free_prints_one_number_from_a_live_server(tmp_path):
+    (tmp_path / "status").write_text(FLEXNET)
+    utility(tmp_path, f'[ "$*" = "lmstat -a -c 27000@lic1" ] && cat {tmp_path}/status')
+    environment = {**os.environ, "PATH": f"{tmp_path}:{os.defpath}"}
+    result = releasable("--feature=solver", "--server=27000@lic1", "--free", env=environment)
+    assert (result.returncode, result.stdout) == (0, "9\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "text"),
+    [
+        ("rlmutil", "rlmstat -a -c 4000@lic1", RLM),
+        ("DSLicSrv", "-admin -run connect lic1 4000; getLicenseUsage -csv", DSLS_CSV),
+        ("lmxendutil", "-licstat -host lic1 -port 4000", LMX),
+        ("lstc_qrun", "-s 4000@lic1 -R", LSDYNA),
+    ],
+)
+def test_each_utility_gets_its_own_arguments(tmp_path, name, arguments, text):
+    (tmp_path / "status").write_text(text)
+    program = utility(tmp_path, f'[ "$*" = "{arguments}" ] && cat {tmp_path}/status', name)
+    result = releasable("--feature=solver", "--server=4000@lic1", "--program", program, "--json")
+    assert json.loads(result.stdout)["total"] == counts(text)[0]
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "message"),
+    [("sleep 600", 1, "no answer"), ("kill -9 $$", 1, "signal 9"), ("yes", 2, "limit")],
+)
+def test_a_utility_that_does_not_finish_gives_no_count(tmp_path, ending, status, message):
+    (tmp_path / "status").write_text(FLEXNET)
+    program = utility(tmp_path, f"cat {tmp_path}/status; {ending}")
+    timeout = 0.5 if "sleep" in ending else 30
+    result = releasable(
+        "--feature=solver", "--server=1@lic1", "--free", "--timeout", timeout, "--program", program
+    )
+    assert (result.returncode, result.stdout) == (status, "")
+    assert message in result.stderr
+
+
+def test_an_uncounted_feature_is_always_enough():
+    result = releasable("--feature=viewer", "--from-file=-", "--free", input=RLM)
+    assert result.stdout == "2147483647\n"
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason=f"the real servers' output is not in {SAMPLES}")
+def test_real_servers_output():
+    for file, expected in json.loads((SAMPLES / "expected.json").read_text()).items():
+        text = read_text(SAMPLES / file)
+        if expected["status"] != "up":
+            with pytest.raises(ServerUnavailableError) as caught:
+                parse_status(text, file)
+            assert caught.value.status == expected["status"]
+            continue
+        report = parse_status(text, file)
+        features = report.features()
+        assert (report.format, len(features)) == (expected["format"], expected["feature_count"])
+        for name, right in expected["features"].items():
+            assert {"total": features[name].total, "in_use": features[name].in_use} == right
