@@ -1,0 +1,1 @@
+"""The plugin beside stock Slurm, on real daemons. docs/performance.md gives the method."""

@@ -1,0 +1,1 @@
+"""Programs that the benchmarks run inside a cluster. They use only the standard library."""

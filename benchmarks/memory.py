@@ -1,0 +1,66 @@
+"""How slurmctld's memory grows over many handovers, beside stock's on the same jobs."""
+
+import dataclasses
+from collections.abc import Iterator
+
+from benchmarks.bench import GUEST, Bench, controller_pid, count_jobs, output, wait_for
+from benchmarks.figures import Figure, Series, Target
+from benchmarks.policies import Policy, clusters, events, on_each, policy_spec
+from slurm_releasable.cluster.base import Cluster
+from slurm_releasable.cluster.hosts import side_by_side
+
+_NODES = 4
+_STAGES = 10
+
+
+def _borrow(cluster: Cluster, times: int) -> None:
+    side_by_side(
+        lambda node: output(cluster, f"{GUEST}/borrow.sh {node} {times}", timeout=60 + times * 10),
+        cluster.spec.nodes,
+    )
+
+
+def _resident_kib(cluster: Cluster) -> int:
+    status = output(cluster, f"grep RssAnon /proc/{controller_pid(cluster)}/status")
+    return int(status.split()[1])
+
+
+def _stages(cluster: Cluster, stages: int, times: int) -> list[int]:
+    """The memory after each stage. The first stage only warms up."""
+    for node in cluster.spec.nodes:
+        output(cluster, f"sbatch -Q -o /dev/null -w {node} -L abaqus:1 --wrap 'exec sleep 86400'")
+    wait_for("the long jobs to start", lambda: count_jobs(cluster, "-t RUNNING") == _NODES)
+    sizes = []
+    for _ in range(stages + 1):
+        _borrow(cluster, times)
+        sizes.append(_resident_kib(cluster))
+    return sizes
+
+
+def memory(bench: Bench) -> Iterator[Figure]:
+    stages = min(_STAGES, -(-bench.sizes.handovers // _NODES))
+    times = -(-bench.sizes.handovers // (_NODES * stages))
+    # Stock gets tokens for both jobs, so that it suspends the same victims, for their cores.
+    pools: dict[Policy, int] = {"plugin": _NODES, "stock suspend": 2 * _NODES}
+    specs = {
+        policy: dataclasses.replace(
+            policy_spec(policy, f"n[1-{_NODES}] CPUs=1", pool, "MinJobAge=2"),
+            # Each new thread could otherwise open an arena, which looks like growth.
+            environment={"MALLOC_ARENA_MAX": "1"},
+        )
+        for policy, pool in pools.items()
+    }
+    with clusters(bench, specs) as running:
+        sizes = on_each(running, lambda cluster: _stages(cluster, stages, times))
+        due = (stages + 1) * times * _NODES
+        wait_for(f"{due} handovers", lambda: len(events(running["plugin"], "release")) >= due)
+
+    ours, stock = (Series(name, [sizes[name][-1] - sizes[name][0]]) for name in specs)
+    details = {
+        f"{name} KiB after {stage * times * _NODES}": float(size)
+        for name in specs
+        for stage, size in enumerate(sizes[name])
+        if stage % 2 == 0
+    }
+    measure = f"slurmctld's growth over {stages * times * _NODES} handovers"
+    yield Figure(measure, "KiB", ours, stock, Target("difference", 0), details=details)
