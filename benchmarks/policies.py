@@ -12,7 +12,7 @@ from slurm_releasable.slurm.events import Event, parse_events
 
 Policy = Literal["plugin", "stock suspend", "stock requeue"]
 SETTLE_SECONDS = 2.5
-"""The plugin waits a second longer for a victim that has only just started."""
+"""The plugin takes longer over a victim that it has not yet seen to start."""
 Name = TypeVar("Name")
 Result = TypeVar("Result")
 

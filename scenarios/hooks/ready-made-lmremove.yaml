@@ -8,8 +8,14 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl"
+    LicenseName=abaqus PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl /etc/slurm/lmutil"
   /etc/slurm/hooks/lmremove-checkouts: {shipped: hooks/lmremove-checkouts}
+  /etc/slurm/lmutil: |
+    #!/bin/sh
+    /usr/local/bin/lmutil "$@"
+    status=$?
+    echo "$1" >>/shared/calls
+    exit $status
 steps:
   - server: {remove-after: 600}
   - sbatch: -J low -w n1 -L abaqus:6
@@ -25,7 +31,8 @@ steps:
   - expect:
       low: {is: suspended, holds: {abaqus: 6}}
       urgent: {is: held, record: {cause: hook}}
-    for: 4
+      file: {path: /shared/calls, contains: lmremove}
+    for: 2
   - server: {remove-after: 0}
   - expect:
       urgent: running

@@ -20,6 +20,7 @@ steps:
   - sbatch: -J stream --array=1-20 -t 1 -L abaqus:1
 
   - finish: urgent
+  - expect: {urgent: completed}
   - finish: early_1
   # Long enough for both schedulers to try the 7 free tokens.
   - expect:

@@ -1,6 +1,8 @@
 import json
+import re
 import signal
 import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -120,3 +122,20 @@ def test_pytest_collects_and_runs_scenario_files(releasable):
     failure = ElementTree.parse(releasable.folder / "junit.xml").find(".//failure").text
     assert "bad.yaml:10" in failure
     assert "status 7" in failure
+
+
+def test_the_example_for_a_sites_ci_passes(releasable):
+    page = (Path(__file__).parents[2] / "docs/site-ci.md").read_text()
+    hook = "/etc/slurm/hooks/abaqus-suspend"
+    files = {
+        "scenarios/abaqus.yaml": re.search(r"```yaml\n(version.*?)```", page, re.S)[1],
+        "slurm/releasable.conf": f"LicenseName=abaqus PreSuspend={hook}\n",
+        "slurm/hooks/abaqus-suspend": "#!/bin/sh\necho site-hook-ran\n",
+    }
+    for name, text in files.items():
+        (releasable.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (releasable.folder / name).write_text(text)
+    done = releasable("run", "scenarios", "--junit", "report.xml", "--logs", "logs")
+    assert done.returncode == 0, done.stdout + done.stderr
+    logs = (releasable.folder / "logs").rglob("slurmd-n*.log")
+    assert any("site-hook-ran" in log.read_text() for log in logs)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slurm_releasable.chaos import world as w
+from slurm_releasable.scenario.faults import DOWN_SECONDS
 
 Step = dict[str, Any]
 _SHARES = (*[3] * len(w.PLAIN), 3, 4, 1)
-# Past MessageTimeout. Until then Slurm keeps trying to launch jobs that it has already ended there.
-_DOWN_SECONDS = 11.0
 _ACTIVE = "RUNNING,SUSPENDED,CONFIGURING"
 
 
@@ -124,7 +123,7 @@ def fault(dice: random.Random) -> tuple[str, Move]:
         "restart-slurmd": Move([{"restart": node}], node),
         "kill-slurmd": Move([{"kill": node}], node, [{"start": node}], lasts),
         "cut-off": Move([{"cut-off": remote}], remote, [{"reconnect": remote}], lasts),
-        "node-down": Move([{"node-down": node}], node, [{"node-up": node}], _DOWN_SECONDS),
+        "node-down": Move([{"node-down": node}], node, [{"node-up": node}], DOWN_SECONDS),
     }
     kind = dice.choices(list(moves), (3, 2, 3, 3, 2, 2))[0]
     return kind, moves[kind]

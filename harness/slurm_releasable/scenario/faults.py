@@ -1,5 +1,6 @@
 """Steps that break a cluster, and those that mend it."""
 
+import time
 from typing import TYPE_CHECKING
 
 from slurm_releasable.errors import SetupError
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from slurm_releasable.scenario.session import Session
 
 _TAKEOVER_SECONDS = 120.0
+# Past MessageTimeout. Until then Slurm retries its launches and kills, which would hit a job's
+# next run; at a site, cred_expire keeps that run away for longer.
+DOWN_SECONDS = 11.0
 
 
 def _stop(session: "Session", step: Step) -> None:
@@ -61,6 +65,7 @@ def _node_down(session: "Session", step: Step) -> None:
     session.cluster.crash_node(step.value)
     command = ["scontrol", "update", f"NodeName={step.value}", "State=DOWN", "Reason=scenario"]
     check_outcome("scontrol", {}, session.cluster.run(command))
+    session.downed_at[step.value] = time.monotonic()
 
 
 def _node_up(session: "Session", step: Step) -> None:
@@ -69,6 +74,8 @@ def _node_up(session: "Session", step: Step) -> None:
         if not slurm.is_healthy(step.value):
             raise NotYetError(f"{step.value} to be up", slurm.nodes[step.value])
 
+    if downed_at := session.downed_at.pop(step.value, None):
+        session.pause(max(0, downed_at + DOWN_SECONDS - time.monotonic()))
     _start(session, step)
     # It fails if the node has come back by itself.
     session.cluster.run(["scontrol", "update", f"NodeName={step.value}", "State=RESUME"])

@@ -1,5 +1,6 @@
 """Play steps on a running cluster while the checker watches."""
 
+import os
 import time
 from collections.abc import Callable, Mapping
 from types import TracebackType
@@ -32,6 +33,12 @@ class StepFailedError(CheckFailedError):
         self.seen = cause.seen
 
 
+def default_deadline() -> float:
+    """Longer on an overloaded machine, where a hook or a solver takes seconds to start."""
+    waiting_per_core = os.getloadavg()[0] / (os.cpu_count() or 1)
+    return _DEFAULT_WITHIN * min(max(1, round(waiting_per_core / 3)), 4)
+
+
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, Mapping):
         return {change(key): _mapped(each, change) for key, each in value.items()}
@@ -55,6 +62,7 @@ class Session:
         self.written = self.scenario.written
         self.server_conditions: dict[str, Any] = {}
         self.terminals: dict[str, terminals.Terminal] = {}
+        self.downed_at: dict[str, float] = {}
         self.step: Step | None = None
         """The step under way."""
         self.on_step: Callable[[Step], None] = lambda _: None
@@ -104,7 +112,7 @@ class Session:
     def deadline_of(self, step: Step) -> float:
         """In seconds."""
         slower = _SLOWER_UNDER_SANITIZER if self.cluster.spec.sanitizer else 1
-        return seconds(step.keys.get("within", _DEFAULT_WITHIN)) * slower
+        return seconds(step.keys.get("within", default_deadline())) * slower
 
     def raise_failure(self) -> None:
         if self.observer.failure:

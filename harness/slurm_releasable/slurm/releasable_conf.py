@@ -28,7 +28,7 @@ _NAME = re.compile(r'[^\s=\[\]"|;*]+')
 # Slurm would take the next pair for the value; the plugin takes the value for empty.
 _EMPTY_VALUE = re.compile(r"(?<==)(?=[ \t]+(?:\\[ \t]*\n[ \t]*)?[A-Za-z]+[ \t]*=)")
 _KINDS = {"licensename": "license", "gresname": "gres"}
-_TIMES = ("ReleaseDelay", "ReleaseTimeout", "HookTimeout", "MinRunTime")
+_TIMES = ("ReleaseDelay", "ReleaseTimeout", "HookTimeout", "DownNodeDelay", "MinRunTime")
 _CHOICES = {
     "Version": ("1",),
     "Mode": ("Enforce", "Observe", "Quiesce"),

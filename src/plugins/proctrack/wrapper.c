@@ -9,6 +9,7 @@
 #include "src/common/plugin.h"
 #include "src/interfaces/acct_gather.h"
 
+#include "forked_tasks.h"
 #include "suspension.h"
 
 EXPORTED const char plugin_name[] =
@@ -47,6 +48,7 @@ static const char *symbols[] = {
 
 static plugin_context_t *context;
 static stepd_step_rec_t *our_step;
+static stepd_step_rec_t *unseen_step; /* the same, under linuxproc only */
 
 EXPORTED int init(void)
 {
@@ -68,6 +70,8 @@ EXPORTED fini_result_t fini(void)
 EXPORTED int proctrack_p_create(stepd_step_rec_t *step)
 {
 	our_step = step;
+	if (!strcmp(WRAPPED, "linuxproc"))
+		unseen_step = step;
 	return wrapped.create(step);
 }
 
@@ -79,7 +83,12 @@ EXPORTED int proctrack_p_signal(uint64_t id, int signal)
 	 */
 	if (our_step && (signal == SIGTSTP) && acct_gather_suspend_test())
 		suspension_begin(our_step);
+	/* A task that is killed first could lose its children to init. */
+	if (signal != SIGKILL)
+		forked_tasks_signal(unseen_step, signal);
 	rc = wrapped.signal(id, signal);
+	if (signal == SIGKILL)
+		forked_tasks_signal(unseen_step, signal);
 	if (our_step && (signal == SIGCONT) && !acct_gather_suspend_test())
 		suspension_end(our_step);
 	return rc;
@@ -92,6 +101,7 @@ EXPORTED int proctrack_p_add(stepd_step_rec_t *step, pid_t pid)
 
 EXPORTED int proctrack_p_destroy(uint64_t id)
 {
+	unseen_step = NULL;
 	return wrapped.destroy(id);
 }
 
@@ -112,7 +122,13 @@ EXPORTED int proctrack_p_wait(uint64_t id)
 
 EXPORTED int proctrack_p_get_pids(uint64_t id, pid_t **pids, int *count)
 {
-	return wrapped.get_pids(id, pids, count);
+	int rc = wrapped.get_pids(id, pids, count);
+
+	/* The controller takes a step with no process for one that is starting.
+	 */
+	if (!*count && forked_tasks_list_stopped(unseen_step, pids, count))
+		return SLURM_SUCCESS;
+	return rc;
 }
 
 #if HAVE_WAIT_FOR_ANY_TASK

@@ -32,13 +32,39 @@ extern void nodes_expect(enum happening_kind kind, struct job *job,
 	APPEND(world.happenings, world.happening_count, happening);
 }
 
-static unsigned _answer(const struct job *job)
+extern void nodes_launch(struct job *job)
 {
+	/* A requeued job waits out its credential, which no message outlasts.
+	 */
+	for (size_t i = world.happening_count; i--;)
+		if ((world.happenings[i].job == job) &&
+		    (world.happenings[i].kind == RESUME_ARRIVES))
+			world.happenings[i] =
+				world.happenings[--world.happening_count];
+	job->processes = WORKING;
+	job->stop_missed = false;
+	job->launched_at = world.now;
+	job->execs_at = world.now + (one_in(4) ? random_below(50) : 0);
+}
+
+static unsigned _answer(const struct job *job, const struct effect *question)
+{
+	const struct holder *holder = plugin_holder(job);
 	if (job->is_cut_off)
 		return SEEN_UNREACHABLE;
 	if (job->processes == ABSENT)
-		return job->slurm.launched ? SEEN_UNSTARTED : 0;
-	return (job->processes == WORKING) ? SEEN_RUNNING : SEEN_STOPPED;
+		return (job->slurm.launched &&
+			(question->kind == EFFECT_ASK_NODES)) ?
+			       SEEN_UNSTARTED :
+			       0;
+	if (job->slurm.launched && (world.now < job->execs_at))
+		return SEEN_UNSTARTED;
+	if ((job->processes == WORKING) && !job->stop_missed)
+		return SEEN_RUNNING;
+	if (holder && (job->execs_at > job->launched_at) &&
+	    (job->launched_at >= holder->steps_seen_at))
+		return SEEN_STOPPED | SEEN_UNPROVEN;
+	return SEEN_STOPPED;
 }
 
 static int64_t _server_free(bool of_gres)
@@ -92,15 +118,22 @@ static void _happen(struct happening *happening)
 	case RESUME_ARRIVES:
 		if (job->is_cut_off || (job->processes == ABSENT))
 			return;
-		job->processes = (happening->kind == SUSPEND_ARRIVES) ?
-					 STOPPED :
-					 WORKING;
+		if (happening->kind == RESUME_ARRIVES) {
+			job->processes = WORKING;
+			job->stop_missed = false;
+		} else if ((world.now < job->execs_at) || job->stop_missed) {
+			job->stop_missed = true;
+			world.missed_stops++;
+		} else {
+			job->processes = STOPPED;
+		}
 		SAY("job %u's processes %s", job->id,
 		    (job->processes == STOPPED) ? "stop" : "go on");
 		return;
 	case QUESTION_ARRIVES:
 		nodes_expect(ANSWER_ARRIVES, job, &happening->effect);
-		world.happenings[world.happening_count - 1].seen = _answer(job);
+		world.happenings[world.happening_count - 1].seen =
+			_answer(job, &happening->effect);
 		return;
 	case EPILOG_ENDS:
 		if ((job->slurm.state == COMPLETING) && !job->is_cut_off)

@@ -82,6 +82,7 @@ extern void plugin_read_facts(void)
 			.priority_is_zero = job->slurm.priority_is_zero,
 			.requeueable = job->requeueable,
 			.was_requeued = job->runs > 1,
+			.node_is_down = job->node_is_down,
 			.cores = _cores(job),
 			.outranked_by = outranker ? outranker->id : 0,
 		};
@@ -143,7 +144,11 @@ static void _act(const struct effect *effect, struct job *job)
 		job->gang_suspended_it = job->slurm.state == SUSPENDED;
 		slurm_run_gang();
 		break;
+	case EFFECT_REDO_STOP:
+		nodes_expect(RESUME_ARRIVES, job, NULL);
+		break;
 	case EFFECT_ASK_NODES:
+	case EFFECT_ASK_DOWN_NODES:
 		nodes_expect(QUESTION_ARRIVES, job, effect);
 		break;
 	case EFFECT_TELL_NODES:
@@ -154,7 +159,7 @@ static void _act(const struct effect *effect, struct job *job)
 	case EFFECT_ROLL_CALL:
 		if (!job->is_cut_off && job->slurm.launched &&
 		    (job->processes == ABSENT))
-			slurm_end(job, ENDING_NODE_FAILED, job->requeueable);
+			slurm_end(job, ENDING_KILLED, job->requeueable);
 		break;
 	case EFFECT_RUN_HOOK:
 		nodes_expect(HOOK_ENDS, job, effect);
@@ -180,7 +185,7 @@ static void _flush_actions(void)
 			CHECK((job->slurm.state == RUNNING) &&
 			      (job->processes == ABSENT));
 			job->slurm.launched = true;
-			job->processes = WORKING;
+			nodes_launch(job);
 		}
 	}
 	while (effect_take(actions, &effect)) {

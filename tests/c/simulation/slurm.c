@@ -56,6 +56,7 @@ extern void slurm_start_controller(bool after_crash)
 	ledger_free(&world.ledger);
 	ledger_init(&world.ledger, &config);
 	world.ledger.now = world.now;
+	world.ledger.looks_at_starts = one_in(2);
 	for (int pool = 0; pool < POOLS; pool++)
 		world.pools[pool] =
 			(struct pool){ world.ledger.config.resources[pool > 0],
@@ -64,7 +65,19 @@ extern void slurm_start_controller(bool after_crash)
 	FOR_EACH(job, world.jobs) {
 		if (after_crash)
 			job->slurm = job->on_disk;
+		/* A limit: a stop that missed its task can be lost in a crash.
+		 */
+		if (after_crash && (job->processes != ABSENT)) {
+			job->execs_at = job->launched_at;
+			job->processes =
+				job->stop_missed ? STOPPED : job->processes;
+			job->stop_missed = false;
+		}
 		job->on_disk = job->slurm;
+		/* A limit: the wait for a DOWN node is not saved. */
+		if (job->node_is_down)
+			job->processes = ABSENT;
+		job->node_is_down = false;
 		job->in_gang = is_active(job) && !job->slurm.priority_is_zero;
 		job->gang_suspended_it =
 			false; /* its attempt to resume was refused */
@@ -115,7 +128,7 @@ static void _start(struct job *job)
 	machine_started(&world.ledger, holder, &earlier);
 	plugin_keep_books();
 	if (job->slurm.launched)
-		job->processes = WORKING;
+		nodes_launch(job);
 	slurm_run_gang();
 }
 
@@ -219,6 +232,22 @@ extern void slurm_clean_up(struct job *job)
 	job->charged = job->in_gang = false;
 	world.wants_schedule = true;
 	slurm_run_gang();
+}
+
+extern void slurm_set_node_down(struct job *job)
+{
+	enum processes processes = job->processes;
+
+	/* The model has no nodes on which GRES could be out of use. */
+	if (job->tokens[1] || job->tokens[2] ||
+	    (!is_active(job) && (job->slurm.state != COMPLETING)))
+		return;
+	SAY("job %u's node is set DOWN", job->id);
+	slurm_end(job, ENDING_KILLED, job->requeueable);
+	job->node_is_down = true;
+	slurm_clean_up(job);
+	job->processes = processes;
+	world.orphans += processes == WORKING;
 }
 
 /* Like the real one, it never learns of a refusal. */

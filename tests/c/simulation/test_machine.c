@@ -70,7 +70,9 @@ static void _reconnect(struct job *job)
 {
 	if (job->is_cut_off && (job->slurm.state == COMPLETING))
 		nodes_expect(EPILOG_ENDS, job, NULL);
-	job->is_cut_off = false;
+	if (job->node_is_down)
+		job->processes = ABSENT;
+	job->is_cut_off = job->node_is_down = false;
 }
 
 static void _finish(struct job *job)
@@ -99,6 +101,8 @@ static void _random_step(void)
 	} else if ((dice < 20) && !job->is_cut_off) {
 		SAY("job %u is cut off", job->id);
 		job->is_cut_off = true;
+		if (one_in(2))
+			slurm_set_node_down(job);
 	} else if (dice < 21) {
 		_reconnect(job);
 	} else if (dice < 23) {
@@ -233,6 +237,9 @@ int main(int argc, char **argv)
 	     (count >= 1000) && !failed_checks && (event < EVENT_COUNT);
 	     event++)
 		CHECK(world.events[event] > count / 100);
+
+	if ((count >= 1000) && !failed_checks)
+		CHECK(least(world.missed_stops, world.orphans) > count / 200);
 
 	ledger_free(&world.ledger);
 	free(world.happenings);

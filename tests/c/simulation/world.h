@@ -44,6 +44,10 @@ struct job {
 
 	enum processes processes;
 	bool is_cut_off;
+	bool node_is_down; /* Slurm has ended it without a word from its node */
+	msec_t launched_at;
+	msec_t execs_at; /* a stop before then misses its task */
+	bool stop_missed; /* its slurmstepd takes it for stopped */
 };
 
 enum happening_kind {
@@ -76,6 +80,8 @@ struct world {
 	bool wants_schedule;
 	bool talks;
 	int64_t events[EVENT_COUNT];
+	int64_t missed_stops;
+	int64_t orphans;
 };
 
 extern struct world world;
@@ -100,6 +106,7 @@ extern void slurm_suspend(struct job *job, bool by_operator);
 extern void slurm_resume(struct job *job, bool by_operator);
 extern void slurm_end(struct job *job, enum ending ending, bool requeue);
 extern void slurm_clean_up(struct job *job);
+extern void slurm_set_node_down(struct job *job);
 extern void slurm_run_gang(void);
 
 /* plugin.c: what slurm/ does in the product. */
@@ -113,6 +120,7 @@ extern void plugin_pass(void);
 /* nodes.c: time, nodes and hooks. */
 extern void nodes_expect(enum happening_kind kind, struct job *job,
 			 const struct effect *effect);
+extern void nodes_launch(struct job *job);
 extern void nodes_pass_time(msec_t duration);
 extern void nodes_check_tokens(void);
 

@@ -96,7 +96,10 @@ class DockerCluster(Cluster):
         with doing("start the cluster"):
             self._create_network()
             mounts = [self._volume(kind) for kind in ("logs", "state", "shared", "tools")]
-            side_by_side(lambda host: self._start_host(host, mounts), self.spec.hosts)
+            # Docker fills an empty volume from the image, and fails if two containers do at once.
+            self._create_host(self.spec.hosts[0], mounts)
+            side_by_side(lambda host: self._create_host(host, mounts), self.spec.hosts[1:])
+            side_by_side(self._start_host, self.spec.hosts)
         side_by_side(self._install, self.spec.hosts)
 
     def destroy(self) -> None:
@@ -170,7 +173,7 @@ class DockerCluster(Cluster):
         api().create_volume(name, labels=inventory.labels(self.name, self.keep))
         return docker.types.Mount(getattr(self.layout, kind), name)
 
-    def _start_host(self, host: str, mounts: list[Any]) -> None:
+    def _create_host(self, host: str, mounts: list[Any]) -> None:
         endpoint = api().create_endpoint_config(ipv4_address=self._addresses[host])
         api().create_container(
             self.image,
@@ -191,6 +194,8 @@ class DockerCluster(Cluster):
                 ulimits=[docker.types.Ulimit(name="nofile", soft=16384, hard=16384)],
             ),
         )
+
+    def _start_host(self, host: str) -> None:
         self._connections[host] = engine.start_with_agent(self._container(host), host)
         argv = ["munged", "--foreground", "--force"]
         munge = Daemon(f"munged-{host}", host, argv, "munge", address=self.layout.munge_socket)

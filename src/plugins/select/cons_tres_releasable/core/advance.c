@@ -7,9 +7,8 @@
 
 #define REQUESTS_PER_PASS 16
 
-/* Slurm reports neither an operator's changes nor the end of an epilog. */
+/* Slurm does not report an operator's changes. */
 #define IDLE_POLL SECONDS(2)
-#define HANDOVER_POLL 250
 
 static void _advance_gang(struct ledger *ledger, struct holder *holder)
 {
@@ -26,58 +25,6 @@ static void _advance_gang(struct ledger *ledger, struct holder *holder)
 		   !ledger->recovering && !holder_is_operator_held(holder) &&
 		   phase_request(ledger, holder, EFFECT_JOIN_GANG)) {
 		holder->rejoin_gang = false;
-	}
-}
-
-static void _advance_watch(struct ledger *ledger, struct holder *holder)
-{
-	struct effect ask = { .kind = EFFECT_ASK_NODES,
-			      .job_id = holder->job_id };
-
-	phase_note_watch(ledger, holder);
-	if (holder->watch.ticket ||
-	    !ledger_is_due(ledger, holder->watch.ask_at))
-		return;
-	ask.ticket = ledger_ticket(ledger);
-	watch_asked(&holder->watch, ask.ticket, ledger->now,
-		    ledger->recovering);
-	ledger_push(ledger, ask);
-}
-
-static void _advance_ended(struct ledger *ledger, struct holder *holder,
-			   bool someone_waits)
-{
-	struct story *story = &holder->story;
-
-	if (holder->facts.status == STATUS_COMPLETING) {
-		/* Most epilogs are over at once, so look often at first. */
-		msec_t pause = most((ledger->now - story->since) / 16, 1);
-
-		if (!someone_waits)
-			pause = most(pause, HANDOVER_POLL);
-		ledger_wake(ledger, ledger->now + least(pause, HANDOVER_POLL));
-		return;
-	}
-	if (!holder->settled) {
-		if (!ledger_is_due(ledger, holder->deadline))
-			return;
-		machine_settle(ledger, holder);
-		holder->settled = true;
-		/* slurmd takes a step that stops as it is being killed for
-		 * gone. */
-		if (holder->ended_while_stopping)
-			ledger_do(ledger, EFFECT_SWEEP, holder);
-		phase_unblock_pending(ledger);
-		ledger_wake(ledger, ledger->now);
-	}
-
-	if (story->flags & FLAG_CLEANUP) {
-		if (errand_run(ledger, holder, HOOK_POST_CANCEL, NEVER) ==
-		    ERRAND_BUSY)
-			return;
-		story->flags &= ~FLAG_CLEANUP;
-		ledger_do(ledger, EFFECT_SAVE, holder);
-		ledger_wake(ledger, ledger->now);
 	}
 }
 
@@ -104,12 +51,13 @@ static void _advance_holder(struct ledger *ledger, struct holder *holder,
 		comeback_advance_reacquiring(ledger, holder);
 		break;
 	case PHASE_ENDED:
-		_advance_ended(ledger, holder, someone_waits);
+		ended_advance(ledger, holder, someone_waits);
 		return;
 	default:
 		break;
 	}
-	_advance_watch(ledger, holder);
+	phase_note_watch(ledger, holder);
+	phase_ask_nodes(ledger, holder, EFFECT_ASK_NODES);
 	_advance_gang(ledger, holder);
 }
 

@@ -16,6 +16,7 @@ enum key {
 	KEY_RELEASE_DELAY = HOOK_COUNT,
 	KEY_RELEASE_TIMEOUT,
 	KEY_HOOK_TIMEOUT,
+	KEY_DOWN_NODE_DELAY,
 	KEY_ON_RELEASE_FAILURE,
 	KEY_MIN_RUN_TIME,
 	KEY_MAX_SUSPENDS,
@@ -30,15 +31,16 @@ enum key {
 };
 
 static const char *const setting_names[KEY_COUNT - HOOK_COUNT] = {
-	"ReleaseDelay", "ReleaseTimeout", "HookTimeout", "OnReleaseFailure",
-	"MinRunTime",	"MaxSuspends",	  "Interactive", "LicenseName",
-	"GresName",	"Mode",		  "EventLog",	 "EventProgram",
-	"Version",
+	"ReleaseDelay",	    "ReleaseTimeout", "HookTimeout", "DownNodeDelay",
+	"OnReleaseFailure", "MinRunTime",     "MaxSuspends", "Interactive",
+	"LicenseName",	    "GresName",	      "Mode",	     "EventLog",
+	"EventProgram",	    "Version",
 };
 
 static const struct resource factory_settings = {
 	.release_timeout = SECONDS(300),
 	.hook_timeout = UNSET,
+	.down_node_delay = SECONDS(300),
 	.max_suspends = INT64_MAX,
 };
 
@@ -162,6 +164,9 @@ static bool _set_for_resource(struct resource *resource, int key,
 				     error);
 	case KEY_HOOK_TIMEOUT:
 		return conf_duration(pair, 1, &resource->hook_timeout, error);
+	case KEY_DOWN_NODE_DELAY:
+		return conf_duration(pair, 0, &resource->down_node_delay,
+				     error);
 	case KEY_MIN_RUN_TIME:
 		return conf_duration(pair, 0, &resource->min_run_time, error);
 	case KEY_MAX_SUSPENDS:

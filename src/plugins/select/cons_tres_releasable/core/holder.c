@@ -20,6 +20,10 @@ extern struct policy holder_policy(const struct holder *holder)
 			most(policy.release_delay, rules->release_delay);
 		policy.release_timeout =
 			most(policy.release_timeout, rules->release_timeout);
+		/* Nobody can use the GRES of a DOWN node. */
+		if (!rules->is_gres)
+			policy.down_node_delay = most(policy.down_node_delay,
+						      rules->down_node_delay);
 		policy.min_run_time =
 			most(policy.min_run_time, rules->min_run_time);
 		policy.max_suspends =
@@ -83,6 +87,12 @@ extern bool holder_is_operator_held(const struct holder *holder)
 	return (holder->facts.status == STATUS_SUSPENDED) &&
 	       holder->facts.priority_is_zero &&
 	       !(holder->story.flags & FLAG_HELD);
+}
+
+extern bool holder_is_orphan(const struct holder *holder)
+{
+	return (holder->facts.status == STATUS_GONE) && holder->ended_live &&
+	       holder->facts.node_is_down && !holder->settled;
 }
 
 extern bool holder_can_release(const struct holder *holder)

@@ -54,7 +54,7 @@ struct facts {
 	bool configuring; /* Slurm itself has not let it launch yet */
 	bool requeueable;
 	bool was_requeued;
-	bool node_is_down;
+	bool node_is_down; /* for an ended job: when Slurm let it go */
 	bool coreless;
 	enum cores cores;
 	uint32_t outranked_by; /* a job that runs on its cores, or 0 */
@@ -108,12 +108,20 @@ struct holder {
 	msec_t suspended_at;
 	msec_t resumed_at;
 	msec_t stopped_at;
+	msec_t steps_seen_at; /* earlier steps are known to have begun in full
+			       */
+	msec_t orphaned_at;
 	msec_t admitted_at; /* when CountProgram last let it go ahead */
 	msec_t deadline;
 	msec_t act_at; /* no request to Slurm, or no new attempt, before then */
 
 	uint64_t outranked_in_bid;
-	char *last_nodes; /* for the caller: where it ran, once it has ended */
+
+	/* For the caller: what it leaves behind, once it has ended. */
+	char *last_nodes;
+	char *down_nodes;
+	void *last_steps;
+	size_t last_step_count;
 };
 
 static inline bool pool_equals(struct pool a, struct pool b)
@@ -126,6 +134,7 @@ static inline bool pool_equals(struct pool a, struct pool b)
 struct policy {
 	msec_t release_delay;
 	msec_t release_timeout;
+	msec_t down_node_delay;
 	msec_t min_run_time;
 	int64_t max_suspends;
 	bool proceed;
@@ -146,6 +155,9 @@ extern bool holder_is_victim_of(const struct holder *victim,
 				const struct holder *preemptor);
 extern bool holder_is_unlaunched(const struct holder *holder);
 extern bool holder_is_operator_held(const struct holder *holder);
+
+/* It has ended in Slurm, but may run on where a DOWN node cannot be heard. */
+extern bool holder_is_orphan(const struct holder *holder);
 
 /* Whether a suspend makes it give its tokens up at all. */
 extern bool holder_can_release(const struct holder *holder);

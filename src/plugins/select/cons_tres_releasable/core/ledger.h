@@ -14,6 +14,9 @@ struct ledger {
 	msec_t now; /* the caller sets this before each call */
 	bool youngest_first;
 
+	/* A stop can miss a task that starts, and there is no time to check. */
+	bool looks_at_starts;
+
 	/* Jobs that Slurm had not saved may still run: grant no token. */
 	bool recovering;
 

@@ -4,9 +4,7 @@
 
 #include "phases.h"
 
-/* Slurm does not wait for a job to die on a node that it has set DOWN. */
-#define NODE_FAILURE_GRACE SECONDS(3)
-
+#define DOUBT_POLL 100
 #define ROLL_CALL_INTERVAL SECONDS(3)
 #define ROLL_CALL_PATIENCE SECONDS(120)
 
@@ -181,15 +179,13 @@ extern void machine_ended(struct ledger *ledger, struct holder *holder,
 	if (story->phase == PHASE_ENDED)
 		return;
 	_lap(ledger, holder);
-	holder->ended_live = !watch_is_stopped(&holder->watch) &&
-			     !holder_is_unlaunched(holder);
+	holder->ended_live =
+		!watch_is_stopped(&holder->watch) &&
+		(!holder_is_unlaunched(holder) || holder->in_doubt);
 	holder->ended_while_stopping =
 		holder->watch.wants_stopped && holder->ended_live;
 	holder->ended_by_preemption = ending == ENDING_PREEMPTED;
-	holder->deadline =
-		(holder->ended_live && (ending == ENDING_NODE_FAILED)) ?
-			(ledger->now + NODE_FAILURE_GRACE) :
-			0;
+	holder->deadline = 0;
 	holder->facts.status = STATUS_COMPLETING;
 	watch_rest(&holder->watch);
 	errand_forget(holder);
@@ -229,6 +225,7 @@ static void _resolve_doubt(struct ledger *ledger, struct holder *holder)
 		} else if (!(watch->seen & (SEEN_BUSY | SEEN_UNREACHABLE))) {
 			holder->in_doubt = false;
 			watch_rest(watch);
+			phase_unblock_pending(ledger);
 		}
 	} else if (is_running && (watch->contradictions >= 2) &&
 		   (holder->story.phase == PHASE_RUNNING) &&
@@ -248,6 +245,58 @@ static void _resolve_doubt(struct ledger *ledger, struct holder *holder)
 	}
 }
 
+/* Whether a job counts against a pool that may turn out to use no tokens. */
+static bool _has_doubtful_charges(struct ledger *ledger)
+{
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
+		const struct holder *other = ledger->moving[i];
+
+		if ((other->facts.status == STATUS_COMPLETING) ||
+		    ((other->story.phase != PHASE_DRAINING) && other->in_doubt))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * proctrack/linuxproc does not signal a task between its fork and its exec, and
+ * slurmstepd refuses a second suspend. So the job is continued and stopped
+ * anew.
+ */
+static void _redo_stop(struct ledger *ledger, struct holder *holder)
+{
+	/* An earlier controller may have trusted the stop, and lent the tokens.
+	 */
+	bool is_inherited = !holder->watch.first_told_at;
+
+	if ((ledger->config.mode == MODE_OBSERVE) ||
+	    holder_is_unlaunched(holder))
+		return;
+	if (!is_inherited || supply_is_untouched(ledger, holder)) {
+		watch_redo(&holder->watch, ledger->now);
+		ledger_do(ledger, EFFECT_REDO_STOP, holder);
+	} else if (_has_doubtful_charges(ledger)) {
+		watch_doubt(&holder->watch, true, ledger->now);
+		holder->watch.ask_at += DOUBT_POLL;
+	}
+}
+
+/* Returns true if the nodes must be told again. */
+static bool _take_answer(struct ledger *ledger, struct holder *holder,
+			 unsigned seen)
+{
+	struct watch *watch = &holder->watch;
+	bool was_stopped = watch_is_stopped(watch);
+	bool tell = watch_answer(watch, seen & ~SEEN_UNPROVEN, ledger->now);
+
+	if (!(seen & ~(SEEN_RUNNING | SEEN_STOPPED)))
+		holder->steps_seen_at = watch->asked_at;
+	else if ((seen & SEEN_UNPROVEN) && !was_stopped &&
+		 watch_is_stopped(watch))
+		_redo_stop(ledger, holder);
+	return tell;
+}
+
 extern void machine_nodes_answered(struct ledger *ledger, uint32_t job_id,
 				   uint32_t ticket, unsigned seen)
 {
@@ -258,10 +307,15 @@ extern void machine_nodes_answered(struct ledger *ledger, uint32_t job_id,
 	if (!holder || (watch->ticket != ticket))
 		return;
 
+	if (holder->story.phase == PHASE_ENDED) {
+		ended_nodes_answered(ledger, holder, seen);
+		return;
+	}
+
 	/* Never continue a job whose tokens another may be using. */
 	if ((ledger->recovering || !holder->charged) && !watch->wants_stopped)
 		watch->told_at = ledger->now;
-	tell = watch_answer(watch, seen, ledger->now);
+	tell = _take_answer(ledger, holder, seen);
 	phase_note_watch(ledger, holder);
 	if (holder->in_doubt)
 		_resolve_doubt(ledger, holder);

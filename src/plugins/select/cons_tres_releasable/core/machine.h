@@ -54,7 +54,6 @@ enum ending {
 	ENDING_BY_ITSELF,
 	ENDING_KILLED,
 	ENDING_PREEMPTED,
-	ENDING_NODE_FAILED,
 };
 
 extern void machine_ended(struct ledger *ledger, struct holder *holder,

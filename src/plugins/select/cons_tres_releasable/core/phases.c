@@ -59,6 +59,20 @@ extern void phase_note_watch(struct ledger *ledger, struct holder *holder)
 		ledger_do(ledger, EFFECT_SAVE, holder);
 }
 
+extern void phase_ask_nodes(struct ledger *ledger, struct holder *holder,
+			    enum effect_kind kind)
+{
+	struct effect ask = { .kind = kind, .job_id = holder->job_id };
+
+	if (holder->watch.ticket ||
+	    !ledger_is_due(ledger, holder->watch.ask_at))
+		return;
+	ask.ticket = ledger_ticket(ledger);
+	watch_asked(&holder->watch, ask.ticket, ledger->now,
+		    ledger->recovering);
+	ledger_push(ledger, ask);
+}
+
 extern bool phase_request(struct ledger *ledger, struct holder *holder,
 			  enum effect_kind kind)
 {

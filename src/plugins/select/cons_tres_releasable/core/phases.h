@@ -17,6 +17,10 @@ extern void phase_announce(struct ledger *ledger, const struct holder *holder,
 /* Saves whether a resume is under way, since it can outlive this process. */
 extern void phase_note_watch(struct ledger *ledger, struct holder *holder);
 
+/* Puts the watch's next question, if it is due. */
+extern void phase_ask_nodes(struct ledger *ledger, struct holder *holder,
+			    enum effect_kind kind);
+
 /* Asks Slurm for something, unless this pass or this job has asked enough. */
 extern bool phase_request(struct ledger *ledger, struct holder *holder,
 			  enum effect_kind kind);
@@ -50,5 +54,11 @@ extern void comeback_advance_lent(struct ledger *ledger, struct holder *holder);
 extern void comeback_advance_reacquiring(struct ledger *ledger,
 					 struct holder *holder);
 extern void comeback_finish(struct ledger *ledger, struct holder *holder);
+
+/* ended.c */
+extern void ended_advance(struct ledger *ledger, struct holder *holder,
+			  bool someone_waits);
+extern void ended_nodes_answered(struct ledger *ledger, struct holder *holder,
+				 unsigned seen);
 
 #endif

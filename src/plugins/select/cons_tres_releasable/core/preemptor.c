@@ -4,6 +4,7 @@
 
 #define SHORTEST_BACKOFF SECONDS(30)
 #define LONGEST_BACKOFF SECONDS(3600)
+#define FIRST_LOOK SECONDS(2)
 
 /* Whether it may be about to use tokens that a stopped solver still has. */
 static bool _needs_server(struct ledger *ledger, const struct holder *holder)
@@ -58,6 +59,9 @@ extern void preemptor_watch_launch(struct ledger *ledger, struct holder *holder)
 	if (holder->story.suspends || holder->facts.was_requeued) {
 		watch_doubt(&holder->watch, false, ledger->now);
 		ledger_wake(ledger, ledger->now);
+	} else if (ledger->looks_at_starts) {
+		watch_look(&holder->watch, ledger->now + FIRST_LOOK);
+		ledger_wake(ledger, holder->watch.ask_at);
 	}
 }
 

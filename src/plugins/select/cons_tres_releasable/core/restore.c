@@ -53,6 +53,9 @@ static void _restore_active(struct ledger *ledger, struct holder *holder)
 	}
 	holder->leave_gang = is_suspended && (story->phase != PHASE_RUNNING);
 	holder->stopped_at = (story->phase == PHASE_DRAINING) ? 0 : ledger->now;
+	/* Its stop was trusted, and its tokens may be in use. */
+	if ((story->phase == PHASE_RELEASED) || (story->phase == PHASE_WAITING))
+		holder->steps_seen_at = ledger->now + SECONDS(1);
 	if ((story->phase == PHASE_RUNNING) && holder->has_record)
 		holder->running_since =
 			most(holder->running_since, story->since);

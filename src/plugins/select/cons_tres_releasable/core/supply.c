@@ -6,7 +6,8 @@
 
 static bool _is_in_transit(const struct holder *holder, struct pool pool)
 {
-	if (holder_is_unlaunched(holder))
+	/* An earlier controller may have launched one that is in doubt. */
+	if (holder_is_unlaunched(holder) && !holder->in_doubt)
 		return false;
 
 	switch (holder->story.phase) {
@@ -21,7 +22,7 @@ static bool _is_in_transit(const struct holder *holder, struct pool pool)
 		/* Slurm frees GRES at the job's end, and licenses after it. */
 		if (holder->facts.status == STATUS_COMPLETING)
 			return !holder->charged || pool.resource->is_gres;
-		return holder->deadline != 0;
+		return holder_is_orphan(holder);
 	default:
 		return false;
 	}
@@ -148,18 +149,31 @@ extern bool supply_can_return(struct ledger *ledger,
 	return true;
 }
 
-extern bool supply_can_launch(struct ledger *ledger,
-			      const struct holder *holder)
+/* `charge` is 1 for a job whose tokens Slurm has yet to count, or else 0. */
+static bool _can_run(struct ledger *ledger, const struct holder *holder,
+		     int charge)
 {
 	for (size_t i = 0; i < holder->share_count; i++) {
 		const struct share *share = &holder->shares[i];
 		struct supply others = supply_of(ledger, share->pool, holder);
 
-		if (!share->kept &&
-		    (share->free + others.held < others.in_transit))
+		if (!share->kept && (share->free + others.held <
+				     others.in_transit + charge * share->count))
 			return false;
 	}
 	return true;
+}
+
+extern bool supply_can_launch(struct ledger *ledger,
+			      const struct holder *holder)
+{
+	return _can_run(ledger, holder, 0);
+}
+
+extern bool supply_is_untouched(struct ledger *ledger,
+				const struct holder *victim)
+{
+	return _can_run(ledger, victim, !victim->charged);
 }
 
 static void _shift_free(struct holder *reader, const struct holder *mover,

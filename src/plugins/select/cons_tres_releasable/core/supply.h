@@ -46,6 +46,10 @@ extern bool supply_can_return(struct ledger *ledger,
 extern bool supply_can_launch(struct ledger *ledger,
 			      const struct holder *holder);
 
+/* Whether a draining job could run without any other being over the pool. */
+extern bool supply_is_untouched(struct ledger *ledger,
+				const struct holder *victim);
+
 /* Moves the holder's tokens in Slurm's counts, and in our copies of them. */
 extern void supply_charge(struct ledger *ledger, struct holder *holder,
 			  bool charged);

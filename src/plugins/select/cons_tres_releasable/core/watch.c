@@ -30,6 +30,7 @@ extern void watch_expect(struct watch *watch, bool stopped, msec_t now)
 	bool was_stopped = watch_is_stopped(watch);
 
 	_restart(watch, stopped, now);
+	watch->first_told_at = now;
 	/* An answer from before the message arrives is a wasted one. */
 	watch->ask_at += FIRST_RETRY;
 	if (!stopped) {
@@ -46,10 +47,26 @@ extern void watch_doubt(struct watch *watch, bool stopped, msec_t now)
 	_restart(watch, stopped, now);
 }
 
+extern void watch_look(struct watch *watch, msec_t moment)
+{
+	watch->ask_at = moment;
+	watch->audits = LENGTH(running_audits);
+}
+
+extern void watch_redo(struct watch *watch, msec_t now)
+{
+	_restart(watch, true, now);
+	watch->ask_at += FIRST_RETRY;
+	watch->first_told_at = now;
+	watch->is_redoing = watch->resume_may_be_queued = true;
+	watch->trust_at = now + WATCH_SETTLE;
+}
+
 extern void watch_asked(struct watch *watch, uint32_t ticket, msec_t now,
 			bool recovering)
 {
 	watch->ticket = ticket;
+	watch->asked_at = now;
 	watch->asked_too_early = recovering || (now < watch->trust_at);
 	watch->ask_at = NEVER;
 }
@@ -86,6 +103,27 @@ static bool _tell_again(struct watch *watch, msec_t now)
 	return true;
 }
 
+static void _ask_again(struct watch *watch, msec_t now)
+{
+	watch->ask_at =
+		now + backoff(FIRST_RETRY, watch->attempts++, LONGEST_RETRY);
+}
+
+/* Returns true once the resume has arrived everywhere, or is given up. */
+static bool _advance_redo(struct watch *watch, msec_t now)
+{
+	if (!(watch->seen & ~SEEN_RUNNING)) {
+		watch->resume_may_be_queued = false;
+		watch->trust_at = 0;
+	}
+	if (!(watch->is_redoing = now < watch->trust_at)) {
+		watch->told_at = now;
+		watch->attempts = 0;
+	}
+	_ask_again(watch, now);
+	return !watch->is_redoing;
+}
+
 extern bool watch_answer(struct watch *watch, unsigned seen, msec_t now)
 {
 	unsigned opposite = watch->wants_stopped ? SEEN_RUNNING : SEEN_STOPPED;
@@ -95,6 +133,8 @@ extern bool watch_answer(struct watch *watch, unsigned seen, msec_t now)
 
 	watch->ticket = 0;
 	watch->seen = seen;
+	if (watch->is_redoing)
+		return _advance_redo(watch, now);
 	/* A node acts on what it has queued only now that the stop is over. */
 	if (watch->wants_stopped && watch->resume_may_be_queued &&
 	    (seen == SEEN_STOPPED)) {
@@ -116,7 +156,6 @@ extern bool watch_answer(struct watch *watch, unsigned seen, msec_t now)
 			return false;
 		}
 	}
-	watch->ask_at =
-		now + backoff(FIRST_RETRY, watch->attempts++, LONGEST_RETRY);
+	_ask_again(watch, now);
 	return tell;
 }

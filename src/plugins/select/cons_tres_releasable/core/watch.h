@@ -18,6 +18,8 @@ enum seen {
 	SEEN_UNSTARTED = 1 << 2, /* not on the node, but it may yet start */
 	SEEN_BUSY = 1 << 3, /* connected, but no answer in time */
 	SEEN_UNREACHABLE = 1 << 4,
+	SEEN_UNPROVEN = 1
+		<< 5, /* the stop may have come before a task's exec */
 };
 
 /* How long a message may be under way. */
@@ -30,13 +32,17 @@ struct watch {
 	bool resume_may_be_queued; /* on a node, behind a slow suspend */
 	bool resume_is_traceable; /* seeing the job run proves it arrived */
 	bool asked_too_early; /* for a stop to be believed */
+	bool is_redoing; /* a resume is on its way, so as to stop the job anew
+			  */
 	uint32_t ticket; /* of the question under way, or 0 */
 	unsigned seen; /* the last answer */
 	uint32_t attempts;
 	uint32_t contradictions; /* answers in a row with the opposite state */
 	uint32_t audits;
 	msec_t ask_at;
+	msec_t asked_at;
 
+	msec_t first_told_at; /* 0 if nobody knows */
 	msec_t told_at;
 	msec_t trust_at; /* until then a late resume could undo a stop */
 };
@@ -49,6 +55,12 @@ extern void watch_expect(struct watch *watch, bool stopped, msec_t now);
 
 /* Nobody knows what the nodes were last told. */
 extern void watch_doubt(struct watch *watch, bool stopped, msec_t now);
+
+/* Has a job at rest looked at once. */
+extern void watch_look(struct watch *watch, msec_t moment);
+
+/* The nodes are being told to continue a stopped job, only to stop it anew. */
+extern void watch_redo(struct watch *watch, msec_t now);
 
 /* While `recovering`, a dead controller's resume may yet undo a stop. */
 extern void watch_asked(struct watch *watch, uint32_t ticket, msec_t now,

@@ -5,6 +5,7 @@
 #include "cores.h"
 #include "hold.h"
 #include "hooks.h"
+#include "orphans.h"
 #include "probe.h"
 
 static void _send_to_nodes(bitstr_t *nodes, uint16_t type, void *body)
@@ -38,7 +39,7 @@ extern void actions_roll_call(bitstr_t *nodes)
 	_send_to_nodes(nodes, REQUEST_NODE_REGISTRATION_STATUS, NULL);
 }
 
-static void _tell_nodes(job_record_t *job)
+static void _tell_nodes(job_record_t *job, bool suspend)
 {
 	suspend_int_msg_t *message;
 
@@ -47,10 +48,22 @@ static void _tell_nodes(job_record_t *job)
 		return;
 	message = xmalloc(sizeof(*message));
 	SET_MESSAGE_JOB(message, job);
-	message->op = IS_JOB_SUSPENDED(job) ? SUSPEND_JOB : RESUME_JOB;
+	message->op = suspend ? SUSPEND_JOB : RESUME_JOB;
 	verbose("releasable: telling the nodes of %pJ again to %s it", job,
-		IS_JOB_SUSPENDED(job) ? "suspend" : "resume");
+		suspend ? "suspend" : "resume");
 	_send_to_nodes(job->node_bitmap, REQUEST_SUSPEND_INT, message);
+}
+
+static void _ask_down_nodes(const struct holder *holder, uint32_t ticket)
+{
+	bitstr_t *nodes = NULL;
+
+	node_name2bitmap(holder->down_nodes, true, &nodes, NULL);
+	/* Slurm kills what is left of the job when the node registers. */
+	if (holder->watch.seen & SEEN_RUNNING)
+		actions_roll_call(nodes);
+	probe_remains(holder, nodes, ticket);
+	FREE_NULL_BITMAP(nodes);
 }
 
 /* An aborted step reports no end, which would finish a requeued job. */
@@ -158,7 +171,13 @@ static void _act_on_holder(const struct effect *effect, struct holder *holder,
 		gs_job_fini(job);
 		break;
 	case EFFECT_TELL_NODES:
-		_tell_nodes(job);
+		_tell_nodes(job, IS_JOB_SUSPENDED(job));
+		break;
+	case EFFECT_REDO_STOP:
+		info("releasable: %pJ was suspended as it started: continuing "
+		     "it, to stop it anew",
+		     job);
+		_tell_nodes(job, false);
 		break;
 	case EFFECT_ROLL_CALL:
 		actions_roll_call(job->node_bitmap);
@@ -198,6 +217,10 @@ extern void actions_flush(void)
 			schedule(true);
 		else if (effect.kind == EFFECT_RUN_HOOK)
 			hooks_run(&effect, holder, job);
+		else if (holder && (effect.kind == EFFECT_ASK_DOWN_NODES))
+			_ask_down_nodes(holder, effect.ticket);
+		else if (holder && (effect.kind == EFFECT_REPORT_ORPHAN))
+			orphans_report(holder);
 		else if (job && (effect.kind == EFFECT_JOIN_GANG))
 			_join_gang(job);
 		else if (job && holder)

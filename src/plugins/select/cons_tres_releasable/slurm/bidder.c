@@ -114,7 +114,12 @@ extern struct verdict bidder_judge(struct bidder *bidder)
 {
 	struct verdict verdict = bid_judge(&bidder->bid, bidder->wants.shares,
 					   bidder->wants.count);
+	const struct holder *last_run =
+		ledger_find(&ledger, bidder->job->job_id);
 
+	/* A new run would take the old one's place in the ledger. */
+	if (last_run && holder_is_orphan(last_run))
+		return (struct verdict){ .refusal = CAUSE_CLAIMED };
 	if (!verdict.refusal || bidder->enlisted || !bidder->outranked)
 		return verdict;
 	bidder_enlist(bidder);

@@ -3,6 +3,7 @@
 
 #include "cores.h"
 #include "license_pools.h"
+#include "orphans.h"
 
 static bool outdated;
 
@@ -61,8 +62,14 @@ static bool _has_down_node(const job_record_t *job)
 extern void facts_read_job(struct holder *holder, job_record_t *job)
 {
 	struct facts *facts = &holder->facts;
+	bool was_gone = facts->status == STATUS_GONE;
 
-	if ((facts->status = _status(holder, job)) >= STATUS_COMPLETING)
+	facts->status = _status(holder, job);
+	if (facts->status == STATUS_COMPLETING)
+		orphans_remember(holder, job);
+	else if ((facts->status == STATUS_GONE) && !was_gone)
+		facts->node_is_down = orphans_find_down_nodes(holder);
+	if (facts->status >= STATUS_COMPLETING)
 		return;
 	facts->rank = facts_rank(job);
 	facts->cpus = job->total_cpus;

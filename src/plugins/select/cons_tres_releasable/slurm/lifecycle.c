@@ -5,6 +5,7 @@
 #include "facts.h"
 #include "gres_pools.h"
 #include "license_pools.h"
+#include "orphans.h"
 #include "stock.h"
 #include "worker.h"
 
@@ -139,7 +140,7 @@ static enum ending _ending(const job_record_t *job)
 		return WIFSIGNALED(job->exit_code) ? ENDING_KILLED :
 						     ENDING_BY_ITSELF;
 	case JOB_NODE_FAIL:
-		return ENDING_NODE_FAILED;
+		return ENDING_KILLED;
 	case JOB_PREEMPTED:
 		return ENDING_PREEMPTED;
 	default:
@@ -158,7 +159,7 @@ extern int lifecycle_end(job_record_t *job)
 			shares_follow_licenses(holder, job);
 		if (!holder->charged)
 			gres_pools_move(holder, true);
-		holder->last_nodes = mem_copy_string(job->nodes);
+		orphans_remember(holder, job);
 	}
 	rc = stock_job_fini(job);
 	if (holder)

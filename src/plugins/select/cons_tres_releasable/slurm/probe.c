@@ -7,6 +7,7 @@
 #include "worker.h"
 
 #define ANSWER_TIMEOUT SECONDS(15)
+#define DEFAULT_GRACE_SECONDS 2
 
 /* How long after its creation a step may still be on its way to a node. */
 #define LAUNCH_SECONDS 2
@@ -18,6 +19,9 @@ struct round {
 	uint32_t ticket;
 	bool needs_a_step; /* its steps come from an srun that nothing stops */
 	bool was_unstarted; /* in the round before */
+	bool has_ended; /* only whether it has processes is asked */
+	time_t unproven_from; /* no step since then has been seen to start */
+	msec_t stop_comes_at; /* at the earliest */
 	atomic_uint seen;
 	atomic_int unanswered;
 };
@@ -28,6 +32,7 @@ struct question {
 	char *node;
 	uint16_t protocol_version;
 	unsigned if_absent;
+	time_t created;
 	time_t age;
 };
 
@@ -67,42 +72,32 @@ static unsigned _call(const struct question *question, uint16_t type,
 							       SEEN_UNREACHABLE;
 }
 
-/*
- * When a step has started, slurmstepd wakes only one of the requests that wait
- * for it. Were that our signal, the suspend would sleep for a minute.
- */
-static unsigned _check_started(const struct question *question, bool *started)
+/* SEEN_RUNNING if the step has processes, whatever their state. */
+static unsigned _list_processes(const struct question *question)
 {
 	slurm_step_id_t step = question->step;
 	slurm_msg_t reply;
-	unsigned silence =
-		_call(question, REQUEST_JOB_STEP_PIDS, &step, &reply);
+	unsigned seen = _call(question, REQUEST_JOB_STEP_PIDS, &step, &reply);
+
+	if (seen)
+		return seen;
+	seen = ((reply.msg_type == RESPONSE_JOB_STEP_PIDS) &&
+		((job_step_pids_t *) reply.data)->pid_cnt) ?
+		       SEEN_RUNNING :
+		       question->if_absent;
+	slurm_free_msg_members(&reply);
+	return seen;
+}
+
+static unsigned _signal(const struct question *question)
+{
+	signal_tasks_msg_t body = { .step_id = question->step };
+	slurm_msg_t reply;
+	unsigned silence = _call(question, REQUEST_SIGNAL_TASKS, &body, &reply);
+	int rc;
 
 	if (silence)
 		return silence;
-	*started = (reply.msg_type == RESPONSE_JOB_STEP_PIDS) &&
-		   ((job_step_pids_t *) reply.data)->pid_cnt;
-	slurm_free_msg_members(&reply);
-	/* Its processes are there a while before it counts as started. */
-	if (*started &&
-	    ((question->age <= 1) || question->round->was_unstarted))
-		sleep(1);
-	return *started ? 0 : question->if_absent;
-}
-
-static unsigned _ask(const struct question *question)
-{
-	signal_tasks_msg_t body = { .step_id = question->step };
-	bool started = question->age > (slurm_conf.prolog_cnt ?
-						LONGEST_PROLOG_SECONDS :
-						PROLOG_SECONDS);
-	unsigned seen = started ? 0 : _check_started(question, &started);
-	slurm_msg_t reply;
-	int rc;
-
-	if (!started ||
-	    (seen = _call(question, REQUEST_SIGNAL_TASKS, &body, &reply)))
-		return seen;
 	rc = slurm_get_return_code(reply.msg_type, reply.data);
 	slurm_free_msg_members(&reply);
 
@@ -118,6 +113,35 @@ static unsigned _ask(const struct question *question)
 	default:
 		return SEEN_UNREACHABLE;
 	}
+}
+
+/*
+ * When a step has started, slurmstepd wakes only one of the requests that wait
+ * for it. Were that our signal, the suspend would sleep for a minute.
+ */
+static unsigned _ask(const struct question *question)
+{
+	const struct round *round = question->round;
+	time_t longest_start =
+		slurm_conf.prolog_cnt ? LONGEST_PROLOG_SECONDS : PROLOG_SECONDS;
+	bool is_unproven;
+	unsigned seen;
+
+	if (!round->has_ended && (question->age > longest_start))
+		return _signal(question);
+	if (((seen = _list_processes(question)) != SEEN_RUNNING) ||
+	    round->has_ended)
+		return seen;
+
+	is_unproven = (question->created >= round->unproven_from) &&
+		      (clock_now() >= round->stop_comes_at);
+	/* Its processes are there a while before it counts as started. */
+	if ((question->age <= 1) || round->was_unstarted)
+		sleep(1);
+	seen = _signal(question);
+	return (is_unproven && (seen == SEEN_STOPPED)) ?
+		       (seen | SEEN_UNPROVEN) :
+		       seen;
 }
 
 static void _run(void *argument)
@@ -142,6 +166,7 @@ static void _submit(struct round *round, slurm_step_id_t step, time_t created,
 					    node->protocol_version :
 					    SLURM_PROTOCOL_VERSION,
 		.if_absent = if_absent,
+		.created = created,
 		.age = time(NULL) - created,
 	};
 	atomic_fetch_add(&round->unanswered, 1);
@@ -183,17 +208,44 @@ static void _submit_steps(struct round *round, job_record_t *job)
 	}
 }
 
+extern msec_t probe_time_for_proof(void)
+{
+	static const char key[] = "suspend_grace_time=";
+	const char *tracker = xstrstr(slurm_conf.proctrack_type, "linuxproc");
+	const char *grace = xstrcasestr(slurm_conf.preempt_params, key);
+
+	if (xstrcmp(tracker, "linuxproc"))
+		return NEVER;
+	/* Slurm falls back on its default for a value that it cannot read. */
+	return SECONDS(grace ? least(most(atoi(grace + strlen(key)), 0),
+				     DEFAULT_GRACE_SECONDS) :
+			       DEFAULT_GRACE_SECONDS);
+}
+
+static struct round *_open_round(const struct holder *holder, uint32_t ticket)
+{
+	struct round *round = mem_zeroed(1, sizeof(*round));
+
+	round->job_id = holder->job_id;
+	round->ticket = ticket;
+	atomic_init(&round->unanswered, 1);
+	return round;
+}
+
 extern void probe_job(job_record_t *job, const struct holder *holder,
 		      uint32_t ticket)
 {
-	struct round *round = mem_zeroed(1, sizeof(*round));
+	struct round *round = _open_round(holder, ticket);
 	slurm_step_id_t script = JOB_STEP_ID(job);
+	msec_t time_for_proof = probe_time_for_proof();
 	node_record_t *node;
 
-	round->job_id = job->job_id;
-	round->ticket = ticket;
 	round->was_unstarted = holder->watch.seen & SEEN_UNSTARTED;
-	atomic_init(&round->unanswered, 1);
+	round->unproven_from = holder->steps_seen_at / 1000;
+	round->stop_comes_at =
+		(time_for_proof == NEVER) ?
+			NEVER :
+			(holder->watch.first_told_at + time_for_proof);
 	script.step_id = SLURM_BATCH_SCRIPT;
 
 	if (!holder_is_unlaunched(holder))
@@ -201,5 +253,19 @@ extern void probe_job(job_record_t *job, const struct holder *holder,
 	else if (job->batch_flag && job->batch_host &&
 		 (node = find_node_record(job->batch_host)))
 		_submit(round, script, 0, node, 0);
+	_count_answer(round, 0);
+}
+
+extern void probe_remains(const struct holder *holder, bitstr_t *nodes,
+			  uint32_t ticket)
+{
+	struct round *round = _open_round(holder, ticket);
+	const slurm_step_id_t *steps = holder->last_steps;
+	node_record_t *node;
+
+	round->has_ended = true;
+	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++)
+		for (size_t j = 0; j < holder->last_step_count; j++)
+			_submit(round, steps[j], 0, node, 0);
 	_count_answer(round, 0);
 }

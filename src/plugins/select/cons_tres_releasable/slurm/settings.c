@@ -5,6 +5,7 @@
 #include "event_log.h"
 #include "events.h"
 #include "gres_pools.h"
+#include "probe.h"
 
 static char *path;
 
@@ -37,6 +38,7 @@ extern void settings_load(void)
 	ledger.youngest_first =
 		xstrcasestr(slurm_conf.preempt_params, "youngest_first") ||
 		xstrcasestr(slurm_conf.sched_params, "preempt_youngest_first");
+	ledger.looks_at_starts = !probe_time_for_proof();
 	ledger_enter();
 	if (!ok)
 		_complain(problem.line, problem.cause, "nothing is released");
