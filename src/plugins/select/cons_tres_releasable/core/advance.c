@@ -100,6 +100,7 @@ extern void machine_advance(struct ledger *ledger)
 
 	ledger->wake_at = ledger->now + IDLE_POLL;
 	ledger->requests_left = REQUESTS_PER_PASS;
+	ledger->revision++;
 	_forget_settled(ledger);
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
 		in_handover |= ledger->moving[i]->story.phase != PHASE_ENDED;

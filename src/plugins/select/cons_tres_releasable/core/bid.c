@@ -2,6 +2,7 @@
 #include "bid.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "plan.h"
 
@@ -61,11 +62,26 @@ extern void bid_outranks(struct bid *bid, struct holder *holder,
 	/* Suspending a job that Slurm has not launched would lose its launch.
 	 */
 	if (holder_is_unlaunched(holder) || holder->facts.configuring) {
-		bid->ledger->job_awaits_change = true;
+		bid->ledger->job_awaits_change = bid->awaits_launch = true;
 		return;
 	}
 	candidate.is_protected = _is_protected(bid, holder);
+	bid->open_count += !candidate.is_protected;
 	APPEND(bid->candidates, bid->candidate_count, candidate);
+}
+
+extern void bid_copy_candidates(struct bid *bid, const struct bid *from)
+{
+	free(bid->candidates);
+	bid->candidates =
+		mem_zeroed(from->candidate_count, sizeof(*bid->candidates));
+	if (from->candidate_count)
+		memcpy(bid->candidates, from->candidates,
+		       from->candidate_count * sizeof(*bid->candidates));
+	bid->candidate_count = from->candidate_count;
+	bid->open_count = from->open_count;
+	bid->protection_ends = from->protection_ends;
+	bid->number = from->number;
 }
 
 static int64_t _claimed(struct bid *bid, struct pool pool, bool by_anyone)
@@ -107,6 +123,8 @@ static enum cause _judge_victims(const struct bid *bid, struct pool pool,
 			protected += count;
 		else if (!pool.resource->retired)
 			open += count;
+		if (!bid->open_count && (protected >= shortfall))
+			break;
 	}
 	if (open >= shortfall)
 		return bid->barred;

@@ -20,6 +20,9 @@ struct bid {
 	enum cause barred; /* why it may take nobody's tokens, if so */
 	struct candidate *candidates;
 	size_t candidate_count;
+	size_t open_count; /* those that are not protected */
+	bool awaits_launch; /* a holder will be a candidate once it has launched
+			     */
 	msec_t protection_ends;
 };
 
@@ -36,6 +39,10 @@ extern void bid_close(struct bid *bid);
  */
 extern void bid_outranks(struct bid *bid, struct holder *holder,
 			 bool preemptable, bool loses_work);
+
+/* In place of bid_outranks(), if `from` was the last bid that it was called
+ * for. */
+extern void bid_copy_candidates(struct bid *bid, const struct bid *from);
 
 /* Tokens that Slurm shows as free, but that are not for this bidder. */
 extern int64_t bid_withheld(struct bid *bid, struct pool pool);

@@ -35,6 +35,7 @@ extern void ledger_init(struct ledger *ledger, struct config *config)
 		.config = *config,
 		.schedule_at = NEVER,
 		.last_ticket = ledger->last_ticket,
+		.revision = ledger->revision + 1,
 	};
 	*config = (struct config){ 0 };
 }
@@ -48,7 +49,8 @@ extern void ledger_free(struct ledger *ledger)
 	free(ledger->bookkeeping.effects);
 	free(ledger->actions.effects);
 	config_free(&ledger->config);
-	*ledger = (struct ledger){ .last_ticket = ledger->last_ticket };
+	*ledger = (struct ledger){ .last_ticket = ledger->last_ticket,
+				   .revision = ledger->revision + 1 };
 }
 
 extern struct holder *ledger_find(const struct ledger *ledger, uint32_t job_id)
@@ -81,6 +83,7 @@ extern struct holder *ledger_add(struct ledger *ledger, uint32_t job_id,
 	memmove(&ledger->holders[at + 1], &ledger->holders[at],
 		(ledger->holder_count - 1 - at) * sizeof(holder));
 	ledger->holders[at] = holder;
+	ledger->revision++;
 	return holder;
 }
 
@@ -104,8 +107,15 @@ extern size_t ledger_moving(struct ledger *ledger)
 				APPEND(ledger->moving, ledger->moving_count,
 				       ledger->holders[i]);
 		ledger->moving_is_stale = false;
+		ledger->revision++;
 	}
 	return ledger->moving_count;
+}
+
+extern uint64_t ledger_revision(struct ledger *ledger)
+{
+	ledger_moving(ledger);
+	return ledger->revision;
 }
 
 extern uint32_t ledger_ticket(struct ledger *ledger)

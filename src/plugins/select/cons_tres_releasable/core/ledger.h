@@ -36,6 +36,7 @@ struct ledger {
 	bool job_awaits_change; /* one was refused over tokens in motion */
 	uint32_t last_ticket;
 	uint64_t last_bid;
+	uint64_t revision; /* see ledger_revision() */
 	int requests_left; /* in this pass; bounds the time under Slurm's locks
 			    */
 };
@@ -53,6 +54,9 @@ extern void ledger_remove(struct ledger *ledger, struct holder *holder);
 
 /* Brings `moving` up to date, and returns its length. */
 extern size_t ledger_moving(struct ledger *ledger);
+
+/* Changes with every pass, and when a holder comes, goes or changes phase. */
+extern uint64_t ledger_revision(struct ledger *ledger);
 
 extern uint32_t ledger_ticket(struct ledger *ledger);
 extern void ledger_wake(struct ledger *ledger, msec_t moment);

@@ -64,52 +64,6 @@ extern void bidder_close(struct bidder *bidder)
 	free(bidder->wants.shares);
 }
 
-/* Slurm's candidates mostly come in the ledger's order, which spares a search.
- */
-static struct holder *_find_holder(struct bidder *bidder, uint32_t job_id)
-{
-	size_t *passed = &bidder->holders_passed;
-
-	if (*passed && (ledger.holders[*passed - 1]->job_id >= job_id))
-		return ledger_find(&ledger, job_id);
-	while ((*passed < ledger.holder_count) &&
-	       (ledger.holders[*passed]->job_id <= job_id))
-		if (ledger.holders[(*passed)++]->job_id == job_id)
-			return ledger.holders[*passed - 1];
-	return NULL;
-}
-
-static int _enlist_one(void *item, void *argument)
-{
-	struct bidder *bidder = argument;
-	job_record_t *job = item;
-	struct holder *holder = _find_holder(bidder, job->job_id);
-	uint16_t mode = slurm_job_preempt_mode(job);
-	bool loses_work =
-		(mode == PREEMPT_MODE_REQUEUE) || (mode == PREEMPT_MODE_CANCEL);
-	bool is_reserved = job->resv_ptr && job->resv_ptr->license_list &&
-			   (job->resv_ptr != bidder->job->resv_ptr);
-
-	bidder->could_kill |= loses_work;
-	if (!holder)
-		return 0;
-	holder->facts.configuring = IS_JOB_CONFIGURING(job);
-	/* The parts of a heterogeneous job cannot be held as one. */
-	bid_outranks(&bidder->bid, holder,
-		     (loses_work || (mode == PREEMPT_MODE_SUSPEND)) &&
-			     !is_reserved && !bidder->is_choice &&
-			     !bidder->job->het_job_id,
-		     loses_work);
-	return 0;
-}
-
-extern void bidder_enlist(struct bidder *bidder)
-{
-	if (!bidder->enlisted && bidder->outranked)
-		list_for_each_ro(bidder->outranked, _enlist_one, bidder);
-	bidder->enlisted = true;
-}
-
 extern struct verdict bidder_judge(struct bidder *bidder)
 {
 	struct verdict verdict = bid_judge(&bidder->bid, bidder->wants.shares,

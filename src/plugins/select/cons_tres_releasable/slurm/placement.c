@@ -107,6 +107,8 @@ static int64_t _next_rank(const struct attempt *attempt, bool protected)
 	const struct bid *bid = &attempt->bidder->bid;
 	int64_t next = NO_RANK;
 
+	if (!protected && !bid->open_count)
+		return NO_RANK;
 	for (size_t i = 0;
 	     attempt->bidder->gres_count && (i < bid->candidate_count); i++) {
 		const struct holder *holder = bid->candidates[i].holder;
@@ -193,6 +195,11 @@ static enum cause _explain_gres(struct attempt *attempt, bitstr_t *nodes,
 		return CAUSE_NO_VICTIMS;
 	if (bidder_gres_fits(bidder, nodes))
 		return lent ? CAUSE_RESOURCES : CAUSE_NONE;
+	/* Showing every holder's GRES as free is too slow for each cycle. */
+	if (!withheld && !bidder->bid.barred && !bidder->bid.open_count &&
+	    bidder->bid.candidate_count &&
+	    record_is_pending(bidder->job->system_comment, CAUSE_PROTECTED))
+		return CAUSE_PROTECTED;
 	if (bidder->bid.barred && _lend_all(attempt, false) &&
 	    bidder_gres_fits(bidder, nodes))
 		return bidder->bid.barred;
