@@ -46,6 +46,15 @@ def _hand_over(cluster: Cluster, tokens: int) -> float:
     return float(events(cluster, "launch")[-1].fields["held_seconds"]) * 1000
 
 
+def _put_nodes_last(cluster: Cluster) -> None:
+    """At a site the controller has a host of its own, and does not wait for the nodes' CPU time."""
+    threads = "ps --no-headers -L -o tid -C slurmd,slurmstepd"
+    # A thread may end before its turn.
+    output(cluster, f"for each in $({threads}); do chrt --idle --pid 0 $each || true; done")
+    if set(output(cluster, "ps --no-headers -o class -C slurmd,slurmstepd").split()) != {"IDL"}:
+        raise SetupError("the nodes' daemons did not take the scheduling policy SCHED_IDLE")
+
+
 def _longest_lock(cluster: Cluster, tokens: int) -> float:
     """Of the worker's turns, and of the main cycle that chose the victims."""
     log = cluster.log_path(cluster.daemon("slurmctld"))
@@ -62,9 +71,12 @@ def victims(bench: Bench) -> Iterator[Figure]:
     count, runs = bench.sizes.victims, bench.sizes.runs
     with full_cluster(bench, count) as cluster:
         output(cluster, "scontrol setdebug debug2")
+        crowded = [_longest_lock(cluster, count) for _ in range(min(runs, _SLOW_RUNS))]
+        _put_nodes_last(cluster)
         locks = Series("plugin", [_longest_lock(cluster, count) for _ in range(runs)])
     measure = f"longest hold of Slurm's locks, {count} victims"
-    yield Figure(measure, "ms", locks, None, Target("worst", 50))
+    baseline = Series("when the nodes compete for its CPUs", crowded)
+    yield Figure(measure, "ms", locks, baseline, Target("worst", 50))
 
     # Every stop takes a second here. Asking in turn would take as many seconds as there are nodes.
     with full_cluster(bench, count, grace=1) as cluster:
