@@ -39,9 +39,11 @@ def submit_urgent(cluster: Cluster, tokens: int) -> None:
 
 def _hand_over(cluster: Cluster, tokens: int) -> float:
     """Until every victim runs again. Gives the milliseconds for which the preemptor was held."""
-    due = len(events(cluster, "resume")) + tokens
+    past = (cluster.read_file(cluster.event_log) or "").count("\n")
     submit_urgent(cluster, tokens)
-    wait_for("the victims to resume", lambda: len(events(cluster, "resume")) == due, 600)
+    # Polling would compete with the controller for the CPUs.
+    follow = f"tail --follow --retry --lines +{past + 1} {cluster.event_log}"
+    output(cluster, f"""{follow} | grep --count --max-count {tokens} '"event":"resume"'""", 600)
     wait_for("the urgent job to leave", lambda: not count_jobs(cluster, "-p urgent"))
     return float(events(cluster, "launch")[-1].fields["held_seconds"]) * 1000
 
@@ -55,28 +57,32 @@ def _put_nodes_last(cluster: Cluster) -> None:
         raise SetupError("the nodes' daemons did not take the scheduling policy SCHED_IDLE")
 
 
-def _longest_lock(cluster: Cluster, tokens: int) -> float:
-    """Of the worker's turns, and of the main cycle that chose the victims."""
+def _longest_lock(cluster: Cluster, tokens: int) -> tuple[float, int]:
+    """Of the worker's turns and the main cycles; and the most CPU time that a turn took."""
     log = cluster.log_path(cluster.daemon("slurmctld"))
     output(cluster, f"sdiag --reset; truncate --size 0 {log}")
     _hand_over(cluster, tokens)
-    turns = re.findall(r"held Slurm's locks for (\d+) ms", cluster.read_file(log) or "")
+    turns = re.findall(r"held Slurm's locks for (\d+) ms, (\d+) of", cluster.read_file(log) or "")
     cycle = re.search(r"Max cycle:\s+(\d+)", output(cluster, "sdiag"))
     if not turns or not cycle:
         raise SetupError("slurmctld did not report how long it held its locks")
-    return max(int(cycle[1]) / 1000, *map(int, turns))
+    longest = max(int(cycle[1]) / 1000, *(int(held) for held, _ in turns))
+    return longest, max(int(worked) for _, worked in turns)
 
 
 def victims(bench: Bench) -> Iterator[Figure]:
     count, runs = bench.sizes.victims, bench.sizes.runs
     with full_cluster(bench, count) as cluster:
         output(cluster, "scontrol setdebug debug2")
-        crowded = [_longest_lock(cluster, count) for _ in range(min(runs, _SLOW_RUNS))]
+        crowded = [_longest_lock(cluster, count)[0] for _ in range(min(runs, _SLOW_RUNS))]
         _put_nodes_last(cluster)
-        locks = Series("plugin", [_longest_lock(cluster, count) for _ in range(runs)])
+        held, worked = zip(*(_longest_lock(cluster, count) for _ in range(runs)), strict=True)
     measure = f"longest hold of Slurm's locks, {count} victims"
     baseline = Series("when the nodes compete for its CPUs", crowded)
-    yield Figure(measure, "ms", locks, baseline, Target("worst", 50))
+    details = {"most CPU ms in a turn": float(max(worked))}
+    yield Figure(
+        measure, "ms", Series("plugin", held), baseline, Target("worst", 50), details=details
+    )
 
     # Every stop takes a second here. Asking in turn would take as many seconds as there are nodes.
     with full_cluster(bench, count, grace=1) as cluster:

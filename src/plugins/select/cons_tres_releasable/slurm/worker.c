@@ -94,6 +94,14 @@ static void _pass(void)
 	actions_flush();
 }
 
+static msec_t _cpu_time(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return SECONDS(used.tv_sec) + (used.tv_nsec / 1000000);
+}
+
 /* Returns when the next turn is due. */
 static msec_t _take_turn(void)
 {
@@ -104,13 +112,14 @@ static msec_t _take_turn(void)
 		.part = READ_LOCK,
 		.fed = READ_LOCK,
 	};
-	msec_t began, next = clock_now() + STANDBY_POLL;
+	msec_t began, cpu_before, next = clock_now() + STANDBY_POLL;
 
 	if (!_is_in_control())
 		return next;
 
 	lock_slurmctld(locks);
 	began = clock_now();
+	cpu_before = _cpu_time();
 	if (_is_in_control() && ledger_is_ready) {
 		do
 			_pass();
@@ -119,8 +128,9 @@ static msec_t _take_turn(void)
 		next = most(ledger.wake_at, clock_now() + 1);
 		if (!ledger.config.resource_count && !ledger.recovering)
 			next = NEVER;
-		debug2("releasable: held Slurm's locks for %" PRId64 " ms",
-		       clock_now() - began);
+		debug2("releasable: held Slurm's locks for %" PRId64
+		       " ms, %" PRId64 " of them on a CPU",
+		       clock_now() - began, _cpu_time() - cpu_before);
 	}
 	/* What this turn's own callbacks asked for is in `next` already. */
 	pthread_mutex_lock(&mutex);
