@@ -43,7 +43,8 @@ libstock_la_CPPFLAGS = $(slurm_includes) -DSLURM_PLUGIN_DEBUG \
 	-Dselect_p_job_test=stock_job_test \
 	-Dselect_p_node_init=stock_node_init \
 	-Dselect_p_reconfigure=stock_reconfigure \
-	-Dselect_p_select_nodeinfo_set=stock_nodeinfo_set
+	-Dselect_p_select_nodeinfo_set=stock_nodeinfo_set \
+	-Dselect_p_state_save=stock_state_save
 CLEANFILES = $(stock_files)
 
 $(stock_files):

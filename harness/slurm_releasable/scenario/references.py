@@ -12,6 +12,7 @@ from slurm_releasable.scenario.validate import suggestion
 from slurm_releasable.scenario.values import as_list
 from slurm_releasable.scenario.yaml_text import PLACEHOLDER
 
+_COMMAND_ACTIONS = ("sbatch", "spawn", "run", "type")
 _JOB_NAME = re.compile(r"""(?<![^\s"'])(?:-J ?|--job-name[= ])["']?([\w.<>-]+)""")
 _PART = re.compile(r"(.+?)(?:_(\d+)|\+(\d+))")
 _NODE_ACTIONS = ("node-down", "node-up")
@@ -23,6 +24,13 @@ def job_name(step: Step) -> str | None:
     """What later steps call the job of an `sbatch` or the terminal of a `spawn`."""
     found = _JOB_NAME.search(str(step.value))
     return step.keys.get("as") or (found[1] if found else None)
+
+
+def job_names(step: Step) -> list[str]:
+    """Of every job that a step's command or script submits."""
+    if step.action not in _COMMAND_ACTIONS:
+        return []
+    return _JOB_NAME.findall(f"{step.value}\n{step.keys.get('script', '')}")
 
 
 def split_part(reference: str) -> tuple[str, int | None, int | None]:
@@ -64,7 +72,7 @@ class _References:
 
     def check(self, step: Step) -> None:
         action, spec = step.action, self._spec
-        if action in ("sbatch", "spawn", "run", "type"):
+        if action in _COMMAND_ACTIONS:
             self._check_command(step)
         elif action == "expect":
             self._check_expect(step)
@@ -109,7 +117,7 @@ class _References:
             hint = suggestion(name, self._jobs)
             if name != "i" and not self._knows(name) and "did you mean" in hint:
                 raise step.error(f"no earlier step submits a job `{name}`{hint}")
-        self._jobs.update(_JOB_NAME.findall(f"{text}\n{step.keys.get('script', '')}"))
+        self._jobs.update(job_names(step))
         name = job_name(step)
         if name in CHECKS:
             raise step.error(f"`{name}` has a meaning of its own in `expect`; rename the job")

@@ -36,6 +36,8 @@ class Roster:
     def __init__(self, history: History) -> None:
         self._history = history
         self.submissions: dict[str, Submission] = {}
+        self.announced: set[str] = set()
+        """Names that earlier steps gave, whether or not Slurm has shown their jobs yet."""
 
     def _id(self, name: str) -> int | None:
         submission = self.submissions.get(name)
@@ -65,6 +67,11 @@ class Roster:
 
     def ids(self, reference: str) -> set[int]:
         return {job.id for job in self.jobs(reference)}
+
+    def unseen(self, text: str) -> list[str]:
+        """The `<name>`s that `fill` cannot replace yet, but will."""
+        names = PLACEHOLDER.findall(self.fill(text))
+        return [name for name in names if self.announced & {name, split_part(name)[0]}]
 
     def fill(self, text: str) -> str:
         """Put each job's id, as Slurm's commands take it, in place of its `<name>`."""

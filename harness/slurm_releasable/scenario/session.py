@@ -14,6 +14,7 @@ from slurm_releasable.scenario.expectations import Expectation
 from slurm_releasable.scenario.model import Scenario, Step
 from slurm_releasable.scenario.observer import Observer
 from slurm_releasable.scenario.promises import AGREE_SECONDS, BrokenPromiseError
+from slurm_releasable.scenario.references import job_names
 from slurm_releasable.scenario.roster import Roster
 from slurm_releasable.scenario.schema import SCHEMA
 from slurm_releasable.scenario.validate import validate
@@ -97,9 +98,8 @@ class Session:
                 for each in step.inner:
                     self.do(self._numbered(each, index))
             return
-        with self.observer.changed:
-            keys = _mapped(step.keys, lambda text: self.cluster.localize(self.roster.fill(text)))
-        filled = Step(keys, step.file, step.line)
+        filled = self._with_job_ids(step)
+        self.roster.announced.update(job_names(step))
         try:
             if step.action == "expect":
                 self._expect(filled)
@@ -191,6 +191,20 @@ class Session:
     def _numbered(step: Step, index: int) -> Step:
         own = {key: value for key, value in step.keys.items() if key != "steps"}
         keys = dict(step.keys) | _mapped(own, lambda text: text.replace("<i>", str(index)))
+        return Step(keys, step.file, step.line)
+
+    def _with_job_ids(self, step: Step) -> Step:
+        def check() -> None:
+            with self.observer.changed:
+                for name in self.roster.unseen(str(step.keys)):
+                    raise NotYetError(f"a job {name}", "none in the queue")
+
+        try:
+            check()
+        except NotYetError:
+            self.wait_for(check, self.deadline_of(step))
+        with self.observer.changed:
+            keys = _mapped(step.keys, lambda text: self.cluster.localize(self.roster.fill(text)))
         return Step(keys, step.file, step.line)
 
     def _next_update(self) -> None:

@@ -38,6 +38,7 @@ typedef int fini_result_t;
 #define LICENSE_IS_ALTERNATIVE(license) ((license)->op_or)
 #define LICENSE_IS_HIERARCHICAL(license) ((license)->id.hres_id != NO_VAL16)
 #define HAVE_WAIT_FOR_ANY_TASK 1
+#define HAVE_SELECT_STATE_SAVE 0
 #else
 /* Saved state names this number: never change it. */
 #define RELEASABLE_PLUGIN_ID 173
@@ -46,6 +47,7 @@ typedef int fini_result_t;
 #define LICENSE_IS_ALTERNATIVE(license) false
 #define LICENSE_IS_HIERARCHICAL(license) false
 #define HAVE_WAIT_FOR_ANY_TASK 0
+#define HAVE_SELECT_STATE_SAVE 1
 #endif
 
 #if SLURM_AT_LEAST(25, 11)

@@ -6,6 +6,7 @@
 #include "admission.h"
 #include "event_log.h"
 #include "lifecycle.h"
+#include "shutdown.h"
 #include "startup.h"
 #include "stock.h"
 #include "worker.h"
@@ -41,6 +42,14 @@ EXPORTED int select_p_reconfigure(void)
 {
 	return startup_reconfigure();
 }
+
+#if HAVE_SELECT_STATE_SAVE
+EXPORTED int select_p_state_save(char *folder)
+{
+	shutdown_wait_for_agents();
+	return stock_state_save(folder);
+}
+#endif
 
 EXPORTED int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 			       uint32_t min_nodes, uint32_t max_nodes,

@@ -9,6 +9,7 @@ extern int stock_init(void);
 extern fini_result_t stock_fini(void);
 extern int stock_node_init(void);
 extern int stock_reconfigure(void);
+extern int stock_state_save(char *folder);
 extern int stock_job_test(job_record_t *job, bitstr_t *nodes,
 			  uint32_t min_nodes, uint32_t max_nodes,
 			  uint32_t req_nodes, uint16_t mode, list_t *candidates,
