@@ -40,6 +40,9 @@ trim) # N: keep the N oldest pending jobs of each name, so that the queue stays 
     ;;
 finish) # let every job end as soon as it can work
     drop_plain_jobs
+    # After a crash Slurm may start a job beside what is left of its lost start, and drain the node.
+    sinfo -hN -t DRAIN -o '%N %E' | awk '/Duplicate jobid/ { print $1 }' | sort -u |
+        xargs -r -I{} scontrol update NodeName={} State=RESUME
     touch /shared/draining
     squeue -ho %A | sed 's|^|/shared/.stand-ins/finish-|' | xargs -r touch
     ;;
