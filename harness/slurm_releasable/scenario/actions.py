@@ -92,6 +92,7 @@ def _configure(session: "Session") -> None:
 def _reconfigure(session: "Session", step: Step) -> None:
     result = session.cluster.run(["scontrol", "reconfigure"], timeout=session.deadline_of(step))
     check_outcome("scontrol reconfigure", {}, result)
+    session.observer.checker.note_reconfigure()
 
 
 def _save(session: "Session", step: Step) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from slurm_releasable.errors import CheckFailedError
-from slurm_releasable.scenario.history import History
+from slurm_releasable.scenario.history import History, Stretch
 from slurm_releasable.scenario.rules import Rules
 from slurm_releasable.scenario.snapshot import ALLOCATED, Job, Pool
 
@@ -13,6 +13,7 @@ RESUME_SECONDS = 10.0
 AGREE_SECONDS = 30.0
 _COUNT_SECONDS = 10.0
 _SHRINK_SECONDS = 5.0
+_SLURMD_RESTART_SECONDS = 10.0
 _LEAST_SNAPSHOTS = 5
 _RELEASED = ("RELEASED", "WAITING")
 _TITLES = {
@@ -54,11 +55,16 @@ class Checker:
         self._allow_refusals = allow_refusals
         self._watched: dict[tuple[object, ...], _Watch] = {}
         self._fault_ended = 0.0
+        self._nodes_back = 0.0
         self._checked_until = 0.0
         self._totals: dict[Pool, dict[int, float]] = collections.defaultdict(dict)
         self._used: dict[Pool, int] = {}
         self.doubts: list[Suspicion] = []
         """What must clear before a run may be called good."""
+
+    def note_reconfigure(self) -> None:
+        """Each slurmd restarts, and answers nobody while it waits for its threads to end."""
+        self._nodes_back = self._history.now + _SLURMD_RESTART_SECONDS
 
     def check(self, fault: bool = False) -> None:
         """Raises BrokenPromiseError. No time limit runs during a `fault`."""
@@ -78,7 +84,7 @@ class Checker:
             # One snapshot can be torn, and on a busy machine it can stay the latest for long.
             if len(watch.snapshots) < _LEAST_SNAPSHOTS and each.promise != "controller":
                 continue
-            lasted = now - watch.since
+            lasted = now - max(watch.since, self._nodes_back if each.promise == "stranded" else 0)
             if lasted > each.limit and now - self._fault_ended > max(each.limit, AGREE_SECONDS):
                 raise BrokenPromiseError(each.promise, f"for {lasted:.0f} s, {each.evidence}")
 
@@ -125,11 +131,13 @@ class Checker:
         for began in history.stretches:
             if not self._checked_until < began.start <= until or began.job not in history.jobs:
                 continue
-            ids = {each.job for each in history.stretches if each.covers_start_of(began)}
-            jobs = [history.jobs[each] for each in sorted(ids) if each in history.jobs]
-            used = self._sum(jobs)
+            together = [each for each in history.stretches if each.covers_start_of(began)]
             for pool in self._tokens(history.jobs[began.job]):
-                if used[pool] > (size := self._pool_at(pool, began.start)):
+                size = self._pool_at(pool, began.start)
+                if self._sum(self._jobs_of(together))[pool] <= size:
+                    continue
+                jobs = self._jobs_of(each for each in together if not self._is_forgotten(each))
+                if (used := self._sum(jobs))[pool] > size:
                     shares = ((job, self._tokens(job).get(pool)) for job in jobs)
                     holders = ", ".join(f"{job} with {count}" for job, count in shares if count)
                     evidence = f"{used[pool]} of {size} {pool} could run at once: {holders}"
@@ -138,6 +146,22 @@ class Checker:
         history.stretches[:] = [
             each for each in history.stretches if max(each.start, each.end) >= until
         ]
+
+    def _jobs_of(self, stretches: Iterable[Stretch]) -> list[Job]:
+        known = self._history.jobs
+        return [known[each] for each in sorted({each.job for each in stretches}) if each in known]
+
+    def _is_forgotten(self, stretch: Stretch) -> bool:
+        """Whether a crash lost its job, and Slurm gave the id to another."""
+        job = self._history.jobs.get(stretch.job)
+        if not job or job.restarts:
+            return False
+        submits = [
+            event.fields.get("submit")
+            for event in self._history.events
+            if (event.event, event.job) == ("start", job.id) and event.time <= stretch.start
+        ]
+        return bool(submits) and str(submits[-1]) != job.fields.get("SubmitTime")
 
     def _check_refusals(self) -> None:
         if self._history.refusals and not self._allow_refusals:

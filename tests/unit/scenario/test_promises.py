@@ -7,6 +7,7 @@ from slurm_releasable.scenario.history import History
 from slurm_releasable.scenario.promises import BrokenPromiseError, Checker
 from slurm_releasable.scenario.rules import Rules
 from slurm_releasable.scenario.snapshot import Count, Pool, parse_snapshot
+from slurm_releasable.slurm.events import Event
 
 START = 1000.0
 RUNS, STOPPED = [1, 0], [0, 1]
@@ -177,3 +178,24 @@ def test_a_victim_may_be_slow_to_drain_but_not_for_ever():
     run, draining = Run(), shown(job(1, "SUSPENDED", record="DRAINING"), used=0)
     run.stay(35, draining, {1: STOPPED})
     breaks("stranded", run, 10, draining, {1: STOPPED})
+
+
+def test_a_restarting_slurmd_gets_ten_seconds_more():
+    run, waits = Run(), (shown(job(1, "SUSPENDED", record="WAITING"), used=0), {1: STOPPED})
+    run.stay(1, *waits)
+    run.checker.note_reconfigure()
+    run.stay(19, *waits)
+    breaks("stranded", run, 3, *waits)
+
+
+@pytest.mark.parametrize("submit", [900, 990])
+def test_a_lost_job_s_processes_are_not_those_of_the_next_job_with_its_id(submit):
+    run = Run()
+    run.history.events.append(Event(START, "start", 2, fields={"submit": submit}))
+    run.stay(1, None, {1: RUNS, 2: RUNS}, fault=True)
+    heir = job(2, "PENDING").replace("Nice=0", "Nice=0 SubmitTime=990")
+    after = (1, shown(job(1, "RUNNING"), heir, used=10), {1: RUNS})
+    if submit == 990:
+        breaks("over-granted", run, *after)
+    else:
+        run.stay(*after)
