@@ -27,7 +27,7 @@ stock_files = \
 	stock/gres_select_util.c stock/gres_sock_list.c stock/job_resources.c \
 	stock/job_test.c stock/node_data.c stock/part_data.c stock/select_cons_tres.c
 nodist_libstock_la_SOURCES = $(stock_files)
-libstock_la_CFLAGS = -pthread -fno-strict-aliasing
+libstock_la_CFLAGS = -pthread $(STOCK_CFLAGS)
 libstock_la_CPPFLAGS = $(slurm_includes) -DSLURM_PLUGIN_DEBUG \
 	-Dinit=stock_init \
 	-Dfini=stock_fini \

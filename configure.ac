@@ -63,6 +63,13 @@ plugin_safe() {
 CFLAGS=$(plugin_safe $CFLAGS)
 LDFLAGS="$(plugin_safe $LDFLAGS)-Wl,-z,lazy"
 
+dnl Slurm has this flag only with --enable-debug. It slows backfill by a tenth, so
+dnl cons_tres goes without it where the site's own does.
+STOCK_CFLAGS=-fno-strict-aliasing
+AS_IF([grep '^CFLAGS =' "$SLURM_BUILD/Makefile" 2>/dev/null | grep -qv -e "$STOCK_CFLAGS"],
+  [STOCK_CFLAGS=])
+AC_SUBST([STOCK_CFLAGS])
+
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral"
 AS_IF([test "x$enable_werror" = xyes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AS_IF([test "x$enable_sanitizers" = xyes],

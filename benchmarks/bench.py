@@ -19,7 +19,7 @@ class Sizes:
     nodes: int = 1000
     """There are as many running holders."""
     pending: int = 10_000
-    depth: int = 200
+    depth: int = 100
     """Jobs that a main cycle tests. A backfill cycle tries a fifth as many."""
     turns: int = 11
     full_cycles: int = 3
@@ -31,9 +31,11 @@ class Sizes:
     token_seconds: int = 300
     starts: int = 10
     edits: int = 3
+    loads: int = 3
+    """Starts of each controller. Two starts of the same one differ by several percent."""
 
 
-QUICK = Sizes(20, 100, 50, 1, 1, 1, 4, 2, 20, 16, 6, 1, 1)
+QUICK = Sizes(20, 100, 50, 1, 1, 1, 4, 2, 20, 16, 6, 1, 1, 1)
 
 
 @dataclass(frozen=True)

@@ -31,12 +31,13 @@ def _compare(
         f"default_queue_depth={depth},partition_job_depth={depth + 2},"
         f"bf_interval=1,bf_max_job_test={depths['backfill']}"
     )
-    side_by_side(lambda each: each.load(workload, queue, saved, scheduler), pair)
-    turns = []
-    for number in range(bench.sizes.turns):
-        order = -1 if number % 2 else 1
-        turns.append([each.take_turn(*depths) for each in pair[::order]][::order])
-    side_by_side(lambda each: each.check_and_stop(workload, queue), pair)
+    turns: list[list[Cycles]] = []
+    for _ in range(bench.sizes.loads):
+        side_by_side(lambda each: each.load(workload, queue, saved, scheduler), pair)
+        for _ in range(bench.sizes.turns):
+            order = -1 if len(turns) % 2 else 1
+            turns.append([each.take_turn(*depths) for each in pair[::order]][::order])
+        side_by_side(lambda each: each.check_and_stop(workload, queue), pair)
 
     ours, stock = ([turn[side] for turn in turns] for side in (0, 1))
     for cycle, least_depth in depths.items():
