@@ -21,7 +21,7 @@ class Sizes:
     pending: int = 10_000
     depth: int = 100
     """Jobs that a main cycle tests. A backfill cycle tries a fifth as many."""
-    turns: int = 11
+    turns: int = 8
     full_cycles: int = 3
     runs: int = 30
     victims: int = 100
@@ -31,8 +31,8 @@ class Sizes:
     token_seconds: int = 300
     starts: int = 10
     edits: int = 3
-    loads: int = 3
-    """Starts of each controller. Two starts of the same one differ by several percent."""
+    loads: int = 4
+    """Starts of each controller, with `turns` turns each."""
 
 
 QUICK = Sizes(20, 100, 50, 1, 1, 1, 4, 2, 20, 16, 6, 1, 1, 1)

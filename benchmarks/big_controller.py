@@ -44,6 +44,8 @@ Cycles = dict[str, dict[str, float]]
 class BigController:
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
+        self.select: Select = "releasable"
+        """What the next `load` runs. The plugin is installed either way."""
         self._daemon = cluster.daemon("slurmctld")
         self._state = cluster.layout.state
         argv = ["python3", f"{GUEST}/mute_node.py", str(MUTE_PORT)]
@@ -111,7 +113,7 @@ class BigController:
         if found != (queue.holders, queue.pending, str(queue.nodes)):
             raise SetupError(f"{workload.name}: running jobs, pending jobs and nodes are {found}")
         mark = f"cause={workload.cause}"
-        if workload.cause and cluster.spec.select != "stock" and mark not in first:
+        if workload.cause and self.select != "stock" and mark not in first:
             raise SetupError(f"{workload.name}: the first pending job lacks {mark}:\n{first}")
 
     def _configure(self, workload: Workload, queue: Queue, scheduler: str) -> None:
@@ -121,9 +123,8 @@ class BigController:
             cluster.spec,
             slurm_conf="\n".join(lines + workload.settings(queue)),
             files={"releasable.conf": File("")},
+            select="stock" if workload is SUBMISSION else self.select,
         )
-        if workload is SUBMISSION:
-            spec = dataclasses.replace(spec, select="stock")
         files = config.host_files(spec, cluster.layout)
         # The harness gives each node a line, which would slow both plugins and flatter the ratio.
         path = f"{cluster.layout.conf}/slurm.conf"
@@ -153,8 +154,8 @@ class BigController:
 
 
 @contextlib.contextmanager
-def big_controller(bench: Bench, select: Select, accounting: bool) -> Iterator[BigController]:
+def big_controller(bench: Bench, accounting: bool) -> Iterator[BigController]:
     storage = "AccountingStorageType=accounting_storage/slurmdbd" if accounting else ""
-    spec = ClusterSpec(f"NodeName=n1\n{storage}", select=select, packed=True, slurmd_nodes=())
+    spec = ClusterSpec(f"NodeName=n1\n{storage}", packed=True, slurmd_nodes=())
     with bench.cluster(spec) as cluster:
         yield BigController(cluster)

@@ -33,6 +33,9 @@ def _compare(
     )
     turns: list[list[Cycles]] = []
     for _ in range(bench.sizes.loads):
+        # One container can be several percent slower than the other for as long as it lives.
+        pair = pair[::-1]
+        pair[0].select, pair[1].select = "releasable", "stock"
         side_by_side(lambda each: each.load(workload, queue, saved, scheduler), pair)
         for _ in range(bench.sizes.turns):
             order = -1 if len(turns) % 2 else 1
@@ -59,14 +62,11 @@ def cycles(bench: Bench) -> Iterator[Figure]:
     sizes = bench.sizes
     chosen = matching(bench.keyword, WORKLOADS)
     accounting = any(workload.limited for _, workload in chosen)
-    with (
-        big_controller(bench, "releasable", accounting) as ours,
-        big_controller(bench, "stock", accounting) as stock,
-    ):
+    with big_controller(bench, accounting) as one, big_controller(bench, accounting) as other:
         for kind, workload in chosen:
             bench.progress(f"cycles: {kind}, {workload.name}")
             queue = Queue(kind, sizes.nodes, sizes.nodes, sizes.pending, workload.mixed)
-            yield from _compare(bench, [ours, stock], workload, queue, stock.save_queue(queue))
+            yield from _compare(bench, [one, other], workload, queue, one.save_queue(queue))
 
 
 def _read_stopwatch(controller: BigController) -> tuple[int, int]:
@@ -101,7 +101,7 @@ def _own_time(bench: Bench, controller: BigController, queue: Queue) -> Series:
 def growth(bench: Bench) -> Iterator[Figure]:
     nodes, pending = bench.sizes.nodes, bench.sizes.pending
     chosen = matching(bench.keyword, [PROTECTED])
-    with big_controller(bench, "releasable", accounting=False) as controller:
+    with big_controller(bench, accounting=False) as controller:
         for kind, _ in chosen:
             full = _own_time(bench, controller, Queue(kind, nodes, nodes, pending))
             smaller = {
