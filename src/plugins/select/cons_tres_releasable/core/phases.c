@@ -48,13 +48,31 @@ extern void phase_announce(struct ledger *ledger, const struct holder *holder,
 	ledger_push(ledger, effect);
 }
 
+/* RELEASED and WAITING say so by themselves. */
+static bool _needs_stopped_flag(const struct holder *holder)
+{
+	const struct watch *watch = &holder->watch;
+	enum phase phase = holder->story.phase;
+
+	if ((phase != PHASE_DRAINING) && (phase != PHASE_REACQUIRING))
+		return false;
+	/* What an earlier controller saw holds until a node denies it. */
+	return watch_is_stopped(watch) ||
+	       ((holder->story.flags & FLAG_STOPPED) && watch->wants_stopped &&
+		!watch->first_told_at && !(watch->seen & SEEN_RUNNING));
+}
+
 extern void phase_note_watch(struct ledger *ledger, struct holder *holder)
 {
-	bool unsure = watch_is_unsure(&holder->watch, ledger->now);
+	unsigned flags = holder->story.flags & ~(FLAG_UNSURE | FLAG_STOPPED);
 
-	if (unsure == !!(holder->story.flags & FLAG_UNSURE))
+	if (watch_is_unsure(&holder->watch, ledger->now))
+		flags |= FLAG_UNSURE;
+	if (_needs_stopped_flag(holder))
+		flags |= FLAG_STOPPED;
+	if (flags == holder->story.flags)
 		return;
-	holder->story.flags ^= FLAG_UNSURE;
+	holder->story.flags = flags;
 	if (holder->has_record)
 		ledger_do(ledger, EFFECT_SAVE, holder);
 }

@@ -13,7 +13,8 @@
 #define MAX_RECORD 8192
 
 static const char *const flag_names[] = {
-	"unlaunched", "coreless", "letgo", "held", "lent", "cleanup", "unsure",
+	"unlaunched", "coreless", "letgo",  "held",
+	"lent",	      "cleanup",  "unsure", "stopped",
 };
 
 static int _index_of(const char *word, const char *const *names, int count)

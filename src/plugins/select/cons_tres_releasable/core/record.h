@@ -19,6 +19,7 @@ enum record_flag {
 	FLAG_LENT = 1 << 4, /* it ended while it was not charged */
 	FLAG_CLEANUP = 1 << 5, /* PostCancel is due */
 	FLAG_UNSURE = 1 << 6, /* a resume may still be on its way to a node */
+	FLAG_STOPPED = 1 << 7, /* its nodes have confirmed the stop */
 };
 
 /* What the ledger knows of a job that Slurm does not, and must save. */

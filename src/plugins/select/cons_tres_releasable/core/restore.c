@@ -54,7 +54,9 @@ static void _restore_active(struct ledger *ledger, struct holder *holder)
 	holder->leave_gang = is_suspended && (story->phase != PHASE_RUNNING);
 	holder->stopped_at = (story->phase == PHASE_DRAINING) ? 0 : ledger->now;
 	/* Its stop was trusted, and its tokens may be in use. */
-	if ((story->phase == PHASE_RELEASED) || (story->phase == PHASE_WAITING))
+	if ((story->phase == PHASE_RELEASED) ||
+	    (story->phase == PHASE_WAITING) ||
+	    (is_suspended && (story->flags & FLAG_STOPPED)))
 		holder->steps_seen_at = ledger->now + SECONDS(1);
 	if ((story->phase == PHASE_RUNNING) && holder->has_record)
 		holder->running_since =
