@@ -9,6 +9,7 @@ cluster:
     NodeName=n1 CPUs=4 RealMemory=8000
     PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
     Licenses=abaqus:10
+    MessageTimeout=45
   releasable.conf: |
     LicenseName=abaqus
 steps:

@@ -28,8 +28,8 @@ static bool _agent_may_complete_a_job(void)
 
 extern void shutdown_wait_for_agents(void)
 {
-	/* No agent starts from now on, and each gives up at MessageTimeout. */
-	msec_t until = clock_now() + SECONDS(slurm_conf.msg_timeout + 1);
+	/* scontrol reconfigure must get its answer within MessageTimeout. */
+	msec_t until = clock_now() + (SECONDS(slurm_conf.msg_timeout) / 3);
 
 	if (!slurmctld_config.shutdown_time ||
 	    !(slurm_conf.preempt_mode & PREEMPT_MODE_GANG))

@@ -2,7 +2,7 @@
 /*
  * A shutdown or reconfigure frees the lists of gang scheduling, and only then
  * waits for Slurm's agents. One that completes a job in between crashes
- * slurmctld. Sites turn GANG on for this plugin, so we close that gap.
+ * slurmctld. Sites turn GANG on for this plugin, so we let them finish first.
  */
 #ifndef RELEASABLE_SHUTDOWN_H
 #define RELEASABLE_SHUTDOWN_H
