@@ -144,7 +144,7 @@ class _Planner:
         while self._undoings:
             self._undo_next()
         self._add([moves.helper(each) for each in ("finish", "resume", "release")])
-        empty = {"run": "squeue -ho '%i %T %r'", "output": {"equals": ""}}
+        empty = {"run": "chaos left", "output": {"equals": ""}}
         self._add([{"expect": {"command": empty}, "within": _DRAIN_SECONDS}])
 
 

@@ -40,11 +40,19 @@ trim) # N: keep the N oldest pending jobs of each name, so that the queue stays 
     ;;
 finish) # let every job end as soon as it can work
     drop_plain_jobs
-    # After a crash Slurm may start a job beside what is left of its lost start, and drain the node.
-    sinfo -hN -t DRAIN -o '%N %E' | awk '/Duplicate jobid/ { print $1 }' | sort -u |
-        xargs -r -I{} scontrol update NodeName={} State=RESUME
     touch /shared/draining
     squeue -ho %A | sed 's|^|/shared/.stand-ins/finish-|' | xargs -r touch
+    ;;
+left) # list the jobs that the drain still waits for
+    # After a crash, a job can start beside the slurmstepd of a lost job with the same id.
+    # Slurm then drains the node and holds the job, and leaves both to an operator.
+    {
+        sinfo -hN -t DRAIN -o '%N %E' | awk '/Duplicate jobid/ { print $1 }' | sort -u |
+            xargs -r -I{} scontrol update NodeName={} State=RESUME
+        squeue -hr -t PENDING -o '%i %r' | awk '/launch.failed/ { print $1 }' |
+            xargs -rn 1 scontrol release
+    } &>/dev/null
+    squeue -ho '%i %T %r'
     ;;
 mood) # HOOK MOOD
     mkdir -p $moods && echo "$3" >"$moods/$2"
