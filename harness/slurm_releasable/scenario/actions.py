@@ -69,10 +69,7 @@ def _finish(session: "Session", step: Step) -> None:
                     raise NotYetError(f"a job {name}", "none in the queue")
                 ids.update(found)
 
-    try:
-        find()
-    except NotYetError:
-        session.wait_for(find, session.deadline_of(step))
+    session.wait_if_needed(find, step)
     folder = session.cluster.layout.stand_ins
     session.cluster.write_files({f"{folder}/finish-{number}": File("") for number in ids})
 

@@ -132,9 +132,11 @@ class Checker:
             if not self._checked_until < began.start <= until or began.job not in history.jobs:
                 continue
             together = [each for each in history.stretches if each.covers_start_of(began)]
+            at_most = self._sum(self._jobs_of(together))
             for pool in self._tokens(history.jobs[began.job]):
                 size = self._pool_at(pool, began.start)
-                if self._sum(self._jobs_of(together))[pool] <= size:
+                # Looking for forgotten jobs reads the whole event log.
+                if at_most[pool] <= size:
                     continue
                 jobs = self._jobs_of(each for each in together if not self._is_forgotten(each))
                 if (used := self._sum(jobs))[pool] > size:

@@ -141,6 +141,13 @@ class Session:
             else:
                 return
 
+    def wait_if_needed(self, check: Callable[[], None], step: Step) -> None:
+        """As `wait_for`, but facts from before this call are good enough."""
+        try:
+            check()
+        except NotYetError:
+            self.wait_for(check, self.deadline_of(step))
+
     def settle(self) -> None:
         """End every fault, and wait until nothing is in doubt or a promise is broken."""
         cluster = self.cluster
@@ -199,10 +206,7 @@ class Session:
                 for name in self.roster.unseen(str(step.keys)):
                     raise NotYetError(f"a job {name}", "none in the queue")
 
-        try:
-            check()
-        except NotYetError:
-            self.wait_for(check, self.deadline_of(step))
+        self.wait_if_needed(check, step)
         with self.observer.changed:
             keys = _mapped(step.keys, lambda text: self.cluster.localize(self.roster.fill(text)))
         return Step(keys, step.file, step.line)

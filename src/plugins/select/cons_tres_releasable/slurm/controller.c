@@ -7,12 +7,22 @@
 struct ledger ledger;
 bool ledger_is_ready;
 
-extern msec_t clock_now(void)
+static msec_t _read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_REALTIME, &now);
+	clock_gettime(clock, &now);
 	return SECONDS(now.tv_sec) + (now.tv_nsec / 1000000);
+}
+
+extern msec_t clock_now(void)
+{
+	return _read_clock(CLOCK_REALTIME);
+}
+
+extern msec_t clock_thread_cpu(void)
+{
+	return _read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 extern void ledger_enter(void)

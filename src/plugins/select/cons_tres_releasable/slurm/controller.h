@@ -40,6 +40,7 @@ extern struct ledger ledger;
 extern bool ledger_is_ready;
 
 extern msec_t clock_now(void);
+extern msec_t clock_thread_cpu(void);
 
 /* Every callback that uses the ledger sits between these two. */
 extern void ledger_enter(void);

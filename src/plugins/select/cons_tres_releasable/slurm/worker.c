@@ -94,14 +94,6 @@ static void _pass(void)
 	actions_flush();
 }
 
-static msec_t _cpu_time(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return SECONDS(used.tv_sec) + (used.tv_nsec / 1000000);
-}
-
 /* Returns when the next turn is due. */
 static msec_t _take_turn(void)
 {
@@ -119,7 +111,7 @@ static msec_t _take_turn(void)
 
 	lock_slurmctld(locks);
 	began = clock_now();
-	cpu_before = _cpu_time();
+	cpu_before = clock_thread_cpu();
 	if (_is_in_control() && ledger_is_ready) {
 		do
 			_pass();
@@ -130,7 +122,7 @@ static msec_t _take_turn(void)
 			next = NEVER;
 		debug2("releasable: held Slurm's locks for %" PRId64
 		       " ms, %" PRId64 " of them on a CPU",
-		       clock_now() - began, _cpu_time() - cpu_before);
+		       clock_now() - began, clock_thread_cpu() - cpu_before);
 	}
 	/* What this turn's own callbacks asked for is in `next` already. */
 	pthread_mutex_lock(&mutex);
