@@ -10,6 +10,7 @@ cluster:
     PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
+    SchedulerParameters=bf_interval=1
   releasable.conf: |
     LicenseName=abaqus
   sacctmgr: |

@@ -63,7 +63,7 @@ extern bool gres_pools_find(struct pool pool, struct gres_counter *counter)
 	    (pool.node >= node_record_count) ||
 	    !(node = node_record_table_ptr[pool.node]) || !node->gres_list ||
 	    !(counter->state =
-		      list_find_first(node->gres_list, _has_id, &id)) ||
+		      list_find_first_ro(node->gres_list, _has_id, &id)) ||
 	    !_can_move(counter->state))
 		return false;
 
@@ -138,24 +138,33 @@ extern void gres_pools_held(job_record_t *job, struct share_list *list)
 		_add_allocation(job, state, list);
 }
 
+static int _is_allocation_of(void *item, void *argument)
+{
+	const gres_state_t *state = item;
+	const gres_job_state_t *gres = state->gres_data;
+	const struct pool *pool = argument;
+
+	return (state->plugin_id == pool->resource->gres_id) &&
+	       (gres->type_id == pool->type) && gres->gres_cnt_node_alloc;
+}
+
 extern uint64_t *gres_pools_job_count(job_record_t *job, struct pool pool)
 {
 	bitstr_t *nodes = job->job_resrcs ? job->job_resrcs->node_bitmap : NULL;
+	gres_job_state_t *gres;
 	gres_state_t *state;
 	uint32_t offset;
 
-	if (!nodes || (pool.node < 0) || !bit_test(nodes, pool.node))
+	/* Backfill asks this of every holder, and an iterator allocates. */
+	if (!nodes || (pool.node < 0) || !bit_test(nodes, pool.node) ||
+	    !job->gres_list_alloc ||
+	    !(state = list_find_first_ro(job->gres_list_alloc,
+					 _is_allocation_of, &pool)))
 		return NULL;
+	gres = state->gres_data;
 	offset = bit_set_count_range(nodes, 0, pool.node);
-	FOR_EACH(state, job->gres_list_alloc) {
-		gres_job_state_t *gres = state->gres_data;
-
-		if ((state->plugin_id == pool.resource->gres_id) &&
-		    (gres->type_id == pool.type) && gres->gres_cnt_node_alloc &&
-		    (offset < gres->node_cnt))
-			return &gres->gres_cnt_node_alloc[offset];
-	}
-	return NULL;
+	return (offset < gres->node_cnt) ? &gres->gres_cnt_node_alloc[offset] :
+					   NULL;
 }
 
 extern void gres_pools_read(struct share *share)

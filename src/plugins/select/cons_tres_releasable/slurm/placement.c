@@ -224,13 +224,18 @@ extern struct placement placement_try(const struct job_test *test,
 	struct attempt attempt = { *test, bidder, .lent_up_to = -1 };
 	struct placement placement = { .refusal = licenses.refusal };
 	bool is_for_now = test->mode == SELECT_MODE_RUN_NOW;
+	bool is_backfill = test->job->bit_flags & BACKFILL_TEST;
 	bool may_borrow = (licenses.needs_victims && !licenses.refusal) ||
 			  (bidder->gres_count && test->candidates);
 	bitstr_t *nodes;
 	bool withheld = false;
 
 	/* Slurm would throw the placement away, in every cycle. */
-	if (is_for_now && may_borrow && bidder_is_over_a_limit(bidder)) {
+	if ((is_for_now || is_backfill) && may_borrow &&
+	    bidder_is_over_a_limit(bidder)) {
+		if (!is_for_now)
+			return (struct placement){ .rc = placement_plain(
+							   test) };
 		free_job_resources(&test->job->job_resrcs);
 		return (struct placement){ .rc = ESLURM_NODES_BUSY };
 	}
