@@ -1,5 +1,6 @@
 """`doctor` must accept exactly the files that the plugin accepts, so both read the same ones."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -33,12 +34,11 @@ int main(void)
     return 0;
 }
 """
+EXAMPLE = (REPOSITORY / "etc/releasable.conf.example").read_bytes()
+UNCOMMENTED_EXAMPLE = re.sub(rb"(?m)^#(?=\S|  )", b"", EXAMPLE)
 FILES = [
-    (REPOSITORY / "etc/releasable.conf.example").read_bytes(),
-    (REPOSITORY / "etc/releasable.conf.example")
-    .read_bytes()
-    .replace(b"\n#L", b"\nL")
-    .replace(b"\n#  ", b"\n"),
+    EXAMPLE,
+    UNCOMMENTED_EXAMPLE,
     b"",
     b"\xef\xbb\xbfversion=1\r\nMODE = observe # a week\r\nlicensename=a,b@flex\r\n",
     b"LicenseName=DEFAULT PreResume=/x ReleaseTimeout=1:30\nLicenseName=a\nGresName=a:b",
@@ -90,3 +90,15 @@ def test_reads_as_the_plugin_does(plugin_reader, tmp_path, content):
         ]
     theirs = subprocess.run(plugin_reader, input=content, capture_output=True, check=True)
     assert ours == theirs.stdout.decode().splitlines()
+
+
+def test_every_line_that_the_example_suggests_is_accepted(tmp_path):
+    path = tmp_path / "releasable.conf"
+    path.write_bytes(UNCOMMENTED_EXAMPLE)
+    assert [each.tres for each in read_releasable_conf(path).resources] == [
+        "license/abaqus",
+        "license/abaqus@flex",
+        "license/fluent",
+        "license/nastran",
+        "gres/license:abaqus",
+    ]
