@@ -1,6 +1,8 @@
 """How slurmctld's memory grows over many handovers, beside stock's on the same jobs."""
 
 import dataclasses
+import struct
+import time
 from collections.abc import Iterator
 
 from benchmarks.bench import GUEST, Bench, controller_pid, count_jobs, output, wait_for
@@ -11,6 +13,7 @@ from slurm_releasable.cluster.hosts import side_by_side
 
 _NODES = 4
 _STAGES = 10
+_GAUGE_SECONDS = 0.25
 
 
 def _borrow(cluster: Cluster, times: int) -> None:
@@ -25,16 +28,38 @@ def _resident_kib(cluster: Cluster) -> int:
     return int(status.split()[1])
 
 
-def _stages(cluster: Cluster, stages: int, times: int) -> list[int]:
-    """The memory after each stage. The first stage only warms up."""
+def _attach_heap_gauge(cluster: Cluster) -> None:
+    library = f"{GUEST}/heap_gauge.so"
+    output(cluster, f"gcc -O2 -shared -fPIC -o {library} {GUEST}/heap_gauge.c")
+    daemon = cluster.daemon("slurmctld")
+    environment = {**daemon.environment, "LD_PRELOAD": library}
+    cluster.restart_daemon(dataclasses.replace(daemon, environment=environment))
+    cluster.wait_until_serving(daemon)
+
+
+def _heap_kib_at_rest(cluster: Cluster) -> float:
+    """The least of several readings, as a request that is being served has memory too."""
+    wait_for("the ended jobs to be purged", lambda: count_jobs(cluster, "-t all") == _NODES)
+    path = f"/tmp/heap.{controller_pid(cluster)}"
+    readings: list[int] = []
+    for _ in range(4):
+        time.sleep(_GAUGE_SECONDS)
+        readings += struct.unpack("q", cluster.read_from({path: 0})[path][1])
+    return min(readings) / 1024
+
+
+def _stages(cluster: Cluster, stages: int, times: int) -> tuple[list[int], float]:
+    """The memory after each stage, and the growth of the heap in use. One more stage warms up."""
+    _attach_heap_gauge(cluster)
     for node in cluster.spec.nodes:
         output(cluster, f"sbatch -Q -o /dev/null -w {node} -L abaqus:1 --wrap 'exec sleep 86400'")
     wait_for("the long jobs to start", lambda: count_jobs(cluster, "-t RUNNING") == _NODES)
-    sizes = []
-    for _ in range(stages + 1):
+    _borrow(cluster, times)
+    sizes, warm_heap = [_resident_kib(cluster)], _heap_kib_at_rest(cluster)
+    for _ in range(stages):
         _borrow(cluster, times)
         sizes.append(_resident_kib(cluster))
-    return sizes
+    return sizes, _heap_kib_at_rest(cluster) - warm_heap
 
 
 def memory(bench: Bench) -> Iterator[Figure]:
@@ -51,10 +76,11 @@ def memory(bench: Bench) -> Iterator[Figure]:
         for policy, pool in pools.items()
     }
     with clusters(bench, specs) as running:
-        sizes = on_each(running, lambda cluster: _stages(cluster, stages, times))
+        results = on_each(running, lambda cluster: _stages(cluster, stages, times))
         due = (stages + 1) * times * _NODES
         wait_for(f"{due} handovers", lambda: len(events(running["plugin"], "release")) >= due)
 
+    sizes = {name: results[name][0] for name in specs}
     ours, stock = (Series(name, [sizes[name][-1] - sizes[name][0]]) for name in specs)
     details = {
         f"{name} KiB after {stage * times * _NODES}": float(size)
@@ -64,3 +90,5 @@ def memory(bench: Bench) -> Iterator[Figure]:
     }
     measure = f"slurmctld's growth over {stages * times * _NODES} handovers"
     yield Figure(measure, "KiB", ours, stock, Target("difference", 0), details=details)
+    ours, stock = (Series(name, [results[name][1]]) for name in specs)
+    yield Figure("growth of its heap in use, at rest", "KiB", ours, stock)
