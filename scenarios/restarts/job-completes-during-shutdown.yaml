@@ -3,7 +3,7 @@ name: a node's late answer does not crash a controller that is shutting down
 description: |
   The job has no step, so the answer to its cancellation completes it. Slurm then looks the job up
   in the lists of gang scheduling, which a shutdown frees before it waits for answers.
-requires: [debian]
+requires: [before-slurm-25.05, hosts]
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=4 RealMemory=8000

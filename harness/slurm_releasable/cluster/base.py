@@ -19,7 +19,10 @@ from slurm_releasable.cluster.layout import Layout
 from slurm_releasable.cluster.spec import ACCOUNT, USERS, ClusterSpec, File
 from slurm_releasable.errors import SetupError
 
-FEATURES = ("cut-off", "hosts", "users", "backup", "accounting", "mpi", "debian", "slurm-25.05")
+FEATURES = (
+    *("cut-off", "hosts", "users", "backup", "accounting", "mpi"),
+    *("debian", "slurm-25.05", "before-slurm-25.05"),
+)
 """What a back end may lack. docs/scenarios.md says what each means."""
 
 Progress = Callable[[str], None]

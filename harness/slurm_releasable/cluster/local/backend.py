@@ -86,8 +86,8 @@ class LocalBackend:
     def _find_lacking(self) -> dict[str, str]:
         slurm = self.slurm
         lacking = {"debian": "only the Docker back end has Debian's paths"}
-        if slurm.version < "25.05":
-            lacking["slurm-25.05"] = f"this is Slurm {slurm.version}"
+        other_releases = "slurm-25.05" if slurm.version < "25.05" else "before-slurm-25.05"
+        lacking[other_releases] = f"this is Slurm {slurm.version}"
         if not (slurm.program("mpirun") and slurm.program("mpicc")):
             lacking["mpi"] = "mpirun and mpicc are not on PATH"
         if not (slurm.program("mariadbd") and slurm.program("mariadb-install-db")):
