@@ -5,7 +5,8 @@
 #include "machine.h"
 #include "phases.h"
 
-#define REQUESTS_PER_PASS 16
+/* Each starts agent threads, which can take the CPU while we hold the locks. */
+#define REQUESTS_PER_PASS 4
 
 /* Slurm does not report an operator's changes. */
 #define IDLE_POLL SECONDS(2)

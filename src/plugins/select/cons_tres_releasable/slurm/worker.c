@@ -11,7 +11,7 @@
 #include "recovery.h"
 
 /* More passes follow at once, but others get Slurm's locks in between. */
-#define LONGEST_TURN 5
+#define LONGEST_TURN 2
 #define SCAN_INTERVAL SECONDS(1)
 #define STANDBY_POLL 50
 
