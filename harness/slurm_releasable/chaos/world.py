@@ -64,6 +64,8 @@ class World:
             f"PreemptParameters=suspend_grace_time={self.grace}",
             # A job that waits for a node must not block those behind it, or handovers get rare.
             f"SchedulerParameters=bf_min_age_reserve=3600{order}",
+            # A step that finds slurmctld away retries after 60 s, and would have its node drained.
+            "UnkillableStepTimeout=600",
             "DefMemPerCPU=100",
             "MinJobAge=5",
             "GresTypes=license",

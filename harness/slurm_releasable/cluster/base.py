@@ -27,7 +27,7 @@ FEATURES = (
 
 Progress = Callable[[str], None]
 _STOP_SECONDS = 60
-_SLURMD_STOP_SECONDS = 15
+_PROMPT_STOP_SECONDS = 15
 _START_SECONDS = 120.0
 _LAST_LINES = 12
 
@@ -173,17 +173,26 @@ class Cluster(Hosts, abc.ABC):
         if self.daemon_state(daemon)[0] is None:
             raise SetupError(self.describe_failure(daemon))
 
-    def stop_daemon(self, daemon: Daemon, kill: bool = False) -> None:
-        """SIGTERM, or SIGKILL, and wait until it has gone."""
+    def stop_daemon(self, daemon: Daemon, kill: bool = False) -> bool:
+        """SIGTERM, or SIGKILL, and wait until it has gone. Gives whether it was killed."""
         self.faults.add(daemon.name)
         self.expected_up.pop(daemon.name, None)
-        # A busy slurmd can hang as it shuts down. It has nothing to save, so do as systemd does.
-        gives_up = not kill and daemon.name.startswith("slurmd-")
-        if gives_up and self._signal(daemon, signal.SIGTERM, _SLURMD_STOP_SECONDS):
-            return
-        number = signal.SIGKILL if kill or gives_up else signal.SIGTERM
-        if not self._signal(daemon, number, _STOP_SECONDS):
-            raise SetupError(f"{daemon.name} still runs {_STOP_SECONDS} s after {number.name}")
+        if not kill:
+            if self._signal(daemon, signal.SIGTERM, _PROMPT_STOP_SECONDS):
+                return False
+            # As systemd would. A slurmd has nothing to save.
+            kill = daemon.name.startswith("slurmd-") or self.has_silent_client(daemon)
+        # Signal 0 only waits.
+        if not self._signal(daemon, signal.SIGKILL if kill else 0, _STOP_SECONDS):
+            sent = "SIGKILL" if kill else "SIGTERM"
+            raise SetupError(f"{daemon.name} still runs {_STOP_SECONDS} s after {sent}")
+        return kill
+
+    def has_silent_client(self, daemon: Daemon) -> bool:
+        """slurmctld 24.11.5 waits without end for such a client before it shuts down."""
+        return daemon.name.startswith("slurmctld") and bool(
+            self.agent(daemon.host).call("has_silent_client", port=daemon.address)
+        )
 
     def _signal(self, daemon: Daemon, number: int, timeout: int) -> bool:
         """Whether the daemon is gone within the time."""

@@ -87,8 +87,14 @@ def _configure(session: "Session") -> None:
 
 
 def _reconfigure(session: "Session", step: Step) -> None:
-    result = session.cluster.run(["scontrol", "reconfigure"], timeout=session.deadline_of(step))
-    check_outcome("scontrol reconfigure", {}, result)
+    cluster, deadline = session.cluster, session.deadline_of(step)
+    result = cluster.run(["scontrol", "reconfigure"], timeout=deadline)
+    daemons = list(cluster.expected_up.values()) if result.status else []
+    if hung := next(filter(cluster.has_silent_client, daemons), None):
+        cluster.restart_daemon(hung, kill=True)
+        session.wait_for(lambda: None, deadline)
+    else:
+        check_outcome("scontrol reconfigure", {}, result)
     session.observer.checker.note_reconfigure()
 
 

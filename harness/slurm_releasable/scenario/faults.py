@@ -24,8 +24,7 @@ def _stop(session: "Session", step: Step) -> None:
     daemon = daemon_named(cluster, step.value)
     session.observer.check_daemons(daemon.name)
     ran = daemon.name in cluster.expected_up
-    kill = step.action == "kill" or step.keys.get("signal") == "KILL"
-    cluster.stop_daemon(daemon, kill)
+    kill = cluster.stop_daemon(daemon, step.action == "kill" or step.keys.get("signal") == "KILL")
     if ran and not kill and daemon.name.startswith("slurmctld") and cluster.daemon_state(daemon)[1]:
         raise BrokenPromiseError("controller", f"at shutdown, {cluster.describe_failure(daemon)}")
 

@@ -1,6 +1,7 @@
 """Keep a history of a cluster up to date, and check the promises as it grows."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +17,8 @@ _SLURM_PERIOD = 0.3
 _HOSTS_PERIOD = 0.2
 _DAEMONS_PERIOD = 1.0
 _SCONTROL_SECONDS = 10.0
+# Slurm 24.11's own race, when the primary saves before the backup that is giving control back.
+_LOST_THE_HAND_BACK = re.compile(r"(?s)not completely done relinquishing.*fatal: Two slurmctld")
 
 
 class Observer:
@@ -36,6 +39,7 @@ class Observer:
         self._node_hosts = sorted({cluster.spec.host_of(node) for node in cluster.spec.nodes})
         self._offsets: dict[str, int] = {}
         self._daemons_checked = 0.0
+        self._checking_daemons = threading.Lock()
         self._stopped = False
         self._wakers = {name: threading.Event() for name in self.asked}
 
@@ -62,12 +66,17 @@ class Observer:
 
     def check_daemons(self, prefix: str = "") -> None:
         cluster = self._cluster
-        for name, daemon in list(cluster.expected_up.items()):
-            if name.startswith(prefix) and cluster.daemon_state(daemon)[0] is None:
+        with self._checking_daemons:
+            for name, daemon in list(cluster.expected_up.items()):
+                if not name.startswith(prefix) or cluster.daemon_state(daemon)[0] is not None:
+                    continue
                 # A step may have stopped it since, and even started it again.
                 meant = cluster.expected_up.get(name) is daemon
                 if meant and cluster.daemon_state(daemon)[0] is None:
-                    raise BrokenPromiseError("controller", cluster.describe_failure(daemon))
+                    failure = cluster.describe_failure(daemon)
+                    if not _LOST_THE_HAND_BACK.search(failure):
+                        raise BrokenPromiseError("controller", failure)
+                    cluster.start_daemon(daemon)
 
     def _loop(self, name: str, poll: Callable[[], None], period: float) -> None:
         while not self._stopped:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import commands, daemons, files
+from . import commands, daemons, files, sockets
 from .job_processes import JobProcesses
 from .scontrol import Scontrol
 
@@ -43,6 +43,7 @@ def serve() -> None:
         "stop_daemon": daemons.stop,
         "daemon_state": daemons.state,
         "listens": daemons.listens,
+        "has_silent_client": sockets.has_silent_client,
         "write_files": files.write,
         "read_files": files.read,
         "job_processes": JobProcesses().changes,
