@@ -102,7 +102,8 @@ def _save(session: "Session", step: Step) -> None:
     """Slurm has no command for it, but saves its jobs within 5 s of a change to one."""
     state = shlex.quote(f"{session.cluster.layout.state}/job_state")
     script = f"""
-        job=$(squeue -ho %A --states=PD,CF,R,S | head -n 1)
+        jobs=$(squeue -ho %A --states=PD,CF,R,S) || exit
+        read -r job <<< "$jobs"
         # A job that has ended cannot be changed, but its end is saved like a change.
         [ -n "$job" ] || exec sleep 6
         mark=$(mktemp) && trap 'rm "$mark"' EXIT

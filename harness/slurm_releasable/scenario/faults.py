@@ -32,6 +32,13 @@ def _stop(session: "Session", step: Step) -> None:
 def _start(session: "Session", step: Step) -> None:
     cluster = session.cluster
     daemon = daemon_named(cluster, step.value)
+
+    def primary_answers() -> None:
+        """The backup can still answer for a moment, before it falls silent."""
+        first, _, _ = cluster.run(["scontrol", "ping"]).stdout.partition("\n")
+        if not first.endswith("is UP"):
+            raise NotYetError("the primary to answer", first)
+
     if "fails" not in step.keys:
         try:
             cluster.start_daemon(daemon)
@@ -40,6 +47,8 @@ def _start(session: "Session", step: Step) -> None:
         if daemon.name.startswith("slurmctld"):
             # The fault lasts until it answers; a backup takes 30 s to give control back.
             cluster.faults.add(daemon.name)
+            if len(cluster.spec.controllers) > 1 and daemon == cluster.daemon("slurmctld"):
+                session.wait_for(primary_answers, _TAKEOVER_SECONDS, slurm=False)
             session.wait_for(lambda: None, _TAKEOVER_SECONDS)
             cluster.faults.discard(daemon.name)
         return
