@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from slurm_releasable.cluster.daemons import Daemon
 from slurm_releasable.cluster.spec import USERS, File
 from slurm_releasable.scenario.edits import edited
 from slurm_releasable.scenario.expectations import check_outcome
@@ -86,12 +87,20 @@ def _configure(session: "Session") -> None:
     session.cluster.configure(spec)
 
 
+def _held_up_controller(session: "Session") -> Daemon | None:
+    cluster = session.cluster
+    return next(filter(cluster.has_silent_client, list(cluster.expected_up.values())), None)
+
+
 def _reconfigure(session: "Session", step: Step) -> None:
     cluster, deadline = session.cluster, session.deadline_of(step)
+    was_held_up = _held_up_controller(session)
     result = cluster.run(["scontrol", "reconfigure"], timeout=deadline)
-    daemons = list(cluster.expected_up.values()) if result.status else []
-    if hung := next(filter(cluster.has_silent_client, daemons), None):
+    if result.status and (hung := _held_up_controller(session)):
         cluster.restart_daemon(hung, kill=True)
+        session.wait_for(lambda: None, deadline)
+    elif was_held_up and "Socket timed out" in result.output:
+        # A later Slurm drops the client after MessageTimeout, just as scontrol gives up.
         session.wait_for(lambda: None, deadline)
     else:
         check_outcome("scontrol reconfigure", {}, result)

@@ -39,9 +39,13 @@ def _bytes_received(connection: bytes) -> int | None:
 
 def has_silent_client(port: int) -> bool:
     """Whether the server on this port has accepted a connection on which nothing has come."""
+    try:
+        connections = list(_established())
+    except OSError:  # Some sandboxes have no sock_diag.
+        return False
     return any(
         struct.unpack_from("!H", each, _LOCAL_PORT_AT)[0] == port
         and struct.unpack_from("=I", each, _INODE_AT)[0]  # it gets one when it is accepted
         and _bytes_received(each) == 0
-        for each in _established()
+        for each in connections
     )
