@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from benchmarks import cycles, handover, harness, hooks, memory, tokens, victims
+from benchmarks import cycles, growth, handover, harness, hooks, memory, tokens, victims
 from benchmarks.bench import QUICK, Bench, Sizes
 from benchmarks.figures import Figure, describe
 from slurm_releasable.cluster.docker.cluster import DockerBackend
@@ -18,7 +18,7 @@ from slurm_releasable.errors import ReleasableError
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "cycles": cycles.cycles,
-    "growth": cycles.growth,
+    "growth": growth.growth,
     "handover": handover.handover,
     "victims": victims.victims,
     "hooks": hooks.hooks,

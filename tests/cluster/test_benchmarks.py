@@ -23,3 +23,19 @@ def test_the_benchmarks_run_and_report(releasable):
     assert main["baseline"]["name"] == "stock"
     assert main["ratio"]["median"] == main["ours"]["median"] / main["baseline"]["median"]
     assert main["details"]["depth"] >= 50
+
+
+def test_growth_pairs_each_long_cycle_with_the_short_ones_beside_it(releasable):
+    path = f"{bundled.root()}:{bundled.PACKAGE.parent}"
+    arguments = ["growth", "--quick", "--json", "-k", "GRES", "--size", "full_cycles=2"]
+    done = releasable(*arguments, module="benchmarks", PYTHONPATH=path)
+
+    assert done.returncode == 0, done.stderr
+    figures = json.loads(done.stdout)["figures"]
+    assert [each["baseline"]["name"] for each in figures] == [
+        "10 pending and 20 holders",
+        "100 pending and 2 holders",
+    ]
+    for each in figures:
+        ours, baseline = each["ours"]["samples"], each["baseline"]["samples"]
+        assert each["ratio"]["samples"] == [ours[0] / baseline[0], ours[1] / baseline[1]]
