@@ -2,6 +2,7 @@
 #include "placement.h"
 
 #include "overlay.h"
+#include "shortage.h"
 #include "stock.h"
 
 #define NO_RANK INT64_MAX
@@ -193,13 +194,14 @@ static enum cause _explain_gres(struct attempt *attempt, bitstr_t *nodes,
 	if (!withheld && !bidder->bid.candidate_count &&
 	    record_is_pending(bidder->job->system_comment, CAUSE_NO_VICTIMS))
 		return CAUSE_NO_VICTIMS;
-	if (bidder_gres_fits(bidder, nodes))
-		return lent ? CAUSE_RESOURCES : CAUSE_NONE;
 	/* Showing every holder's GRES as free is too slow for each cycle. */
 	if (!withheld && !bidder->bid.barred && !bidder->bid.open_count &&
 	    bidder->bid.candidate_count &&
 	    record_is_pending(bidder->job->system_comment, CAUSE_PROTECTED))
-		return CAUSE_PROTECTED;
+		return shortage_stops(bidder, nodes) ? CAUSE_PROTECTED :
+						       CAUSE_NONE;
+	if (bidder_gres_fits(bidder, nodes))
+		return lent ? CAUSE_RESOURCES : CAUSE_NONE;
 	if (bidder->bid.barred && _lend_all(attempt, false) &&
 	    bidder_gres_fits(bidder, nodes))
 		return bidder->bid.barred;
