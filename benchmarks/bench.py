@@ -22,7 +22,7 @@ class Sizes:
     depth: int = 100
     """Jobs that a main cycle tests. A backfill cycle tries a fifth as many."""
     turns: int = 8
-    full_cycles: int = 3
+    full_cycles: int = 7
     runs: int = 30
     victims: int = 100
     hooks: int = 50
