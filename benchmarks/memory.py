@@ -13,14 +13,23 @@ from slurm_releasable.cluster.hosts import side_by_side
 
 _NODES = 4
 _STAGES = 10
+_BATCH = 25
+"""Handovers on each node."""
 _GAUGE_SECONDS = 0.25
 
 
-def _borrow(cluster: Cluster, times: int) -> None:
+def _borrow_a_batch(cluster: Cluster, times: int) -> None:
     side_by_side(
         lambda node: output(cluster, f"{GUEST}/borrow.sh {node} {times}", timeout=60 + times * 10),
         cluster.spec.nodes,
     )
+    wait_for("the ended jobs to be purged", lambda: count_jobs(cluster, "-t all") == _NODES)
+
+
+def _borrow(cluster: Cluster, times: int) -> None:
+    """Slurm purges ended jobs every 10 s. Without batches, the faster side would hold more."""
+    for done in range(0, times, _BATCH):
+        _borrow_a_batch(cluster, min(_BATCH, times - done))
 
 
 def _resident_kib(cluster: Cluster) -> int:
@@ -39,7 +48,6 @@ def _attach_heap_gauge(cluster: Cluster) -> None:
 
 def _heap_kib_at_rest(cluster: Cluster) -> float:
     """The least of several readings, as a request that is being served has memory too."""
-    wait_for("the ended jobs to be purged", lambda: count_jobs(cluster, "-t all") == _NODES)
     path = f"/tmp/heap.{controller_pid(cluster)}"
     readings: list[int] = []
     for _ in range(4):
@@ -63,15 +71,15 @@ def _stages(cluster: Cluster, stages: int, times: int) -> tuple[list[int], float
 
 
 def memory(bench: Bench) -> Iterator[Figure]:
-    stages = min(_STAGES, -(-bench.sizes.handovers // _NODES))
+    stages = min(_STAGES, -(-bench.sizes.handovers // (_NODES * _BATCH)))
     times = -(-bench.sizes.handovers // (_NODES * stages))
     # Stock gets tokens for both jobs, so that it suspends the same victims, for their cores.
     pools: dict[Policy, int] = {"plugin": _NODES, "stock suspend": 2 * _NODES}
     specs = {
         policy: dataclasses.replace(
             policy_spec(policy, f"n[1-{_NODES}] CPUs=1", pool, "MinJobAge=2"),
-            # Each new thread could otherwise open an arena, which looks like growth.
-            environment={"MALLOC_ARENA_MAX": "1"},
+            # A thread's own arena, and its cache of freed blocks, would look like growth.
+            environment={"MALLOC_ARENA_MAX": "1", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"},
         )
         for policy, pool in pools.items()
     }
