@@ -5,7 +5,9 @@ description: |
   waits for it without end, with any select plugin, and the harness then kills the controller.
 requires: [hosts]
 variants:
-  step: [restart, reconfigure]
+  step:
+    restart: {restart: slurmctld}
+    reconfigure: {reconfigure: slurmctld}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=4 RealMemory=8000
@@ -25,7 +27,7 @@ steps:
     background: true
     status: any
   - run: until [ -e /shared/connected ]; do sleep 0.1; done; scontrol ping
-  - <step>: slurmctld
+  - <step>
   - expect: {urgent: running, low: {is: suspended, phase: RELEASED}, used: {abaqus: 10}}
   - finish: urgent
   - expect: {low: {is: running, stops: 1, lost-work: 0}}
