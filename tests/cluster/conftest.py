@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from slurm_releasable import bundled
+from slurm_releasable.cluster.docker import inventory
+from slurm_releasable.cluster.docker.engine import api
 
 
 class CommandLine:
@@ -29,6 +31,12 @@ class CommandLine:
             output = child.communicate(stdin)
         return subprocess.CompletedProcess(child.pid, child.returncode, *output)
 
+    def left_by(self, pid):
+        ours = {"label": inventory.OWNER}
+        things = api().containers(all=True, filters=ours) + api().networks(filters=ours)
+        things += api().volumes(ours)["Volumes"] or []
+        return [each for each in things if each["Labels"][inventory.OWNER].endswith(f"/{pid}")]
+
     def story(self, steps, conf="", name="story.yaml"):
         """A stock cluster of one node. The steps begin on line 10."""
         (self.folder / name).write_text(
@@ -42,3 +50,10 @@ class CommandLine:
 @pytest.fixture
 def releasable(tmp_path):
     return CommandLine(tmp_path)
+
+
+@pytest.fixture
+def name():
+    name = f"test-{os.urandom(4).hex()}"
+    yield name
+    inventory.remove(name)

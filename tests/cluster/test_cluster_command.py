@@ -3,18 +3,10 @@ import os
 import sys
 
 import pexpect
-import pytest
 
 from slurm_releasable import bundled
 from slurm_releasable.cluster.docker import inventory
 from slurm_releasable.cluster.docker.engine import api
-
-
-@pytest.fixture
-def name():
-    name = f"test-{os.urandom(4).hex()}"
-    yield name
-    inventory.remove(name)
 
 
 def test_a_cluster_s_whole_life(releasable, name):

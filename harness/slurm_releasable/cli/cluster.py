@@ -130,6 +130,8 @@ def restart(name: str, node: str | None, kill: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the clusters."""
     inventory.remove_abandoned()
+    for network in inventory.leftover_networks():
+        click.echo(inventory.why_left(network), err=True)
     clusters = inventory.clusters()
     if as_json:
         click.echo(json.dumps({"clusters": list(map(dataclasses.asdict, clusters))}, indent=2))

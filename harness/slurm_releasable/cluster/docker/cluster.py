@@ -1,9 +1,12 @@
 """A cluster of containers."""
 
+import itertools
 import json
 import os
 import random
 import re
+import threading
+from datetime import datetime
 from typing import Any
 
 import docker.errors
@@ -26,6 +29,10 @@ _PLUGIN_FOLDER = "/usr/lib/*/slurm-wlm"
 _FIRST_ADDRESS = 10
 
 
+def _exists(name: str) -> InputError:
+    return InputError(f"a cluster named {name} exists; `releasable cluster down` removes it")
+
+
 class DockerBackend:
     """Builds what clusters need, once, and makes them."""
 
@@ -43,7 +50,7 @@ class DockerBackend:
         """Do the slow part now. `cluster` does it too, if need be."""
         if not self._image:
             for name in inventory.remove_abandoned():
-                self._progress(f"removed {name}, which a killed run left")
+                self._progress(f"removed {name}, which an earlier run left")
             self._image = ensure_image(self._progress)
         if spec.select != "stock":
             for asan in {False, spec.sanitizer == "asan"} - self._plugins.keys():
@@ -54,7 +61,7 @@ class DockerBackend:
         cluster = DockerCluster(spec, name or f"run-{os.urandom(4).hex()}", keep)
         self.prepare(spec)
         if name and any(each.name == name for each in inventory.clusters()):
-            raise InputError(f"a cluster named {name} exists; `releasable cluster down` removes it")
+            raise _exists(name)
         cluster.image = self._image
         if spec.select != "stock":
             cluster.plugins = {f"plugins/{key}": data for key, data in self._plugins[False].items()}
@@ -75,6 +82,10 @@ class DockerCluster(Cluster):
         self.image = ""
         self.plugins: dict[str, bytes] = {}
         self._prefix = f"releasable-{name}"
+        self._network = self._prefix
+        # Docker miscounts a network's endpoints when two come or go at once, and then refuses to
+        # remove the network until it is restarted.
+        self._changing_network = threading.Lock()
         self._addresses: dict[str, str] = {}
         self._created = False
 
@@ -82,11 +93,13 @@ class DockerCluster(Cluster):
     def attach(cls, name: str, host: str | None = None) -> "DockerCluster":
         """Join a running cluster, on the controller and on `host`. `disconnect` leaves it."""
         with doing("find the cluster"):
-            networks = api().networks(filters={"label": f"{inventory.CLUSTER}={name}"})
-            if not networks:
-                known = ", ".join(each.name for each in inventory.clusters()) or "none"
-                raise InputError(f"there is no cluster named {name}; clusters: {known}")
-        cluster = cls(ClusterSpec(**json.loads(networks[0]["Labels"][inventory.SPEC])), name, True)
+            networks = inventory.networks(name)
+        names = [each.name for each in inventory.clusters()]
+        if not networks or name not in names:
+            known = ", ".join(names) or "none"
+            raise InputError(f"there is no cluster named {name}; clusters: {known}")
+        newest = max(networks, key=lambda each: datetime.fromisoformat(each["Created"]))
+        cluster = cls(ClusterSpec(**json.loads(newest["Labels"][inventory.SPEC])), name, True)
         for each in {cluster.spec.host_of(None), cluster.spec.host_of(host)}:
             with doing(f"reach {each}"):
                 cluster._connections[each] = engine.another_agent(cluster._container(each), each)
@@ -94,8 +107,10 @@ class DockerCluster(Cluster):
 
     def create_hosts(self) -> None:
         with doing("start the cluster"):
-            self._create_network()
+            self._network = self._free_network_name()
+            self._created = True
             mounts = [self._volume(kind) for kind in ("logs", "state", "shared", "tools")]
+            self._create_network()
             # Docker fills an empty volume from the image, and fails if two containers do at once.
             self._create_host(self.spec.hosts[0], mounts)
             side_by_side(lambda host: self._create_host(host, mounts), self.spec.hosts[1:])
@@ -122,12 +137,12 @@ class DockerCluster(Cluster):
 
     def set_connected(self, host: str, connected: bool) -> None:
         container = self._container(self.spec.host_of(host))
-        with doing(f"change the network of {host}"):
+        with doing(f"change the network of {host}"), self._changing_network:
             if connected:
                 address = self._addresses[host]
-                api().connect_container_to_network(container, self._prefix, ipv4_address=address)
+                api().connect_container_to_network(container, self._network, ipv4_address=address)
             else:
-                api().disconnect_container_from_network(container, self._prefix)
+                api().disconnect_container_from_network(container, self._network)
         # Docker drops the other hosts' lines whenever the network changes.
         lines = [f"{address} {name}\n" for name, address in self._addresses.items()]
         text = "".join(["127.0.0.1 localhost\n", *lines])
@@ -135,6 +150,14 @@ class DockerCluster(Cluster):
 
     def _container(self, host: str) -> str:
         return f"{self._prefix}.{host}"
+
+    def _free_network_name(self) -> str:
+        """An earlier cluster of this name may have left its network."""
+        taken = {each["Name"] for each in inventory.networks(self.name)}
+        if taken and any(each.name == self.name for each in inventory.clusters()):
+            raise _exists(self.name)
+        numbered = (f"{self._prefix}.network{number}" for number in itertools.count(2))
+        return next(name for name in itertools.chain([self._prefix], numbered) if name not in taken)
 
     def _create_network(self) -> None:
         """Docker's own name service needs iptables, so hosts get fixed addresses."""
@@ -147,13 +170,12 @@ class DockerCluster(Cluster):
             "sanitizer": spec.sanitizer,
         }
         labels = inventory.labels(self.name, self.keep) | {inventory.SPEC: json.dumps(remembered)}
-        self._created = True
         for attempts_left in reversed(range(30)):
             subnet = f"10.{random.SystemRandom().randrange(230, 234)}.{os.urandom(1)[0]}"
             pools = [docker.types.IPAMPool(subnet=f"{subnet}.0/24")]
             try:
                 api().create_network(
-                    self._prefix,
+                    self._network,
                     internal=True,
                     check_duplicate=True,
                     labels=labels,
@@ -182,10 +204,10 @@ class DockerCluster(Cluster):
             hostname=host,
             stdin_open=True,
             labels=inventory.labels(self.name, self.keep) | {inventory.HOST: host},
-            networking_config=api().create_networking_config({self._prefix: endpoint}),
+            networking_config=api().create_networking_config({self._network: endpoint}),
             use_config_proxy=False,
             host_config=api().create_host_config(
-                network_mode=self._prefix,
+                network_mode=self._network,
                 extra_hosts=self._addresses,
                 mounts=mounts,
                 tmpfs={self.layout.database: "mode=1777", self.layout.spool: "exec,mode=755"},
@@ -196,7 +218,8 @@ class DockerCluster(Cluster):
         )
 
     def _start_host(self, host: str) -> None:
-        self._connections[host] = engine.start_with_agent(self._container(host), host)
+        with self._changing_network:
+            self._connections[host] = engine.start_with_agent(self._container(host), host)
         argv = ["munged", "--foreground", "--force"]
         munge = Daemon(f"munged-{host}", host, argv, "munge", address=self.layout.munge_socket)
         self.start_daemon(munge, wait=False)

@@ -1,22 +1,25 @@
 """Find, list and remove clusters by the labels on their containers, networks and volumes."""
 
 import contextlib
+import logging
 import os
 import socket
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import docker.errors
 
 from slurm_releasable.cluster.docker.engine import api, doing
-from slurm_releasable.cluster.hosts import side_by_side
+from slurm_releasable.errors import SetupError
 
 CLUSTER = "slurm-releasable.cluster"
 OWNER = "slurm-releasable.owner"
 HOST = "slurm-releasable.host"
 SPEC = "slurm-releasable.spec"
 _KEPT = "kept"
+_NETWORK_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,46 @@ def _owner_is_dead(owner: str) -> bool:
     return False
 
 
-def _all_labels() -> list[dict[str, str]]:
+def _owners() -> dict[str, str]:
+    """By cluster. A network alone is no cluster."""
     ours = {"label": CLUSTER}
-    things = api().containers(all=True, filters=ours) + api().networks(filters=ours)
-    return [thing["Labels"] for thing in things + (api().volumes(ours)["Volumes"] or [])]
+    things = api().containers(all=True, filters=ours) + (api().volumes(ours)["Volumes"] or [])
+    return {thing["Labels"][CLUSTER]: thing["Labels"][OWNER] for thing in things}
+
+
+def networks(cluster: str) -> list[dict[str, Any]]:
+    return list(api().networks(filters={"label": f"{CLUSTER}={cluster}"}))
+
+
+def _leftover_networks() -> list[dict[str, Any]]:
+    # Networks first: a kept cluster gets its volumes before its network, so none that is just
+    # starting is taken for a leftover.
+    ours = api().networks(filters={"label": CLUSTER})
+    owners = _owners()
+    return [
+        each
+        for each in ours
+        if each["Labels"][CLUSTER] not in owners
+        and (each["Labels"][OWNER] == _KEPT or _owner_is_dead(each["Labels"][OWNER]))
+    ]
+
+
+def leftover_networks() -> list[str]:
+    """The networks that have outlived their clusters."""
+    with doing("list networks"):
+        return sorted(each["Name"] for each in _leftover_networks())
+
+
+def why_left(network: str) -> str:
+    return (
+        f"Docker refuses to remove the network {network}. It does no harm. A later run removes it, "
+        "once no other container is on it or, if none is, once Docker has been restarted"
+    )
 
 
 def clusters() -> list[Listed]:
     with doing("list clusters"):
-        owners = {each[CLUSTER]: each[OWNER] for each in _all_labels()}
+        owners = _owners()
         containers = api().containers(all=True, filters={"label": CLUSTER})
     listed = []
     for name, owner in sorted(owners.items()):
@@ -85,23 +119,51 @@ def _remove_container(container: str) -> None:
             return
 
 
+def _remove_network(network: str) -> bool:
+    """False if Docker counts an endpoint on it. The count can lag, and can be wrong for good."""
+    for attempt in range(_NETWORK_ATTEMPTS):
+        time.sleep(0.1 * attempt)
+        try:
+            with contextlib.suppress(docker.errors.NotFound):
+                api().remove_network(network)
+        except docker.errors.APIError as error:
+            if "active endpoints" not in str(error):
+                raise
+        else:
+            return True
+    return False
+
+
 def remove(cluster: str) -> None:
+    """A network that Docker refuses to remove is left, with a warning."""
     ours = {"label": f"{CLUSTER}={cluster}"}
     with doing(f"remove the cluster {cluster}"):
-        containers = api().containers(all=True, filters=ours)
-        side_by_side(_remove_container, [each["Id"] for each in containers])
-        for network in api().networks(filters=ours):
-            with contextlib.suppress(docker.errors.NotFound):
-                api().remove_network(network["Id"])
+        # In turn: Docker miscounts a network's endpoints when two come or go at once.
+        for container in api().containers(all=True, filters=ours):
+            _remove_container(container["Id"])
+        for network in networks(cluster):
+            if not _remove_network(network["Id"]):
+                logging.getLogger(__name__).warning(why_left(network["Name"]))
         for volume in api().volumes(ours)["Volumes"] or []:
             with contextlib.suppress(docker.errors.NotFound):
                 api().remove_volume(volume["Name"])
 
 
 def remove_abandoned() -> list[str]:
-    """Remove what killed runs on this machine left, and name it."""
+    """Remove what killed runs on this machine left, and name it. What stays stops no run."""
     with doing("list clusters"):
-        names = sorted({each[CLUSTER] for each in _all_labels() if _owner_is_dead(each[OWNER])})
+        names = sorted(name for name, owner in _owners().items() if _owner_is_dead(owner))
+        leftovers = _leftover_networks()
+    removed = []
     for name in names:
-        remove(name)
-    return names
+        try:
+            remove(name)
+        except SetupError as error:
+            logging.getLogger(__name__).warning(error)
+        else:
+            removed.append(name)
+    for network in leftovers:
+        with contextlib.suppress(docker.errors.APIError):
+            if _remove_network(network["Id"]):
+                removed.append(network["Name"])
+    return removed
