@@ -1,6 +1,9 @@
 version: 1
-name: of jobs that wait for protected holders, only the one whose GRES comes free loses that cause
+name: of jobs that wait for tokens, only the one whose GRES comes free loses its cause
 variants:
+  holders:
+    protected: {partition: urgent, cause: protected}
+    equals: {partition: low, cause: no-victims}
   difference:
     nodes: {ahead: --gres=license:abaqus:2 --exclude=n2}
     count: {ahead: --gres=license:abaqus:4}
@@ -22,14 +25,14 @@ steps:
   - sbatch: -J on2 -w n2 --mem=7000 --gres=license:abaqus:2,license:ansys:2
   - sbatch: -J brief -w n2 --mem=100 --gres=license:abaqus:2
   - expect: {on1: running, on2: running, brief: running}
-  - sbatch: -J ahead -p urgent --mem=2000 <difference.ahead>
-  - sbatch: -J behind -p urgent --mem=2000 --gres=license:abaqus:2
+  - sbatch: -J ahead -p <holders.partition> --mem=2000 <difference.ahead>
+  - sbatch: -J behind -p <holders.partition> --mem=2000 --gres=license:abaqus:2
   - expect:
-      ahead: {is: pending, record: {cause: protected}}
-      behind: {is: pending, record: {cause: protected}}
+      ahead: {is: pending, record: {cause: <holders.cause>}}
+      behind: {is: pending, record: {cause: <holders.cause>}}
 
   # Two tokens are free on n2 now, and only memory stops `behind`.
   - finish: brief
   - expect:
-      ahead: {is: pending, record: {cause: protected}}
+      ahead: {is: pending, record: {cause: <holders.cause>}}
       behind: {is: pending, phase: none}

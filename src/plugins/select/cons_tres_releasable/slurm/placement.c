@@ -189,25 +189,25 @@ static enum cause _explain_gres(struct attempt *attempt, bitstr_t *nodes,
 				bool withheld)
 {
 	struct bidder *bidder = attempt->bidder;
+	const struct bid *bid = &bidder->bid;
 	bool lent = attempt->lent_up_to >= 0;
+	bool nobody_lends =
+		!bid->candidate_count || (!bid->barred && !bid->open_count);
+	enum cause standing =
+		bid->candidate_count ? CAUSE_PROTECTED : CAUSE_NO_VICTIMS;
 
-	if (!withheld && !bidder->bid.candidate_count &&
-	    record_is_pending(bidder->job->system_comment, CAUSE_NO_VICTIMS))
-		return CAUSE_NO_VICTIMS;
 	/* Showing every holder's GRES as free is too slow for each cycle. */
-	if (!withheld && !bidder->bid.barred && !bidder->bid.open_count &&
-	    bidder->bid.candidate_count &&
-	    record_is_pending(bidder->job->system_comment, CAUSE_PROTECTED))
-		return shortage_stops(bidder, nodes) ? CAUSE_PROTECTED :
-						       CAUSE_NONE;
+	if (!withheld && nobody_lends &&
+	    record_is_pending(bidder->job->system_comment, standing))
+		return shortage_stops(bidder, nodes) ? standing : CAUSE_NONE;
 	if (bidder_gres_fits(bidder, nodes))
 		return lent ? CAUSE_RESOURCES : CAUSE_NONE;
-	if (bidder->bid.barred && _lend_all(attempt, false) &&
+	if (bid->barred && _lend_all(attempt, false) &&
 	    bidder_gres_fits(bidder, nodes))
-		return bidder->bid.barred;
+		return bid->barred;
 	if (_lend_all(attempt, true) && bidder_gres_fits(bidder, nodes))
-		return (bidder->bid.barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF :
-							       CAUSE_PROTECTED;
+		return (bid->barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF :
+							CAUSE_PROTECTED;
 	if (!withheld)
 		return CAUSE_NO_VICTIMS;
 
@@ -215,8 +215,7 @@ static enum cause _explain_gres(struct attempt *attempt, bitstr_t *nodes,
 	_lend_all(attempt, false);
 	if (!bidder_gres_fits(bidder, nodes))
 		return CAUSE_NO_VICTIMS;
-	return (bidder->bid.barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF :
-						       CAUSE_CLAIMED;
+	return (bid->barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF : CAUSE_CLAIMED;
 }
 
 extern struct placement placement_try(const struct job_test *test,
