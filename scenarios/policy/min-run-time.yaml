@@ -9,13 +9,21 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus MinRunTime=5
+    LicenseName=abaqus MinRunTime=8
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}
   - sbatch: -J first -p urgent -L abaqus:10
   - expect: {first: {is: pending, record: {cause: protected}}, low: running}
-  - expect: {first: running, low: {is: suspended, work: 3 to 8}}
+  - expect: {first: running, low: suspended}
+  # By the controller's clock: the solver's work lacks however long its launch took.
+  - run: |
+      python3 - /var/log/slurm/releasable.jsonl <<'END'
+      import json, sys
+      times = {each["event"]: each["time"] for each in map(json.loads, open(sys.argv[1])) if each["job"] == <low>}
+      protected = times["drain"] - times["start"]
+      assert 7 <= protected <= 11, protected
+      END
 
   - finish: first
   - expect: {low: running}
@@ -23,4 +31,4 @@ steps:
   - expect: {second: {is: pending, record: {cause: protected}}, low: running}
     for: 1
   - expect: {second: running, low: suspended}
-    within: 10
+    within: 13
