@@ -4,7 +4,6 @@ import json
 import signal
 import statistics
 
-import docker
 import pytest
 
 CLUSTER = """\
@@ -147,7 +146,4 @@ def test_ctrl_c_reports_what_ran_and_leaves_nothing(releasable, tmp_path):
     assert "0 of 2 jobs done, at least 28 min" in progress
     assert (replay.returncode, run["interrupted"]) == (130, True)
     assert [(job["id"], job["end"]) for job in run["jobs"]] == [("1", None)]
-    client = docker.from_env().api
-    labels = [thing["Labels"] or {} for thing in client.containers(all=True) + client.networks()]
-    owners = [each.get("slurm-releasable.owner", "") for each in labels]
-    assert not [owner for owner in owners if owner.endswith(f"/{replay.pid}")]
+    assert not releasable.left_by(replay.pid)

@@ -151,8 +151,7 @@ def down(name: str, every: bool) -> None:
     clusters = inventory.clusters()
     names = [each.name for each in clusters if (each.kept if every else each.name == name)]
     if not names and not every:
-        known = ", ".join(each.name for each in clusters) or "none"
-        raise InputError(f"there is no cluster named {name}; clusters: {known}")
+        raise inventory.no_such_cluster(name, clusters)
     for each in names:
         inventory.remove(each)
         click.echo(f"removed {each}")

@@ -94,10 +94,9 @@ class DockerCluster(Cluster):
         """Join a running cluster, on the controller and on `host`. `disconnect` leaves it."""
         with doing("find the cluster"):
             networks = inventory.networks(name)
-        names = [each.name for each in inventory.clusters()]
-        if not networks or name not in names:
-            known = ", ".join(names) or "none"
-            raise InputError(f"there is no cluster named {name}; clusters: {known}")
+        listed = inventory.clusters()
+        if not networks or all(each.name != name for each in listed):
+            raise inventory.no_such_cluster(name, listed)
         newest = max(networks, key=lambda each: datetime.fromisoformat(each["Created"]))
         cluster = cls(ClusterSpec(**json.loads(newest["Labels"][inventory.SPEC])), name, True)
         for each in {cluster.spec.host_of(None), cluster.spec.host_of(host)}:

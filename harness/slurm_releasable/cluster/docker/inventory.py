@@ -12,7 +12,7 @@ from typing import Any
 import docker.errors
 
 from slurm_releasable.cluster.docker.engine import api, doing
-from slurm_releasable.errors import SetupError
+from slurm_releasable.errors import InputError, SetupError
 
 CLUSTER = "slurm-releasable.cluster"
 OWNER = "slurm-releasable.owner"
@@ -101,6 +101,11 @@ def clusters() -> list[Listed]:
         hosts = sorted(each["Labels"][HOST] for each in own)
         listed.append(Listed(name, hosts, running, owner == _KEPT))
     return listed
+
+
+def no_such_cluster(name: str, listed: list[Listed]) -> InputError:
+    known = ", ".join(each.name for each in listed) or "none"
+    return InputError(f"there is no cluster named {name}; clusters: {known}")
 
 
 def _remove_container(container: str) -> None:
