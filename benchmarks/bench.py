@@ -31,8 +31,8 @@ class Sizes:
     token_seconds: int = 300
     starts: int = 10
     edits: int = 3
-    loads: int = 4
-    """Starts of each controller, with `turns` turns each."""
+    loads: int = 12
+    """Starts of each controller, with `turns` turns each. Fewer cannot resolve 5%."""
 
 
 QUICK = Sizes(20, 100, 50, 1, 1, 1, 4, 2, 20, 16, 6, 1, 1, 1)
