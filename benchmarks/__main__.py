@@ -13,6 +13,7 @@ import click
 from benchmarks import cycles, growth, handover, harness, hooks, memory, tokens, victims
 from benchmarks.bench import QUICK, Bench, Sizes
 from benchmarks.figures import Figure, describe
+from slurm_releasable.cli._status import interrupt_on_termination
 from slurm_releasable.cluster.docker.cluster import DockerBackend
 from slurm_releasable.errors import ReleasableError
 
@@ -98,4 +99,5 @@ def main(
 
 
 if __name__ == "__main__":
+    interrupt_on_termination()
     main(prog_name="scripts/benchmark")

@@ -137,11 +137,16 @@ def test_a_window_becomes_a_scenario_without_its_names(succeed, tmp_path):
     assert "1 passed" in succeed("run", "s.yaml")
 
 
-def test_ctrl_c_reports_what_ran_and_leaves_nothing(releasable, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_reports_what_ran_and_leaves_nothing(releasable, tmp_path, number):
     (tmp_path / "t.swf").write_text(swf([(0, 86400, 1), (80000, 5, 1)]))
-    with releasable.start("replay", "t.swf", "--compare", "stock", "--json") as replay:
+    # A script's background jobs start with SIGINT ignored.
+    earlier = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replay = releasable.start("replay", "t.swf", "--compare", "stock", "--json")
+    signal.signal(signal.SIGINT, earlier)
+    with replay:
         progress = next(line for line in replay.stderr if "jobs done" in line)
-        replay.send_signal(signal.SIGINT)
+        replay.send_signal(number)
         run = json.loads(replay.communicate(timeout=60)[0])["runs"]["stock"]
     assert "0 of 2 jobs done, at least 28 min" in progress
     assert (replay.returncode, run["interrupted"]) == (130, True)

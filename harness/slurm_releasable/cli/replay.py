@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from slurm_releasable.cli._output import FILE, Output, check_outputs, output_options
+from slurm_releasable.cli._status import interrupt_on_termination
 from slurm_releasable.cli._trace_options import trace_options
 from slurm_releasable.errors import CheckFailedError, InputError
 from slurm_releasable.replay import runner
@@ -104,6 +105,7 @@ def command(**options: Any) -> None:
         _make_folder(logs)
     if parallel is None:
         parallel = runner.fits_side_by_side(plan, policies)
+    interrupt_on_termination()
     runs = runner.replay(plan, policies, options["speed"], parallel, logs)
     credit = [f"trace: {trace.credit}"] if trace.credit else []
     output.write(runs, f"Replay of {trace.path.name}", credit + plan.notes)
