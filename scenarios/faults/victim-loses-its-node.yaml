@@ -22,6 +22,8 @@ steps:
   - close: resume
   - sbatch: -J urgent -p urgent -w n1 -L abaqus:6
   - sbatch: -J second -p urgent -w n1 -L abaqus:4
+  # The hook runs once the controller has seen the stop. Before that, DownNodeDelay would apply.
+  - expect: {gates: {drain: 1}}
   - expect: {urgent: running, second: running}
     when: {phase: [RELEASED, WAITING, REACQUIRING]}
   - finish: urgent
