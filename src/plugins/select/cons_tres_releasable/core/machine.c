@@ -213,11 +213,18 @@ extern void machine_settle(struct ledger *ledger, struct holder *holder)
 		ledger_do(ledger, EFFECT_SAVE, holder);
 }
 
+/* Found stopped, it may have let go, and so must come back as a victim does. */
+static bool _may_be_a_lost_victim(const struct holder *holder)
+{
+	return holder->in_doubt && (holder->facts.status == STATUS_RUNNING) &&
+	       (holder->story.phase == PHASE_RUNNING) &&
+	       holder_can_release(holder);
+}
+
 /* The first word from the nodes since this controller took over. */
 static void _resolve_doubt(struct ledger *ledger, struct holder *holder)
 {
 	struct watch *watch = &holder->watch;
-	bool is_running = holder->facts.status == STATUS_RUNNING;
 
 	if (holder_is_unlaunched(holder)) {
 		if (watch->seen & (SEEN_RUNNING | SEEN_STOPPED)) {
@@ -227,10 +234,8 @@ static void _resolve_doubt(struct ledger *ledger, struct holder *holder)
 			watch_rest(watch);
 			phase_unblock_pending(ledger);
 		}
-	} else if (is_running && (watch->contradictions >= 2) &&
-		   (holder->story.phase == PHASE_RUNNING) &&
-		   holder_can_release(holder)) {
-		/* Its solver may have let go, so it must come back properly. */
+	} else if ((watch->contradictions >= 2) &&
+		   _may_be_a_lost_victim(holder)) {
 		holder->in_doubt = false;
 		machine_recover(ledger, holder);
 	} else if ((watch->seen == SEEN_UNSTARTED) &&
@@ -313,7 +318,8 @@ extern void machine_nodes_answered(struct ledger *ledger, uint32_t job_id,
 	}
 
 	/* Never continue a job whose tokens another may be using. */
-	if ((ledger->recovering || !holder->charged) && !watch->wants_stopped)
+	if (!watch->wants_stopped && (ledger->recovering || !holder->charged ||
+				      _may_be_a_lost_victim(holder)))
 		watch->told_at = ledger->now;
 	tell = _take_answer(ledger, holder, seen);
 	phase_note_watch(ledger, holder);
