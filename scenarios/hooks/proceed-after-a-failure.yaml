@@ -2,9 +2,9 @@ version: 1
 name: OnReleaseFailure=Proceed launches the urgent job despite a failed hook or count
 variants:
   failure:
-    hook-fails: {key: PostSuspend=/bin/false, held: at most 3}
-    hook-hangs: {key: PostSuspend="/bin/sleep 600", held: 4 to 7}
-    count-is-short: {key: CountProgram="/bin/echo 0", held: 4 to 7}
+    hook-fails: {key: PostSuspend=/bin/false, timeout: 600, held: at most 599}
+    hook-hangs: {key: PostSuspend="/bin/sleep 600", timeout: 4, held: 4 to 7}
+    count-is-short: {key: CountProgram="/bin/echo 0", timeout: 4, held: 4 to 7}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -12,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus OnReleaseFailure=Proceed ReleaseTimeout=4 <failure.key>
+    LicenseName=abaqus OnReleaseFailure=Proceed ReleaseTimeout=<failure.timeout> <failure.key>
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

@@ -40,7 +40,8 @@ steps:
       urgent: {state: RUNNING, processes: running, holds: {abaqus: 10}}
       low: {is: suspended, phase: [RELEASED, WAITING]}
       used: {abaqus: 10}
-      events: [{event: release, job: low, cause: recovered}, start urgent]
+      # Low is found stopped, or is preempted anew if its node is slow to say so.
+      events: [{event: load}, {event: load}, drain low, release low]
   - finish: urgent
   - expect:
       urgent: completed
