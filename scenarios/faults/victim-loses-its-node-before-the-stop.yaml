@@ -23,6 +23,7 @@ steps:
       urgent: running
       second: running
       low: {is: pending, restarts: 1}
+      nodes: {n2: down}
       used: {abaqus: 10}
       events:
         - end low

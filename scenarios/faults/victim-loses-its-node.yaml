@@ -37,7 +37,7 @@ steps:
     for: 1
   - open: [drain, resume]
   - finish: [urgent, second]
-  - expect: {urgent: completed, second: completed, used: {abaqus: 0}}
+  - expect: {urgent: completed, second: completed, used: {abaqus: 0}, nodes: {n2: down}}
 
   - node-up: n2
   - expect:

@@ -17,6 +17,9 @@ _TAKEOVER_SECONDS = 120.0
 # Past MessageTimeout. Until then Slurm retries its launches and kills, which would hit a job's
 # next run; at a site, cred_expire keeps that run away for longer.
 DOWN_SECONDS = 11.0
+# slurmctld acts on a node's last reply up to 3 s late, and no command shows whether it has yet.
+# Under ReturnToService=2, that reply would put a DOWN node back in service.
+_STALE_REPLY_SECONDS = 4.0
 
 
 def _stop(session: "Session", step: Step) -> None:
@@ -71,6 +74,7 @@ def _restart(session: "Session", step: Step) -> None:
 
 def _node_down(session: "Session", step: Step) -> None:
     session.cluster.crash_node(step.value)
+    session.pause(_STALE_REPLY_SECONDS)
     command = ["scontrol", "update", f"NodeName={step.value}", "State=DOWN", "Reason=scenario"]
     check_outcome("scontrol", {}, session.cluster.run(command))
     session.downed_at[step.value] = time.monotonic()
