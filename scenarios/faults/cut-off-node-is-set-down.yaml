@@ -11,6 +11,7 @@ cluster:
     PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
+    ReturnToService=1
   releasable.conf: |
     LicenseName=abaqus
 steps:

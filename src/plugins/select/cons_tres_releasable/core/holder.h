@@ -54,7 +54,7 @@ struct facts {
 	bool configuring; /* Slurm itself has not let it launch yet */
 	bool requeueable;
 	bool was_requeued;
-	bool node_is_down; /* for an ended job: when Slurm let it go */
+	bool node_is_down; /* for an ended job: before Slurm let it go */
 	bool coreless;
 	enum cores cores;
 	uint32_t outranked_by; /* a job that runs on its cores, or 0 */

@@ -1,11 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "orphans.h"
 
+static bool _is_down(const node_record_t *node)
+{
+	return IS_NODE_DOWN(node);
+}
+
+/* All that shows of a node that was set DOWN and resumed between two looks. */
+static bool _is_down_or_silent(const node_record_t *node)
+{
+	return IS_NODE_DOWN(node) ||
+	       (IS_NODE_NO_RESPOND(node) && !IS_NODE_POWERING_UP(node));
+}
+
+/* A node can be put back in service unheard, so none is ever taken off. */
+static void _add_down_nodes(struct holder *holder, bitstr_t *nodes,
+			    bool (*is_down)(const node_record_t *))
+{
+	bitstr_t *down = NULL;
+	node_record_t *node;
+	char *names;
+
+	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++) {
+		if (!is_down(node))
+			continue;
+		if (!down && holder->down_nodes)
+			node_name2bitmap(holder->down_nodes, true, &down, NULL);
+		if (!down)
+			down = bit_alloc(node_record_count);
+		bit_set(down, i);
+	}
+	if (!down)
+		return;
+	names = bitmap2node_name(down);
+	free(holder->down_nodes);
+	holder->down_nodes = mem_copy_string(names);
+	xfree(names);
+	FREE_NULL_BITMAP(down);
+}
+
 extern void orphans_remember(struct holder *holder, job_record_t *job)
 {
 	slurm_step_id_t *steps = NULL;
 	step_record_t *step;
 
+	_add_down_nodes(holder, job->node_bitmap, _is_down);
 	if (holder->last_nodes || !job->nodes)
 		return;
 	holder->last_nodes = mem_copy_string(job->nodes);
@@ -18,20 +57,10 @@ extern void orphans_remember(struct holder *holder, job_record_t *job)
 extern bool orphans_find_down_nodes(struct holder *holder)
 {
 	bitstr_t *nodes = NULL;
-	node_record_t *node;
 
-	if (!holder->last_nodes || holder->down_nodes)
-		return holder->down_nodes;
-	node_name2bitmap(holder->last_nodes, true, &nodes, NULL);
-	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++)
-		if (!IS_NODE_DOWN(node))
-			bit_clear(nodes, i);
-	if (nodes && (bit_ffs(nodes) >= 0)) {
-		char *names = bitmap2node_name(nodes);
-
-		holder->down_nodes = mem_copy_string(names);
-		xfree(names);
-	}
+	if (holder->last_nodes)
+		node_name2bitmap(holder->last_nodes, true, &nodes, NULL);
+	_add_down_nodes(holder, nodes, _is_down_or_silent);
 	FREE_NULL_BITMAP(nodes);
 	return holder->down_nodes;
 }

@@ -5,10 +5,10 @@
 
 #include "controller.h"
 
-/* Call as the job ends: Slurm is about to forget its nodes and steps. */
+/* Call while the job ends: Slurm is about to forget its nodes and steps. */
 extern void orphans_remember(struct holder *holder, job_record_t *job);
 
-/* Call once Slurm has let the job go. True if one of its nodes is DOWN. */
+/* Call once Slurm has let the job go. True if a node may have been DOWN. */
 extern bool orphans_find_down_nodes(struct holder *holder);
 
 /* Logs that its tokens are withheld, or that they no longer are. */
