@@ -19,7 +19,8 @@ cluster:
     exec /usr/local/bin/gate epilog
 steps:
   - sbatch: -J first -w n[1-2] -N 2 -L abaqus:10 --no-requeue
-    script: srun solver --tokens abaqus:5
+    # An srun that outlived its script would escape proctrack/linuxproc, and wait for n2.
+    script: exec srun solver --tokens abaqus:5
   - expect: {first: {is: running, holds: {abaqus: 10}}}
   - cut-off: n2
 

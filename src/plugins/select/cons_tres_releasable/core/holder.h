@@ -117,7 +117,8 @@ struct holder {
 
 	uint64_t outranked_in_bid;
 
-	/* For the caller: what it leaves behind, once it has ended. */
+	/* For the caller: what it leaves behind, at its end or a node's. */
+	msec_t lost_nodes_until; /* then they are taken for dead; 0 if none */
 	char *last_nodes;
 	char *down_nodes;
 	void *last_steps;

@@ -54,16 +54,20 @@ static void _tell_nodes(job_record_t *job, bool suspend)
 	_send_to_nodes(job->node_bitmap, REQUEST_SUSPEND_INT, message);
 }
 
-static void _ask_down_nodes(const struct holder *holder, uint32_t ticket)
+/* Slurm kills what is left of the job on a node when that node registers. */
+static void _clear_down_nodes(const struct holder *holder)
 {
-	bitstr_t *nodes = NULL;
+	bitstr_t *nodes = orphans_nodes(holder);
 
-	node_name2bitmap(holder->down_nodes, true, &nodes, NULL);
-	/* Slurm kills what is left of the job when the node registers. */
 	if (holder->watch.seen & SEEN_RUNNING)
 		actions_roll_call(nodes);
-	probe_remains(holder, nodes, ticket);
 	FREE_NULL_BITMAP(nodes);
+}
+
+static void _ask_down_nodes(const struct holder *holder, uint32_t ticket)
+{
+	_clear_down_nodes(holder);
+	probe_remains(holder, ticket);
 }
 
 /* An aborted step reports no end, which would finish a requeued job. */
@@ -172,6 +176,7 @@ static void _act_on_holder(const struct effect *effect, struct holder *holder,
 		break;
 	case EFFECT_TELL_NODES:
 		_tell_nodes(job, IS_JOB_SUSPENDED(job));
+		_clear_down_nodes(holder);
 		break;
 	case EFFECT_REDO_STOP:
 		info("releasable: %pJ was suspended as it started: continuing "
@@ -186,6 +191,7 @@ static void _act_on_holder(const struct effect *effect, struct holder *holder,
 		_sweep(holder, job);
 		break;
 	case EFFECT_ASK_NODES:
+		orphans_expire(holder);
 		probe_job(job, holder, effect->ticket);
 		break;
 	default:

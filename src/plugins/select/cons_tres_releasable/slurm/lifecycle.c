@@ -75,6 +75,7 @@ extern int lifecycle_resize(job_record_t *job, node_record_t *node)
 	if (!holder)
 		return stock_job_resized(job, node);
 
+	orphans_lose_node(holder, job, node);
 	if (!holder->charged)
 		shares_move(holder, job, true);
 	rc = stock_job_resized(job, node);
@@ -159,6 +160,7 @@ extern int lifecycle_end(job_record_t *job)
 			shares_follow_licenses(holder, job);
 		if (!holder->charged)
 			gres_pools_move(holder, true);
+		orphans_expire(holder);
 		orphans_remember(holder, job);
 	}
 	rc = stock_job_fini(job);

@@ -13,6 +13,15 @@ static bool _is_down_or_silent(const node_record_t *node)
 	       (IS_NODE_NO_RESPOND(node) && !IS_NODE_POWERING_UP(node));
 }
 
+extern bitstr_t *orphans_nodes(const struct holder *holder)
+{
+	bitstr_t *nodes = NULL;
+
+	if (holder->down_nodes)
+		node_name2bitmap(holder->down_nodes, true, &nodes, NULL);
+	return nodes;
+}
+
 /* A node can be put back in service unheard, so none is ever taken off. */
 static void _add_down_nodes(struct holder *holder, bitstr_t *nodes,
 			    bool (*is_down)(const node_record_t *))
@@ -24,9 +33,7 @@ static void _add_down_nodes(struct holder *holder, bitstr_t *nodes,
 	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++) {
 		if (!is_down(node))
 			continue;
-		if (!down && holder->down_nodes)
-			node_name2bitmap(holder->down_nodes, true, &down, NULL);
-		if (!down)
+		if (!down && !(down = orphans_nodes(holder)))
 			down = bit_alloc(node_record_count);
 		bit_set(down, i);
 	}
@@ -39,19 +46,71 @@ static void _add_down_nodes(struct holder *holder, bitstr_t *nodes,
 	FREE_NULL_BITMAP(down);
 }
 
-extern void orphans_remember(struct holder *holder, job_record_t *job)
+static bool _has_step(const slurm_step_id_t *steps, size_t count,
+		      const slurm_step_id_t *step)
 {
-	slurm_step_id_t *steps = NULL;
+	for (size_t i = 0; i < count; i++)
+		if ((steps[i].step_id == step->step_id) &&
+		    (steps[i].step_het_comp == step->step_het_comp))
+			return true;
+	return false;
+}
+
+static void _add_steps(struct holder *holder, job_record_t *job)
+{
+	slurm_step_id_t *steps = holder->last_steps;
+	size_t earlier = holder->last_step_count;
 	step_record_t *step;
 
+	FOR_EACH(step, job->step_list)
+		if ((step->step_id.step_id != SLURM_PENDING_STEP) &&
+		    !_has_step(steps, earlier, &step->step_id))
+			APPEND(steps, holder->last_step_count, step->step_id);
+	holder->last_steps = steps;
+}
+
+extern void orphans_lose_node(struct holder *holder, job_record_t *job,
+			      const node_record_t *node)
+{
+	msec_t delay = holder_policy(holder).down_node_delay;
+	bitstr_t *lost;
+
+	if (!IS_NODE_DOWN(node) || !delay || holder_is_unlaunched(holder) ||
+	    watch_is_stopped(&holder->watch) ||
+	    (ledger.config.mode == MODE_OBSERVE))
+		return;
+	lost = bit_alloc(node_record_count);
+	bit_set(lost, node->index);
+	_add_down_nodes(holder, lost, _is_down);
+	FREE_NULL_BITMAP(lost);
+	_add_steps(holder, job);
+	holder->lost_nodes_until = clock_now() + delay;
+	info("releasable: %pJ goes on without %s, which is DOWN: it gives up "
+	     "no tokens until it is seen to be gone from there, or for "
+	     "DownNodeDelay=%" PRId64,
+	     job, node->name, delay / 1000);
+}
+
+extern void orphans_expire(struct holder *holder)
+{
+	if (!holder->lost_nodes_until || holder->last_nodes ||
+	    (clock_now() < holder->lost_nodes_until))
+		return;
+	free(holder->down_nodes);
+	free(holder->last_steps);
+	holder->down_nodes = NULL;
+	holder->last_steps = NULL;
+	holder->last_step_count = 0;
+	holder->lost_nodes_until = 0;
+}
+
+extern void orphans_remember(struct holder *holder, job_record_t *job)
+{
 	_add_down_nodes(holder, job->node_bitmap, _is_down);
 	if (holder->last_nodes || !job->nodes)
 		return;
 	holder->last_nodes = mem_copy_string(job->nodes);
-	FOR_EACH(step, job->step_list)
-		if (step->step_id.step_id != SLURM_PENDING_STEP)
-			APPEND(steps, holder->last_step_count, step->step_id);
-	holder->last_steps = steps;
+	_add_steps(holder, job);
 }
 
 extern bool orphans_find_down_nodes(struct holder *holder)

@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Jobs that Slurm has ended while one of their nodes is DOWN. */
+/* What may run on where Slurm has taken a job off a DOWN node. */
 #ifndef RELEASABLE_ORPHANS_H
 #define RELEASABLE_ORPHANS_H
 
 #include "controller.h"
+
+/* Call as a job goes on without `node`, which gets no later suspend or kill. */
+extern void orphans_lose_node(struct holder *holder, job_record_t *job,
+			      const node_record_t *node);
+
+/* Forgets the nodes that a live job lost more than DownNodeDelay ago. */
+extern void orphans_expire(struct holder *holder);
+
+/* The nodes that it may still run on, or NULL. The caller frees them. */
+extern bitstr_t *orphans_nodes(const struct holder *holder);
 
 /* Call while the job ends: Slurm is about to forget its nodes and steps. */
 extern void orphans_remember(struct holder *holder, job_record_t *job);

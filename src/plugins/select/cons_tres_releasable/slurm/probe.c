@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "lane.h"
+#include "orphans.h"
 #include "worker.h"
 
 #define ANSWER_TIMEOUT SECONDS(15)
@@ -19,7 +20,6 @@ struct round {
 	uint32_t ticket;
 	bool needs_a_step; /* its steps come from an srun that nothing stops */
 	bool was_unstarted; /* in the round before */
-	bool has_ended; /* only whether it has processes is asked */
 	time_t unproven_from; /* no step since then has been seen to start */
 	msec_t stop_comes_at; /* at the earliest */
 	atomic_uint seen;
@@ -32,6 +32,7 @@ struct question {
 	char *node;
 	uint16_t protocol_version;
 	unsigned if_absent;
+	bool is_orphan; /* its slurmstepd may linger: only processes count */
 	time_t created;
 	time_t age;
 };
@@ -127,10 +128,11 @@ static unsigned _ask(const struct question *question)
 	bool is_unproven;
 	unsigned seen;
 
-	if (!round->has_ended && (question->age > longest_start))
+	if (question->is_orphan)
+		return _list_processes(question);
+	if (question->age > longest_start)
 		return _signal(question);
-	if (((seen = _list_processes(question)) != SEEN_RUNNING) ||
-	    round->has_ended)
+	if ((seen = _list_processes(question)) != SEEN_RUNNING)
 		return seen;
 
 	is_unproven = (question->created >= round->unproven_from) &&
@@ -153,22 +155,18 @@ static void _run(void *argument)
 	free(question);
 }
 
-static void _submit(struct round *round, slurm_step_id_t step, time_t created,
-		    const node_record_t *node, unsigned if_absent)
+static void _submit(struct round *round, const node_record_t *node,
+		    struct question what)
 {
 	struct question *question = mem_zeroed(1, sizeof(*question));
 
-	*question = (struct question){
-		.round = round,
-		.step = step,
-		.node = mem_copy_string(node->name),
-		.protocol_version = node->protocol_version ?
-					    node->protocol_version :
-					    SLURM_PROTOCOL_VERSION,
-		.if_absent = if_absent,
-		.created = created,
-		.age = time(NULL) - created,
-	};
+	*question = what;
+	question->round = round;
+	question->node = mem_copy_string(node->name);
+	question->protocol_version = node->protocol_version ?
+					     node->protocol_version :
+					     SLURM_PROTOCOL_VERSION;
+	question->age = time(NULL) - what.created;
 	atomic_fetch_add(&round->unanswered, 1);
 	lane_submit(&lane, _run, question);
 }
@@ -190,6 +188,18 @@ static unsigned _if_absent(const job_record_t *job, const step_record_t *step,
 	return 0;
 }
 
+static void _submit_step(struct round *round, const job_record_t *job,
+			 const step_record_t *step, const node_record_t *node)
+{
+	struct question what = {
+		.step = step->step_id,
+		.created = step->start_time,
+		.if_absent = _if_absent(job, step, node),
+	};
+
+	_submit(round, node, what);
+}
+
 static void _submit_steps(struct round *round, job_record_t *job)
 {
 	step_record_t *step;
@@ -203,9 +213,22 @@ static void _submit_steps(struct round *round, job_record_t *job)
 		for (int i = 0;
 		     (node = next_node_bitmap(step->step_node_bitmap, &i)); i++)
 			if (job->node_bitmap && bit_test(job->node_bitmap, i))
-				_submit(round, step->step_id, step->start_time,
-					node, _if_absent(job, step, node));
+				_submit_step(round, job, step, node);
 	}
+}
+
+static void _submit_orphans(struct round *round, const struct holder *holder)
+{
+	const slurm_step_id_t *steps = holder->last_steps;
+	bitstr_t *nodes = orphans_nodes(holder);
+	node_record_t *node;
+
+	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++)
+		for (size_t j = 0; j < holder->last_step_count; j++)
+			_submit(round, node,
+				(struct question){ .step = steps[j],
+						   .is_orphan = true });
+	FREE_NULL_BITMAP(nodes);
 }
 
 extern msec_t probe_time_for_proof(void)
@@ -252,20 +275,16 @@ extern void probe_job(job_record_t *job, const struct holder *holder,
 		_submit_steps(round, job);
 	else if (job->batch_flag && job->batch_host &&
 		 (node = find_node_record(job->batch_host)))
-		_submit(round, script, 0, node, 0);
+		_submit(round, node, (struct question){ .step = script });
+	if (holder->watch.wants_stopped && !holder->watch.confirmed)
+		_submit_orphans(round, holder);
 	_count_answer(round, 0);
 }
 
-extern void probe_remains(const struct holder *holder, bitstr_t *nodes,
-			  uint32_t ticket)
+extern void probe_remains(const struct holder *holder, uint32_t ticket)
 {
 	struct round *round = _open_round(holder, ticket);
-	const slurm_step_id_t *steps = holder->last_steps;
-	node_record_t *node;
 
-	round->has_ended = true;
-	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++)
-		for (size_t j = 0; j < holder->last_step_count; j++)
-			_submit(round, steps[j], 0, node, 0);
+	_submit_orphans(round, holder);
 	_count_answer(round, 0);
 }

@@ -17,9 +17,8 @@
 extern void probe_job(job_record_t *job, const struct holder *holder,
 		      uint32_t ticket);
 
-/* Likewise, whether an ended job has any process left on `nodes`. */
-extern void probe_remains(const struct holder *holder, bitstr_t *nodes,
-			  uint32_t ticket);
+/* Likewise, whether an ended job has any process left on its DOWN nodes. */
+extern void probe_remains(const struct holder *holder, uint32_t ticket);
 
 /*
  * For how long after a suspend's message a look at a step's processes comes
