@@ -148,7 +148,7 @@ static void _act(const struct effect *effect, struct job *job)
 		nodes_expect(RESUME_ARRIVES, job, NULL);
 		break;
 	case EFFECT_ASK_NODES:
-	case EFFECT_ASK_DOWN_NODES:
+	case EFFECT_ASK_FOR_REMAINS:
 		nodes_expect(QUESTION_ARRIVES, job, effect);
 		break;
 	case EFFECT_TELL_NODES:

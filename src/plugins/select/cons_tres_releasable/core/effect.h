@@ -30,7 +30,7 @@ enum effect_kind {
 	EFFECT_ASK_NODES, /* answer with machine_nodes_answered() */
 	EFFECT_TELL_NODES, /* repeat the suspend or resume message */
 	EFFECT_REDO_STOP, /* tell the nodes to continue a suspended job */
-	EFFECT_ASK_DOWN_NODES, /* answer as for EFFECT_ASK_NODES */
+	EFFECT_ASK_FOR_REMAINS, /* answer as for EFFECT_ASK_NODES */
 	EFFECT_REPORT_ORPHAN, /* log why its tokens wait, or no longer do */
 	EFFECT_ROLL_CALL, /* have the job's first node list its jobs to Slurm */
 	EFFECT_SWEEP, /* kill what an ended job has left on its nodes */

@@ -7,7 +7,10 @@
 #define EPILOG_POLL 250
 
 /* Time for Slurm's kill to work, and for a late launch to arrive. */
-#define DOWN_NODE_POLL SECONDS(3)
+#define ORPHAN_POLL SECONDS(3)
+
+/* A node that has just answered a kill should soon answer again. */
+#define MISSED_KILL_PATIENCE SECONDS(30)
 
 static void _await_epilog(struct ledger *ledger, const struct holder *holder,
 			  bool someone_waits)
@@ -20,10 +23,12 @@ static void _await_epilog(struct ledger *ledger, const struct holder *holder,
 						   EPILOG_POLL));
 }
 
-/* Slurm frees the licenses of a job on a DOWN node without hearing from it. */
-static bool _awaits_down_nodes(struct ledger *ledger, struct holder *holder)
+/* Slurm frees a job's tokens without proof that its processes are gone. */
+static bool _may_run_on(struct ledger *ledger, struct holder *holder)
 {
-	msec_t delay = holder_policy(holder).down_node_delay;
+	msec_t delay = holder->facts.kill_in_doubt ?
+			       MISSED_KILL_PATIENCE :
+			       holder_policy(holder).down_node_delay;
 
 	if (!holder_is_orphan(holder) || !delay ||
 	    (ledger->config.mode == MODE_OBSERVE))
@@ -31,7 +36,7 @@ static bool _awaits_down_nodes(struct ledger *ledger, struct holder *holder)
 	if (!holder->orphaned_at) {
 		holder->orphaned_at = ledger->now;
 		holder->watch.confirmed = false;
-		holder->watch.ask_at = ledger->now + DOWN_NODE_POLL;
+		holder->watch.ask_at = ledger->now + ORPHAN_POLL;
 		machine_settle(ledger, holder);
 		ledger_do(ledger, EFFECT_REPORT_ORPHAN, holder);
 	}
@@ -40,7 +45,7 @@ static bool _awaits_down_nodes(struct ledger *ledger, struct holder *holder)
 		ledger_do(ledger, EFFECT_REPORT_ORPHAN, holder);
 		return false;
 	}
-	phase_ask_nodes(ledger, holder, EFFECT_ASK_DOWN_NODES);
+	phase_ask_nodes(ledger, holder, EFFECT_ASK_FOR_REMAINS);
 	return true;
 }
 
@@ -50,15 +55,15 @@ extern void ended_nodes_answered(struct ledger *ledger, struct holder *holder,
 	holder->watch.ticket = 0;
 	holder->watch.seen = seen;
 	holder->watch.confirmed = !seen;
-	holder->watch.ask_at = ledger->now + DOWN_NODE_POLL;
+	holder->watch.ask_at = ledger->now + ORPHAN_POLL;
 }
 
 static void _settle(struct ledger *ledger, struct holder *holder)
 {
 	machine_settle(ledger, holder);
 	holder->settled = true;
-	/* slurmd takes a step that stops as it is being killed for gone. */
-	if (holder->ended_while_stopping)
+	/* slurmd takes a step that is stopping, or still starting, for gone. */
+	if (holder->ended_while_stopping || holder->facts.kill_in_doubt)
 		ledger_do(ledger, EFFECT_SWEEP, holder);
 	phase_unblock_pending(ledger);
 	ledger_wake(ledger, ledger->now);
@@ -71,7 +76,7 @@ extern void ended_advance(struct ledger *ledger, struct holder *holder,
 		_await_epilog(ledger, holder, someone_waits);
 		return;
 	}
-	if (!holder->settled && !_awaits_down_nodes(ledger, holder))
+	if (!holder->settled && !_may_run_on(ledger, holder))
 		_settle(ledger, holder);
 
 	if ((holder->story.flags & FLAG_CLEANUP) &&

@@ -92,7 +92,8 @@ extern bool holder_is_operator_held(const struct holder *holder)
 extern bool holder_is_orphan(const struct holder *holder)
 {
 	return (holder->facts.status == STATUS_GONE) && holder->ended_live &&
-	       holder->facts.node_is_down && !holder->settled;
+	       (holder->facts.node_is_down || holder->facts.kill_in_doubt) &&
+	       !holder->settled;
 }
 
 extern bool holder_can_release(const struct holder *holder)

@@ -55,6 +55,7 @@ struct facts {
 	bool requeueable;
 	bool was_requeued;
 	bool node_is_down; /* for an ended job: before Slurm let it go */
+	bool kill_in_doubt; /* so early that slurmd may have missed it */
 	bool coreless;
 	enum cores cores;
 	uint32_t outranked_by; /* a job that runs on its cores, or 0 */
@@ -121,6 +122,7 @@ struct holder {
 	msec_t lost_nodes_until; /* then they are taken for dead; 0 if none */
 	char *last_nodes;
 	char *down_nodes;
+	char *launch_node; /* its batch host, if it was killed early */
 	void *last_steps;
 	size_t last_step_count;
 };
@@ -157,7 +159,7 @@ extern bool holder_is_victim_of(const struct holder *victim,
 extern bool holder_is_unlaunched(const struct holder *holder);
 extern bool holder_is_operator_held(const struct holder *holder);
 
-/* It has ended in Slurm, but may run on where a DOWN node cannot be heard. */
+/* It has ended in Slurm, but may run on where the kill has not reached it. */
 extern bool holder_is_orphan(const struct holder *holder);
 
 /* Whether a suspend makes it give its tokens up at all. */

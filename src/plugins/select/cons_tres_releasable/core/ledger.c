@@ -8,6 +8,7 @@ static void _free_holder(struct holder *holder)
 {
 	free(holder->last_nodes);
 	free(holder->down_nodes);
+	free(holder->launch_node);
 	free(holder->last_steps);
 	free(holder->shares);
 	free(holder);

@@ -64,12 +64,6 @@ static void _clear_down_nodes(const struct holder *holder)
 	FREE_NULL_BITMAP(nodes);
 }
 
-static void _ask_down_nodes(const struct holder *holder, uint32_t ticket)
-{
-	_clear_down_nodes(holder);
-	probe_remains(holder, ticket);
-}
-
 /* An aborted step reports no end, which would finish a requeued job. */
 static void _sweep(const struct holder *holder, job_record_t *job)
 {
@@ -89,6 +83,17 @@ static void _sweep(const struct holder *holder, job_record_t *job)
 		_send_to_nodes(nodes, REQUEST_SIGNAL_TASKS, message);
 	}
 	FREE_NULL_BITMAP(nodes);
+}
+
+static void _ask_for_remains(const struct holder *holder, job_record_t *job,
+			     uint32_t ticket)
+{
+	/* At a registration, Slurm spares a job that has only just ended. */
+	if (!holder->facts.kill_in_doubt)
+		_clear_down_nodes(holder);
+	else if (job)
+		_sweep(holder, job);
+	probe_remains(holder, ticket);
 }
 
 static void _suspend_or_resume(job_record_t *job, uint16_t operation)
@@ -223,8 +228,8 @@ extern void actions_flush(void)
 			schedule(true);
 		else if (effect.kind == EFFECT_RUN_HOOK)
 			hooks_run(&effect, holder, job);
-		else if (holder && (effect.kind == EFFECT_ASK_DOWN_NODES))
-			_ask_down_nodes(holder, effect.ticket);
+		else if (holder && (effect.kind == EFFECT_ASK_FOR_REMAINS))
+			_ask_for_remains(holder, job, effect.ticket);
 		else if (holder && (effect.kind == EFFECT_REPORT_ORPHAN))
 			orphans_report(holder);
 		else if (job && (effect.kind == EFFECT_JOIN_GANG))

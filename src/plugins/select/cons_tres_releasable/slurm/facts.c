@@ -65,10 +65,13 @@ extern void facts_read_job(struct holder *holder, job_record_t *job)
 	bool was_gone = facts->status == STATUS_GONE;
 
 	facts->status = _status(holder, job);
-	if (facts->status == STATUS_COMPLETING)
+	if (facts->status == STATUS_COMPLETING) {
 		orphans_remember(holder, job);
-	else if ((facts->status == STATUS_GONE) && !was_gone)
+	} else if ((facts->status == STATUS_GONE) && !was_gone) {
 		facts->node_is_down = orphans_find_down_nodes(holder);
+		facts->kill_in_doubt =
+			holder->ended_live && orphans_doubt_kill(holder, job);
+	}
 	if (facts->status >= STATUS_COMPLETING)
 		return;
 	facts->rank = facts_rank(job);

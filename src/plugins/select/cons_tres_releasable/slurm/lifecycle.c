@@ -162,6 +162,8 @@ extern int lifecycle_end(job_record_t *job)
 			gres_pools_move(holder, true);
 		orphans_expire(holder);
 		orphans_remember(holder, job);
+		if (_ending(job) != ENDING_BY_ITSELF)
+			orphans_note_kill(holder, job);
 	}
 	rc = stock_job_fini(job);
 	if (holder)

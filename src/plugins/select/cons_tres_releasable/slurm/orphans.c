@@ -15,10 +15,12 @@ static bool _is_down_or_silent(const node_record_t *node)
 
 extern bitstr_t *orphans_nodes(const struct holder *holder)
 {
+	char *names = holder->facts.kill_in_doubt ? holder->launch_node :
+						    holder->down_nodes;
 	bitstr_t *nodes = NULL;
 
-	if (holder->down_nodes)
-		node_name2bitmap(holder->down_nodes, true, &nodes, NULL);
+	if (names)
+		node_name2bitmap(names, true, &nodes, NULL);
 	return nodes;
 }
 
@@ -113,6 +115,21 @@ extern void orphans_remember(struct holder *holder, job_record_t *job)
 	_add_steps(holder, job);
 }
 
+extern void orphans_note_kill(struct holder *holder, const job_record_t *job)
+{
+	if (job->batch_flag && job->batch_host && !holder->steps_seen_at &&
+	    (time(NULL) <= job->start_time + slurm_conf.msg_timeout))
+		holder->launch_node = mem_copy_string(job->batch_host);
+}
+
+/* A script that the kill has reached reports its signal, unless requeued. */
+extern bool orphans_doubt_kill(const struct holder *holder,
+			       const job_record_t *job)
+{
+	return holder->launch_node && !holder->down_nodes && job &&
+	       !job->exit_code;
+}
+
 extern bool orphans_find_down_nodes(struct holder *holder)
 {
 	bitstr_t *nodes = NULL;
@@ -124,11 +141,25 @@ extern bool orphans_find_down_nodes(struct holder *holder)
 	return holder->down_nodes;
 }
 
+static void _report_early_kill(const struct holder *holder)
+{
+	if (!holder->settled)
+		info("releasable: JobId=%u was killed as it started, which %s "
+		     "may have missed: its tokens are withheld for a moment",
+		     holder->job_id, holder->launch_node);
+	else if (!holder->watch.confirmed)
+		warning("releasable: JobId=%u was not seen to be gone from %s: "
+			"its tokens are taken to be free",
+			holder->job_id, holder->launch_node);
+}
+
 extern void orphans_report(const struct holder *holder)
 {
 	int64_t seconds = holder_policy(holder).down_node_delay / 1000;
 
-	if (!holder->settled)
+	if (holder->facts.kill_in_doubt)
+		_report_early_kill(holder);
+	else if (!holder->settled)
 		info("releasable: JobId=%u may still run on %s, which is DOWN: "
 		     "its tokens are withheld until it is seen to be gone, or "
 		     "for DownNodeDelay=%" PRId64,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What may run on where Slurm has taken a job off a DOWN node. */
+/* What may run on where Slurm's kill has not reached it, as on a DOWN node. */
 #ifndef RELEASABLE_ORPHANS_H
 #define RELEASABLE_ORPHANS_H
 
@@ -17,6 +17,15 @@ extern bitstr_t *orphans_nodes(const struct holder *holder);
 
 /* Call while the job ends: Slurm is about to forget its nodes and steps. */
 extern void orphans_remember(struct holder *holder, job_record_t *job);
+
+/*
+ * slurmd misses a kill that comes just before it forks the job's slurmstepd,
+ * and reports the job gone. Call the first as a job is killed, and the second
+ * once it has finished completing, after orphans_find_down_nodes().
+ */
+extern void orphans_note_kill(struct holder *holder, const job_record_t *job);
+extern bool orphans_doubt_kill(const struct holder *holder,
+			       const job_record_t *job);
 
 /* Call once Slurm has let the job go. True if a node may have been DOWN. */
 extern bool orphans_find_down_nodes(struct holder *holder);

@@ -17,7 +17,7 @@
 extern void probe_job(job_record_t *job, const struct holder *holder,
 		      uint32_t ticket);
 
-/* Likewise, whether an ended job has any process left on its DOWN nodes. */
+/* Likewise, whether an ended job has any process left on orphans_nodes(). */
 extern void probe_remains(const struct holder *holder, uint32_t ticket);
 
 /*
