@@ -27,6 +27,15 @@ def test_an_expectation_must_hold_for_its_whole_time(slurm_session):
         slurm_session.do({"expect": {"brief": "running"}, "for": 60})
 
 
+def test_the_drain_lets_a_launch_finish_before_it_cancels(start_session):
+    prolog = "    Prolog=/etc/slurm/prolog\n  /etc/slurm/prolog: |\n    #!/bin/sh\n    sleep 4\n"
+    session = start_session(STOCK + prolog)
+    session.do({"sbatch": "-J young"})
+    session.do({"expect": {"young": {"state": "RUNNING"}}})
+    session.drain()
+    assert "Launching batch job 1" in session.cluster.read_file("/var/log/slurm/slurmd-n1.log")
+
+
 def test_the_backup_takes_over(start_session):
     session = start_session(STOCK + "    SlurmctldHost=ctl\n    SlurmctldHost=backup\n")
     session.do({"sbatch": "-J low -L abaqus:10"})

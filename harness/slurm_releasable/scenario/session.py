@@ -1,5 +1,6 @@
 """Play steps on a running cluster while the checker watches."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Mapping
@@ -167,8 +168,10 @@ class Session:
 
         def cancel() -> None:
             # Pending jobs first, so that none starts on what the others leave.
-            script = "scancel --state=PENDING; squeue -ho %A | xargs -r scancel; true"
-            self.cluster.run(script)
+            self.cluster.run(["scancel", "--state=PENDING"])
+            with contextlib.suppress(StepFailedError):
+                self.wait_for(self._check_launched, default_deadline())
+            self.cluster.run("squeue -ho %A | xargs -r scancel")
 
         def check() -> None:
             with self.observer.changed:
@@ -193,6 +196,15 @@ class Session:
                 if last_try:
                     raise
         self.observer.check_daemons()
+
+    def _check_launched(self) -> None:
+        """slurmd can miss a kill that comes just as it launches the job."""
+        with self.observer.changed:
+            launched = {number for _, number, *_ in self.history.processes_by_host()}
+            for job in self.history.slurm.jobs.values():
+                is_batch = job.fields.get("BatchFlag", "0") != "0"
+                if is_batch and job.state == "RUNNING" and job.id not in launched:
+                    raise NotYetError(f"{job} to have a process", "none")
 
     @staticmethod
     def _numbered(step: Step, index: int) -> Step:
