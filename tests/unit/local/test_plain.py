@@ -1,5 +1,6 @@
 import contextlib
 import itertools
+import socket
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,26 @@ def test_clusters_side_by_side_get_ports_of_their_own():
     with contextlib.ExitStack() as stack:
         firsts = sorted(stack.enter_context(reserve_ports(9)).getsockname()[1] for _ in range(20))
     assert all(later - first > 9 for first, later in itertools.pairwise(firsts))
+
+
+@pytest.fixture
+def only_port(monkeypatch):
+    """The only block lies deep inside a reserved one, where nobody else gets in its way."""
+    with reserve_ports(101) as lock:
+        first = lock.getsockname()[1] + 100
+        blocks = range(first, first + 1)
+        monkeypatch.setattr("slurm_releasable.cluster.local.plain._PORT_BLOCKS", blocks)
+        yield first + 1
+
+
+def test_ports_are_free_as_soon_as_their_daemons_have_gone(only_port):
+    address = ("127.0.0.1", only_port)
+    with socket.create_server(address) as daemon, socket.create_connection(address):
+        daemon.accept()[0].close()  # The side that closes first lingers in TIME_WAIT.
+    with reserve_ports(1) as lock:
+        assert lock.getsockname()[1] == only_port - 1
+
+
+def test_a_port_that_something_listens_on_is_not_free(only_port):
+    with socket.create_server(("127.0.0.1", only_port)), pytest.raises(SetupError, match="no free"):
+        reserve_ports(1)

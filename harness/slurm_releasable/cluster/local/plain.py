@@ -33,8 +33,9 @@ def temporary_folder() -> Path:
     return folder if re.fullmatch(r"[\w./-]{1,40}", str(folder), re.A) else Path("/tmp").resolve()
 
 
-def _bound(port: int) -> socket.socket:
+def _bound(port: int, reuse: bool = False) -> socket.socket:
     probe = socket.socket()
+    probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse)
     try:
         probe.bind(("", port))
     except OSError:
@@ -49,7 +50,8 @@ def reserve_ports(count: int) -> socket.socket:
         with contextlib.suppress(OSError), contextlib.ExitStack() as on_failure:
             lock = on_failure.enter_context(_bound(first))
             for port in range(first + 1, first + 1 + count):
-                _bound(port).close()
+                # As the daemons do, past the connections that an earlier cluster has closed.
+                _bound(port, reuse=True).close()
             on_failure.pop_all()
             return lock
     raise SetupError(f"no free ports from {_PORT_BLOCKS.start} to {_PORT_BLOCKS.stop}")
