@@ -4,6 +4,7 @@ Usage: turn.py PID CYCLE..., where a cycle is `main` or `backfill`.
 """
 
 import contextlib
+import faulthandler
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import sys
 import time
 from pathlib import Path
 
+_STUCK_SECONDS = 600
 _THREADS = {"main": "sched_agent", "backfill": "bckfl"}
 _FIELDS = {
     "main": ("Total cycles", "Mean cycle", "Mean depth cycle"),
@@ -68,6 +70,8 @@ def _ask_for_main_cycle() -> None:
 
 def main() -> None:
     pid, wanted = int(sys.argv[1]), set(sys.argv[2:])
+    # The caller's timeout would not say what the turn was waiting for.
+    faulthandler.dump_traceback_later(_STUCK_SECONDS)
     before = _cpu_nanoseconds(pid)
     os.kill(pid, signal.SIGCONT)
     asked = False
