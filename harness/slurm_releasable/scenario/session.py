@@ -200,10 +200,9 @@ class Session:
     def _check_launched(self) -> None:
         """slurmd can miss a kill that comes just as it launches the job."""
         with self.observer.changed:
-            launched = {number for _, number, *_ in self.history.processes_by_host()}
             for job in self.history.slurm.jobs.values():
                 is_batch = job.fields.get("BatchFlag", "0") != "0"
-                if is_batch and job.state == "RUNNING" and job.id not in launched:
+                if is_batch and job.state == "RUNNING" and not any(self.history.processes(job.id)):
                     raise NotYetError(f"{job} to have a process", "none")
 
     @staticmethod
