@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from slurm_releasable.chaos.cluster import HELPER
 from slurm_releasable.chaos.plan import make_plan
 from slurm_releasable.chaos.play import play
-from slurm_releasable.chaos.world import HELPER
 from slurm_releasable.scenario.runner import Runner
 
 # Each job has itself continued from outside proctrack, so it runs on tokens that it has lent.

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from slurm_releasable.chaos import moves
-from slurm_releasable.chaos.moves import Move, Step
-from slurm_releasable.chaos.world import World
+from slurm_releasable.chaos import actions
+from slurm_releasable.chaos.actions import Action, Step
+from slurm_releasable.chaos.cluster import ChaosCluster
 
 MAX_SECONDS = 3600
 """A longer plan could pass the size limit of a scenario file."""
@@ -47,14 +47,14 @@ class Entry:
 class Plan:
     seed: int
     seconds: float
-    world: World
+    chaos_cluster: ChaosCluster
     cluster: dict[str, Any]
     entries: list[Entry] = field(default_factory=list)
 
     def text(self) -> str:
         """The scenario file, with a step on each line."""
         head = {"version": 1, "name": f"chaos with seed {self.seed} for {self.seconds:g} s"}
-        head |= {"allow": "refusals"} if self.world.outside_use else {}
+        head |= {"allow": "refusals"} if self.chaos_cluster.outside_use else {}
         steps = (_dump(entry.step, default_flow_style=True) for entry in self.entries)
         return _dump(head | {"cluster": self.cluster}) + "steps:\n  - " + "  - ".join(steps)
 
@@ -72,42 +72,42 @@ def _dump(value: object, default_flow_style: bool = False) -> str:
 
 class _Planner:
     def __init__(self, seed: int, seconds: float, sanitizer: str | None) -> None:
-        self._dice = random.Random(f"chaos {seed}")
-        world = World.draw(self._dice)
-        cluster = world.cluster() | ({"sanitizer": sanitizer} if sanitizer else {})
-        self.plan = Plan(seed, seconds, world, cluster)
+        self._rng = random.Random(f"chaos {seed}")
+        chaos_cluster = ChaosCluster.draw(self._rng)
+        cluster = chaos_cluster.cluster() | ({"sanitizer": sanitizer} if sanitizer else {})
+        self.plan = Plan(seed, seconds, chaos_cluster, cluster)
         self._sanitizer = sanitizer
         self._now = 0.0
-        self._undoings: list[tuple[float, int, Move]] = []
+        self._undos: list[tuple[float, int, Action]] = []
         self._next_fail_over = _FIRST_STORM + _STORM_SECONDS / 2
 
     def fill(self) -> None:
-        dice = self._dice
+        rng = self._rng
         for _ in range(32):
             self._act("low")
         while self._now < self.plan.seconds:
-            gap = round(dice.expovariate(sum(_PER_SECOND.values())) - _OTHER_STEP_SECONDS, 2)
+            gap = round(rng.expovariate(sum(_PER_SECOND.values())) - _OTHER_STEP_SECONDS, 2)
             if gap > 0.02:
                 self._add([{"sleep": gap}])
-            while self._undoings and self._undoings[0][0] <= self._now:
+            while self._undos and self._undos[0][0] <= self._now:
                 self._undo_next()
-            self._act(dice.choices(list(_PER_SECOND), list(_PER_SECOND.values()))[0])
+            self._act(rng.choices(list(_PER_SECOND), list(_PER_SECOND.values()))[0])
         self._drain()
 
     def _act(self, what: str) -> None:
-        dice, world = self._dice, self.plan.world
+        rng, chaos_cluster = self._rng, self.plan.chaos_cluster
         if what == "trim":
-            self._add([moves.helper(f"trim {_PENDING_PER_NAME}")])
+            self._add([actions.helper(f"trim {_PENDING_PER_NAME}")])
         elif what == "operator":
-            self._move("commands", *moves.operator(dice))
+            self._take("commands", *actions.operator(rng))
         elif what == "trouble":
-            self._move("troubles", *moves.trouble(dice, world))
+            self._take("troubles", *actions.trouble(rng, chaos_cluster))
         elif what == "fault":
             self._fault()
         elif what == "plain":
-            self._add([moves.plain_job(dice, world)], ("jobs", what))
+            self._add([actions.plain_job(rng, chaos_cluster)], ("jobs", what))
         else:
-            self._add([moves.job(dice, world, what)], ("jobs", what))
+            self._add([actions.job(rng, chaos_cluster, what)], ("jobs", what))
 
     def _fault(self) -> None:
         period = _STORM_SECONDS + _CALM_SECONDS
@@ -115,23 +115,23 @@ class _Planner:
             return
         # So that the fault is likely to meet a handover.
         self._act("urgent")
-        if self.plan.world.backup and self._now >= self._next_fail_over:
+        if self.plan.chaos_cluster.backup and self._now >= self._next_fail_over:
             self._next_fail_over += period * _STORMS_PER_FAIL_OVER
-            self._move("faults", *moves.fail_over(self._dice))
+            self._take("faults", *actions.fail_over(self._rng))
         else:
-            self._move("faults", *moves.fault(self._dice))
+            self._take("faults", *actions.fault(self._rng))
 
-    def _move(self, group: str, kind: str, move: Move) -> None:
-        if move.subject and any(move.subject == each.subject for *_, each in self._undoings):
+    def _take(self, group: str, kind: str, action: Action) -> None:
+        if action.subject and any(action.subject == each.subject for *_, each in self._undos):
             return
         if kind == "reconfigure" and self._sanitizer == "valgrind":
             return  # The new process would run outside valgrind.
-        self._add(move.steps, (group, kind))
-        if move.undo:
-            heapq.heappush(self._undoings, (self._now + move.lasts, len(self.plan.entries), move))
+        self._add(action.steps, (group, kind))
+        if action.undo:
+            heapq.heappush(self._undos, (self._now + action.lasts, len(self.plan.entries), action))
 
     def _undo_next(self) -> None:
-        self._add(heapq.heappop(self._undoings)[2].undo)
+        self._add(heapq.heappop(self._undos)[2].undo)
 
     def _add(self, steps: list[Step], counts_as: tuple[str, str] | None = None) -> None:
         for index, step in enumerate(steps):
@@ -141,9 +141,9 @@ class _Planner:
 
     def _drain(self) -> None:
         """No job is cancelled from here on: each must get its tokens and end by itself."""
-        while self._undoings:
+        while self._undos:
             self._undo_next()
-        self._add([moves.helper(each) for each in ("finish", "resume", "release")])
+        self._add([actions.helper(each) for each in ("finish", "resume", "release")])
         empty = {"run": "chaos left", "output": {"equals": ""}}
         self._add([{"expect": {"command": empty}, "within": _DRAIN_SECONDS}])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from slurm_releasable.chaos import tally
+from slurm_releasable.chaos import counts
 from slurm_releasable.chaos.plan import Plan
 from slurm_releasable.errors import InputError
 from slurm_releasable.scenario.load import load_text
@@ -24,16 +24,16 @@ class Result:
     saved: Path | None
 
     def as_json(self) -> dict[str, Any]:
-        outcome, steps = self.outcome, tally.count_steps(self.plan.entries[: self.played])
+        outcome, steps = self.outcome, counts.count_steps(self.plan.entries[: self.played])
         return {
             "version": 1,
             "seed": self.plan.seed,
             "duration": self.plan.seconds,
             "sanitizer": outcome.scenario.spec.sanitizer,
-            "cluster": dataclasses.asdict(self.plan.world),
+            "cluster": dataclasses.asdict(self.plan.chaos_cluster),
             "status": outcome.status,
             "seconds": round(outcome.seconds, 1),
-            **tally.count_events(outcome.event_log),
+            **counts.count_events(outcome.event_log),
             **{group: sum(kinds.values()) for group, kinds in steps.items()},
             "kinds": steps,
             "message": outcome.message or None,

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import click
 
-from slurm_releasable.replay.trace.reader import DEFAULT_TRACE
+from slurm_releasable.trace.reader import DEFAULT_TRACE
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
 

@@ -16,11 +16,11 @@ from slurm_releasable.replay.plan import Plan, make_plan
 from slurm_releasable.replay.policy import POLICIES
 from slurm_releasable.replay.site_files import site_from_scenario, site_from_slurm_conf
 from slurm_releasable.replay.to_scenario import scenario_text
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.reader import read_jobs
 from slurm_releasable.replay.window import Window, choose
 from slurm_releasable.report.export import write_text
 from slurm_releasable.slurm.text import printable
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.reader import read_jobs
 
 
 class _Number(click.FloatRange):

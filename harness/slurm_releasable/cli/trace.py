@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from slurm_releasable.cli._trace_options import trace_options
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.reader import read_jobs
-from slurm_releasable.replay.trace.summary import missing_columns_message, summarize
 from slurm_releasable.report.totals import duration
 from slurm_releasable.slurm.text import printable
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.reader import read_jobs
+from slurm_releasable.trace.summary import missing_columns_message, summarize
 
 _MOST_LISTED = 12
 

@@ -1,1 +1,1 @@
-"""Read job traces, and play them on a real Slurm with a faster clock."""
+"""Play a job trace on a real Slurm with a faster clock."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.replay.site import Site, peak
-from slurm_releasable.replay.trace.model import TraceJob
-from slurm_releasable.replay.trace.values import is_token
+from slurm_releasable.trace.model import TraceJob
+from slurm_releasable.trace.values import is_token
 
 TOKEN_SHARE = 0.5
 URGENT_SHARE = 0.2

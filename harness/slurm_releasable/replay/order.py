@@ -11,7 +11,7 @@ from typing import NamedTuple
 from slurm_releasable.replay.plan import PlannedJob
 
 
-class Happening(NamedTuple):
+class JobEvent(NamedTuple):
     time: float
     job: int
     what: str
@@ -19,13 +19,13 @@ class Happening(NamedTuple):
     nth: int
 
 
-def happenings(jobs: Sequence[PlannedJob]) -> list[Happening]:
+def job_events(jobs: Sequence[PlannedJob]) -> list[JobEvent]:
     found = []
     for index, job in enumerate(jobs):
         counts = Counter[str]()
         for time, what in ((job.submit, "submit"), *job.marks):
             counts[what] += 1
-            found.append(Happening(max(time, job.submit), index, what, counts[what]))
+            found.append(JobEvent(max(time, job.submit), index, what, counts[what]))
     return sorted(found, key=lambda each: (each.time, each.job))
 
 
@@ -40,7 +40,7 @@ def gates(
     outlasts = list(range(len(jobs)))
     since_last_submit: list[tuple[int, str, int]] = []
     last_begun = 0
-    for _, job, what, nth in happenings(jobs) if wanted else ():
+    for _, job, what, nth in job_events(jobs) if wanted else ():
         if what == "submit":
             after[job], since_last_submit = since_last_submit, []
             continue

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from slurm_releasable.errors import InputError
 from slurm_releasable.replay.assign import Rules, give_ranks, give_tokens, site_partition
 from slurm_releasable.replay.site import Partition, Site, site_from_trace
-from slurm_releasable.replay.trace.model import Trace, TraceJob
+from slurm_releasable.trace.model import Trace, TraceJob
 
 _LONGEST_LIMIT_MINUTES = 365 * 24 * 60
 

@@ -15,7 +15,7 @@ _ALLOWANCE = 5
 _MOST_REPORTED = 20
 
 
-class Watch:
+class Checker:
     """`check` is called after each look at the queue."""
 
     def __init__(self, recording: Recording, speed: float) -> None:

@@ -19,7 +19,7 @@ from slurm_releasable.errors import SetupError
 from slurm_releasable.replay import fidelity, order
 from slurm_releasable.replay.plan import Plan
 from slurm_releasable.replay.policy import FOLDER, REQUEUE_DELAY, fast_cluster_files, sbatch_options
-from slurm_releasable.replay.promises import Watch
+from slurm_releasable.replay.promises import Checker
 from slurm_releasable.replay.recording import Recording
 from slurm_releasable.report.model import Run
 
@@ -76,7 +76,7 @@ class Session:
         """Held while the recording changes."""
         self.ended = threading.Event()
         self._speed = speed
-        self._watch = Watch(self.recording, speed)
+        self._checker = Checker(self.recording, speed)
         self._box = _Box()
         self._output = {"stdout": b"", "stderr": b""}
         self._finished = False
@@ -129,10 +129,10 @@ class Session:
                 self.recording.add(message)
                 self._finished = message["kind"] == "finished"
                 if message["kind"] == "poll":
-                    self._watch.check()
+                    self._checker.check()
                 elif message["kind"] == "failed":
                     self._failure = message["message"]
-                if self._finished or self._failure or self._watch.stalled:
+                if self._finished or self._failure or self._checker.stalled:
                     self.ended.set()
 
     def _player_ended(self) -> None:
@@ -163,11 +163,11 @@ class Session:
         with self.lock:
             run = recording.as_run()
         run.fidelity = fidelity.measure(recording, self._speed)
-        run.violations = self._watch.violations(run, self._finished)
+        run.violations = self._checker.violations(run, self._finished)
         run.interrupted = not self._finished
         if self._failure:
             run.violations.append(self._failure)
-        if self._watch.stalled:
+        if self._checker.stalled:
             job = next(iter(recording.active.values()))
             run.violations.append(
                 f"no job ran any more, but {len(recording.active)} had not ended; "

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay.trace.model import TraceJob
-from slurm_releasable.replay.trace.values import is_token
 from slurm_releasable.slurm.conf import SlurmConf
 from slurm_releasable.slurm.syntax import Setting
+from slurm_releasable.trace.model import TraceJob
+from slurm_releasable.trace.values import is_token
 
 MAX_NODES = 500
 _FEW_NODES, _MANY_NODES, _LARGE_NODE_CPUS = 4, 200, 256

@@ -9,7 +9,7 @@ import yaml
 from slurm_releasable.cluster.spec import USERS
 from slurm_releasable.errors import InputError
 from slurm_releasable.replay import policy
-from slurm_releasable.replay.order import Happening, happenings
+from slurm_releasable.replay.order import JobEvent, job_events
 from slurm_releasable.replay.plan import Plan
 
 MAX_JOBS = 1000
@@ -57,7 +57,7 @@ def _cluster(plan: Plan) -> dict[str, Any]:
 def _steps(plan: Plan, speed: float) -> Iterator[dict[str, Any]]:
     users: dict[str, str] = {}
     now = 0.0
-    for happening in happenings(plan.jobs):
+    for happening in job_events(plan.jobs):
         if (pause := round(happening.time / speed - now, 1)) >= _SHORTEST_SLEEP:
             yield {"sleep": pause}
             now += pause
@@ -82,7 +82,7 @@ def _steps(plan: Plan, speed: float) -> Iterator[dict[str, Any]]:
     yield {"expect": everyone, "within": 30 + math.ceil(in_turn)}
 
 
-def _logged(happening: Happening) -> Iterator[dict[str, Any]]:
+def _logged(happening: JobEvent) -> Iterator[dict[str, Any]]:
     name = _name(happening.job)
     if happening.what == "done":
         yield {"finish": name}

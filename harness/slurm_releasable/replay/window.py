@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay.trace.model import Trace, TraceJob
-from slurm_releasable.replay.trace.summary import missing_columns_message, why_not_replayable
-from slurm_releasable.replay.trace.values import read_time
 from slurm_releasable.slurm.duration import parse_duration
+from slurm_releasable.trace.model import Trace, TraceJob
+from slurm_releasable.trace.summary import missing_columns_message, why_not_replayable
+from slurm_releasable.trace.values import read_time
 
 MAX_JOBS = 100_000
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}

@@ -9,8 +9,8 @@ from slurm_releasable.cluster.config import feature_name
 from slurm_releasable.cluster.daemons import Daemon
 from slurm_releasable.cluster.hosts import Result
 from slurm_releasable.scenario.job_checks import JobChecks, needs_slurm
+from slurm_releasable.scenario.job_names import JobNames
 from slurm_releasable.scenario.observer import Observer
-from slurm_releasable.scenario.roster import Roster
 from slurm_releasable.scenario.schema import CHECKS
 from slurm_releasable.scenario.values import (
     AMOUNT,
@@ -56,14 +56,14 @@ def _names(name: str, resource: str) -> bool:
 
 class Expectation:
     def __init__(
-        self, wanted: Mapping[str, Any], cluster: Cluster, observer: Observer, roster: Roster
+        self, wanted: Mapping[str, Any], cluster: Cluster, observer: Observer, job_names: JobNames
     ) -> None:
         self._wanted = wanted
         self._cluster = cluster
         self._observer = observer
         self._history = observer.history
-        self._roster = roster
-        self._jobs = JobChecks(self._history, roster, observer.cluster_time(), cluster.read_file)
+        self._job_names = job_names
+        self._jobs = JobChecks(self._history, job_names, observer.cluster_time(), cluster.read_file)
 
     @property
     def needs_slurm(self) -> bool:
@@ -134,7 +134,7 @@ class Expectation:
     def _fits(self, key: str, wanted: Any, actual: Any) -> bool:
         choices = [str(each) for each in as_list(wanted)]
         if key in ("job", "other", "victims"):
-            ids = {number for each in choices for number in self._roster.ids(each)}
+            ids = {number for each in choices for number in self._job_names.ids(each)}
             return set(actual or []) == ids if key == "victims" else actual in ids
         if key in ("message", "output"):
             return all(each in (actual or "") for each in choices)

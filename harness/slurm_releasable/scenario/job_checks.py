@@ -5,7 +5,7 @@ from typing import Any
 
 from slurm_releasable.cluster.config import feature_name
 from slurm_releasable.scenario.history import History
-from slurm_releasable.scenario.roster import Roster, task_numbers
+from slurm_releasable.scenario.job_names import JobNames, task_numbers
 from slurm_releasable.scenario.snapshot import Job
 from slurm_releasable.scenario.values import (
     NotYetError,
@@ -25,10 +25,12 @@ def needs_slurm(wanted: Any) -> bool:
     return not isinstance(wanted, dict) or not _WITHOUT_SLURM.issuperset(wanted)
 
 
-def measure(name: str, reference: str, job: Job, history: History, roster: Roster) -> float | None:
+def measure(
+    name: str, reference: str, job: Job, history: History, job_names: JobNames
+) -> float | None:
     """One of a job's numbers. `wait` is from its submission to its first process."""
     if name == "wait":
-        submission, began = roster.submission(reference), history.first_ran.get(job.id)
+        submission, began = job_names.submission(reference), history.first_ran.get(job.id)
         submitted = submission.time if submission else float(job.fields["SubmitTime"])
         return None if began is None else max(0.0, began - submitted)
     if name == "solvers":
@@ -44,16 +46,16 @@ class JobChecks:
     """Each check raises NotYetError. A solver's progress counts only if it came after `since`."""
 
     def __init__(
-        self, history: History, roster: Roster, since: float, read: Callable[[str], str | None]
+        self, history: History, job_names: JobNames, since: float, read: Callable[[str], str | None]
     ) -> None:
         self._history = history
-        self._roster = roster
+        self._job_names = job_names
         self._since = since
         self._read = read
 
     def check(self, reference: str, wanted: Any) -> None:
         tests = dict(wanted) if isinstance(wanted, dict) else {"is": wanted}
-        jobs = self._roster.jobs(reference)
+        jobs = self._job_names.jobs(reference)
         if not jobs:
             raise NotYetError(f"a job {reference}", "none in the queue")
         count, fitting = tests.pop("count", None), 0
@@ -101,7 +103,7 @@ class JobChecks:
         elif key == "record":
             self._check_record(name, job, wanted)
         else:
-            check_amount(what, wanted, measure(key, name, job, self._history, self._roster))
+            check_amount(what, wanted, measure(key, name, job, self._history, self._job_names))
 
     def _check_record(self, name: str, job: Job, wanted: dict[str, Any]) -> None:
         record = job.record
@@ -110,7 +112,7 @@ class JobChecks:
         for key, value in wanted.items():
             what = f"`{key}` in {name}'s record"
             if key in ("for", "from"):
-                named = {n for each in as_list(value) for n in self._roster.ids(each)}
+                named = {n for each in as_list(value) for n in self._job_names.ids(each)}
                 listed = {record.for_job} if key == "for" else set(record.from_jobs)
                 if not (listed <= named if key == "for" else listed == named):
                     raise NotYetError(f"{what} to be {value}", record.fields.get(key, "none"))
@@ -150,7 +152,7 @@ class JobChecks:
             return False
         if word != "running":
             return processes == ("stopped" if word == "suspended" else "none")
-        submission = self._roster.submission(name)
+        submission = self._job_names.submission(name)
         leads = job.fields.get("HetJobOffset", "0") == "0"
         if not leads and processes == "none":  # only the first component runs the script
             return True

@@ -11,12 +11,12 @@ import yaml
 from slurm_releasable import bundled
 from slurm_releasable.cluster.spec import ClusterSpec, File
 from slurm_releasable.errors import InputError
-from slurm_releasable.scenario.dialect import Dialect
 from slurm_releasable.scenario.model import Scenario, Step
 from slurm_releasable.scenario.references import check_references
 from slurm_releasable.scenario.schema import SCHEMA
 from slurm_releasable.scenario.validate import suggestion, validate
 from slurm_releasable.scenario.values import as_list, is_true
+from slurm_releasable.scenario.variant_rewrite import VariantRewrite
 from slurm_releasable.scenario.yaml_text import MAX_CHARACTERS, Builder, Items, Table, compose
 from slurm_releasable.slurm.text import read_text
 
@@ -145,13 +145,13 @@ def _scenario(document: Table, file: str, variant: dict[str, str]) -> Scenario:
     written = _cluster(document["cluster"], file)
     try:
         written.check()
-        dialect = Dialect.of(written, variant)
-        dialect.spec(written).check()
+        variant_rewrite = VariantRewrite.of(written, variant)
+        variant_rewrite.spec(written).check()
     except InputError as error:
         first = document["cluster"].lines["slurm.conf"]
         line = first + (error.line or 0 if "\n" in written.slurm_conf else 0)
         raise InputError(error.cause, file, line) from None
-    if variant.get("tokens") == "gres" and not dialect.as_gres:
+    if variant.get("tokens") == "gres" and not variant_rewrite.as_gres:
         cause = "the variant `gres` needs a Licenses line in slurm.conf to turn into GRES"
         raise InputError(cause, file, document["variants"].lines["tokens"])
     scenario = Scenario(
@@ -160,7 +160,7 @@ def _scenario(document: Table, file: str, variant: dict[str, str]) -> Scenario:
         steps=tuple(Step(keys, file, keys.line) for keys in document.get("steps", [])),
         file=file,
         variant=variant,
-        dialect=dialect,
+        variant_rewrite=variant_rewrite,
         requires=frozenset(as_list(document.get("requires", []))),
         allow_refusals="allow" in document,
         breaks=document.get("breaks"),

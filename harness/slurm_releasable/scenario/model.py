@@ -10,8 +10,8 @@ import yaml
 
 from slurm_releasable.cluster.spec import ClusterSpec
 from slurm_releasable.errors import InputError
-from slurm_releasable.scenario.dialect import Dialect
 from slurm_releasable.scenario.schema import ACTIONS
+from slurm_releasable.scenario.variant_rewrite import VariantRewrite
 
 
 def _plain(value: Any) -> Any:
@@ -69,7 +69,7 @@ class Scenario:
     steps: tuple[Step, ...] = ()
     file: str = "<scenario>"
     variant: dict[str, str] = field(default_factory=dict)
-    dialect: Dialect = field(default_factory=Dialect)
+    variant_rewrite: VariantRewrite = field(default_factory=VariantRewrite)
     requires: frozenset[str] = frozenset()
     allow_refusals: bool = False
     breaks: str | None = None
@@ -77,7 +77,7 @@ class Scenario:
 
     @property
     def spec(self) -> ClusterSpec:
-        return self.dialect.spec(self.written)
+        return self.variant_rewrite.spec(self.written)
 
     @property
     def label(self) -> str:

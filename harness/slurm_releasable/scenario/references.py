@@ -26,7 +26,7 @@ def job_name(step: Step) -> str | None:
     return step.keys.get("as") or (found[1] if found else None)
 
 
-def job_names(step: Step) -> list[str]:
+def job_names_in(step: Step) -> list[str]:
     """Of every job that a step's command or script submits."""
     if step.action not in _COMMAND_ACTIONS:
         return []
@@ -117,7 +117,7 @@ class _References:
             hint = suggestion(name, self._jobs)
             if name != "i" and not self._knows(name) and "did you mean" in hint:
                 raise step.error(f"no earlier step submits a job `{name}`{hint}")
-        self._jobs.update(job_names(step))
+        self._jobs.update(job_names_in(step))
         name = job_name(step)
         if name in CHECKS:
             raise step.error(f"`{name}` has a meaning of its own in `expect`; rename the job")

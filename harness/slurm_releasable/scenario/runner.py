@@ -158,8 +158,8 @@ def _measures(session: Session) -> dict[str, float | None]:
     with session.observer.changed:
         for title, what in session.scenario.compare.items():
             name, kind = what.split()
-            history, roster = session.history, session.roster
-            values = [measure(kind, name, job, history, roster) for job in roster.jobs(name)]
+            history, job_names = session.history, session.job_names
+            values = [measure(kind, name, job, history, job_names) for job in job_names.jobs(name)]
             found[title] = max((value for value in values if value is not None), default=None)
     return found
 

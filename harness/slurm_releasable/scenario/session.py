@@ -1,7 +1,6 @@
 """Play steps on a running cluster while the checker watches."""
 
 import contextlib
-import os
 import time
 from collections.abc import Callable, Mapping
 from types import TracebackType
@@ -9,36 +8,20 @@ from typing import Any, Self
 
 from slurm_releasable.cluster.base import Cluster
 from slurm_releasable.cluster.spec import File
-from slurm_releasable.errors import CheckFailedError
-from slurm_releasable.scenario import actions, faults, sanitizers, terminals
+from slurm_releasable.scenario import sanitizers
 from slurm_releasable.scenario.expectations import Expectation
 from slurm_releasable.scenario.model import Scenario, Step
-from slurm_releasable.scenario.observer import Observer
 from slurm_releasable.scenario.promises import AGREE_SECONDS, BrokenPromiseError
-from slurm_releasable.scenario.references import job_names
-from slurm_releasable.scenario.roster import Roster
+from slurm_releasable.scenario.references import job_names_in
 from slurm_releasable.scenario.schema import SCHEMA
+from slurm_releasable.scenario.steps import actions, faults, terminals
+from slurm_releasable.scenario.steps.context import StepContext, StepFailedError, default_deadline
 from slurm_releasable.scenario.validate import validate
 from slurm_releasable.scenario.values import NotYetError, seconds
 
 _STEP_SCHEMA = {"$ref": "#/$defs/step", "$defs": SCHEMA["$defs"]}
 _ACTIONS = actions.ACTIONS | faults.ACTIONS | terminals.ACTIONS
-_DEFAULT_WITHIN = 30.0
-_SLOWER_UNDER_SANITIZER = 4
 _SETTLE_SECONDS = 900.0
-
-
-class StepFailedError(CheckFailedError):
-    def __init__(self, when: str, cause: NotYetError) -> None:
-        super().__init__(f"expected{when}: {cause.expected}\nseen: {cause.seen}")
-        self.expected = cause.expected
-        self.seen = cause.seen
-
-
-def default_deadline() -> float:
-    """Longer on an overloaded machine, where a hook or a solver takes seconds to start."""
-    waiting_per_core = os.getloadavg()[0] / (os.cpu_count() or 1)
-    return _DEFAULT_WITHIN * min(max(1, round(waiting_per_core / 3)), 4)
 
 
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:
@@ -49,22 +32,14 @@ def _mapped(value: Any, change: Callable[[str], str]) -> Any:
     return change(str(value))
 
 
-class Session:
+class Session(StepContext):
     """Leaving its `with` block without an error ends all faults and jobs, and checks the rest.
 
     A failed expectation or a broken promise is raised as a CheckFailedError.
     """
 
     def __init__(self, cluster: Cluster, scenario: Scenario | None = None) -> None:
-        self.cluster: Cluster = cluster
-        self.scenario = scenario or Scenario("", cluster.spec)
-        self.observer = Observer(cluster, self.scenario.allow_refusals)
-        self.history = self.observer.history
-        self.roster = Roster(self.history)
-        self.written = self.scenario.written
-        self.server_conditions: dict[str, Any] = {}
-        self.terminals: dict[str, terminals.Terminal] = {}
-        self.downed_at: dict[str, float] = {}
+        super().__init__(cluster, scenario)
         self.step: Step | None = None
         """The step under way."""
         self.on_step: Callable[[Step], None] = lambda _: None
@@ -100,7 +75,7 @@ class Session:
                     self.do(self._numbered(each, index))
             return
         filled = self._with_job_ids(step)
-        self.roster.announced.update(job_names(step))
+        self.job_names.announced.update(job_names_in(step))
         try:
             if step.action == "expect":
                 self._expect(filled)
@@ -109,45 +84,6 @@ class Session:
         except NotYetError as error:
             self.observer.check_daemons()
             raise StepFailedError("", error) from None
-
-    def deadline_of(self, step: Step) -> float:
-        """In seconds."""
-        slower = _SLOWER_UNDER_SANITIZER if self.cluster.spec.sanitizer else 1
-        return seconds(step.keys.get("within", default_deadline())) * slower
-
-    def raise_failure(self) -> None:
-        if self.observer.failure:
-            raise self.observer.failure
-
-    def pause(self, duration: float) -> None:
-        """Sleep, but not through a broken promise."""
-        with self.observer.changed:
-            self.observer.changed.wait_for(lambda: self.observer.failure, duration)
-        self.raise_failure()
-
-    def wait_for(self, check: Callable[[], None], within: float, slurm: bool = True) -> None:
-        """Poll until `check` raises no NotYetError, on facts gathered after this call."""
-        observer, began = self.observer, time.monotonic()
-        observer.wake()
-        while True:
-            self._next_update()
-            try:
-                if observer.asked["hosts"] < began or (slurm and observer.asked["slurm"] < began):
-                    raise NotYetError("an answer from slurmctld", "none")
-                check()
-            except NotYetError as error:
-                if time.monotonic() - began > within:
-                    observer.check_daemons()
-                    raise StepFailedError(f" within {within:g} s", error) from None
-            else:
-                return
-
-    def wait_if_needed(self, check: Callable[[], None], step: Step) -> None:
-        """As `wait_for`, but facts from before this call are good enough."""
-        try:
-            check()
-        except NotYetError:
-            self.wait_for(check, self.deadline_of(step))
 
     def settle(self) -> None:
         """End every fault, and wait until nothing is in doubt or a promise is broken."""
@@ -214,22 +150,16 @@ class Session:
     def _with_job_ids(self, step: Step) -> Step:
         def check() -> None:
             with self.observer.changed:
-                for name in self.roster.unseen(str(step.keys)):
+                for name in self.job_names.unseen(str(step.keys)):
                     raise NotYetError(f"a job {name}", "none in the queue")
 
         self.wait_if_needed(check, step)
         with self.observer.changed:
-            keys = _mapped(step.keys, lambda text: self.cluster.localize(self.roster.fill(text)))
+            keys = _mapped(step.keys, lambda text: self.cluster.localize(self.job_names.fill(text)))
         return Step(keys, step.file, step.line)
 
-    def _next_update(self) -> None:
-        with self.observer.changed:
-            if not self.observer.failure:
-                self.observer.changed.wait(0.5)
-        self.raise_failure()
-
     def _expect(self, step: Step) -> None:
-        expectation = Expectation(step.value, self.cluster, self.observer, self.roster)
+        expectation = Expectation(step.value, self.cluster, self.observer, self.job_names)
         self.wait_for(expectation.check, self.deadline_of(step), expectation.needs_slurm)
         began, duration = time.monotonic(), seconds(step.keys.get("for", 0))
         while time.monotonic() - began < duration:

@@ -11,8 +11,8 @@ import pytest
 
 from slurm_releasable import bundled
 from slurm_releasable.cluster.docker import image
+from slurm_releasable.cluster.docker.build_container import FOLDER, SLURM_SOURCE, build_container
 from slurm_releasable.cluster.docker.plugin import source_files
-from slurm_releasable.cluster.docker.workshop import FOLDER, SLURM_SOURCE, workshop
 
 SLURM = f"--slurm-prefix /usr --slurm-source {SLURM_SOURCE}"
 RUN = f"python3 -m slurm_releasable run {SLURM}"
@@ -62,17 +62,17 @@ STORIES = {
 
 
 class Machine:
-    def __init__(self, shop):
-        self.shop = shop
-        shop.put(source_files([*bundled.CONTENTS, "harness"]))
-        shop.put({name: text.encode() for name, text in STORIES.items()})
-        shop.run("cat > /etc/slurm/slurm.conf; chmod 777 .", stdin=SITE_CONF, check=True)
+    def __init__(self, container):
+        self.container = container
+        container.put(source_files([*bundled.CONTENTS, "harness"]))
+        container.put({name: text.encode() for name, text in STORIES.items()})
+        container.run("cat > /etc/slurm/slurm.conf; chmod 777 .", stdin=SITE_CONF, check=True)
         # Slurm will not listen on a machine whose only IPv4 address is 127.0.0.1.
-        shop.run("ip address add 127.0.0.2/8 dev lo", check=True)
+        container.run("ip address add 127.0.0.2/8 dev lo", check=True)
         self._before = self._state()
 
     def _state(self):
-        return self.shop.run(LEFT_BEHIND, check=True).stdout
+        return self.container.run(LEFT_BEHIND, check=True).stdout
 
     @staticmethod
     def options(user, namespaces):
@@ -81,7 +81,7 @@ class Machine:
         return {"user": user, "environment": environment | {"RELEASABLE_NAMESPACES": namespaces}}
 
     def run(self, line, user=None, namespaces=""):
-        done = self.shop.run(line, timeout=900, **self.options(user, namespaces))
+        done = self.container.run(line, timeout=900, **self.options(user, namespaces))
         assert done.status == 0, done.output
         return done.stdout
 
@@ -95,7 +95,7 @@ class Machine:
                 asleep.set()
 
         line = f"echo $$; exec {RUN} -v sleep.yaml"
-        process = self.shop.start(line, watch, timeout=300, **self.options(user, namespaces))
+        process = self.container.start(line, watch, timeout=300, **self.options(user, namespaces))
         process.status.add_done_callback(lambda _: asleep.set())
         asleep.wait()
         assert not process.status.done(), output.decode()
@@ -117,8 +117,8 @@ def machine():
     with image.build_lock("image for the local back end", print):
         if not image.exists(tag):
             image.build(tag, {"Dockerfile": dockerfile}, base, print)
-    with workshop(tag, **ALLOW_NAMESPACES) as shop:
-        yield Machine(shop)
+    with build_container(tag, **ALLOW_NAMESPACES) as container:
+        yield Machine(container)
 
 
 def test_scenarios_pass_for_root_and_for_a_user_with_and_without_namespaces(machine):
@@ -149,9 +149,9 @@ def test_nothing_is_left_after_ctrl_c_or_a_kill(machine, user, namespaces):
         machine.assert_unchanged(within=seconds)
 
 
-def test_the_next_run_removes_what_a_killed_keeper_left(machine):
+def test_the_next_run_removes_what_a_killed_supervisor_left(machine):
     process, pid = machine.start_sleeping("bob", "no")
-    machine.run(f"keeper=$(pgrep -P {pid}); kill -STOP {pid} && kill -KILL $keeper {pid}")
+    machine.run(f"supervisor=$(pgrep -P {pid}); kill -STOP {pid} && kill -KILL $supervisor {pid}")
     process.status.result()
     assert "slurmctld" in machine.run("ps -e")
     assert "which a killed run left" in machine.run(f"{RUN} -v cut.yaml 2>&1", "bob", "no")

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from slurm_releasable.cluster.docker import image
+from slurm_releasable.cluster.docker.build_container import SLURM_SOURCE, build_container
 from slurm_releasable.cluster.docker.cluster import DockerBackend
 from slurm_releasable.cluster.docker.plugin import source_files
-from slurm_releasable.cluster.docker.workshop import SLURM_SOURCE, workshop
 from slurm_releasable.cluster.spec import ClusterSpec
 
 REPOSITORY = Path(__file__).parents[3]
@@ -46,9 +46,9 @@ def builder():
     with image.build_lock("packaging image", print):
         if not image.exists(tag):
             image.build(tag, {"Dockerfile": dockerfile}, base, print)
-    with workshop(tag) as shop:
-        shop.put(source_files() | source_files(["pyproject.toml", "harness", "docs"]))
-        yield shop
+    with build_container(tag) as container:
+        container.put(source_files() | source_files(["pyproject.toml", "harness", "docs"]))
+        yield container
 
 
 def shell(hosts, script, timeout=300, **options):

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from slurm_releasable import bundled
+from slurm_releasable.chaos.cluster import SERVED_NODE
+from slurm_releasable.chaos.counts import count_steps
 from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
-from slurm_releasable.chaos.tally import count_steps
-from slurm_releasable.chaos.world import SERVED_NODE
 from slurm_releasable.scenario.load import load_text
 from slurm_releasable.scenario.promises import AGREE_SECONDS, RESUME_SECONDS
 from slurm_releasable.scenario.yaml_text import MAX_CHARACTERS
@@ -47,7 +47,7 @@ def test_the_text_is_a_scenario_with_the_plans_steps(seed):
     (scenario,) = load_text(plan.text())
     assert [step.action for step in scenario.steps] == [action_of(e)[0] for e in plan.entries]
     assert scenario.spec.sanitizer == "asan"
-    assert scenario.allow_refusals == plan.world.outside_use
+    assert scenario.allow_refusals == plan.chaos_cluster.outside_use
     settings = parse_releasable_conf(plan.cluster["releasable.conf"], "releasable.conf")
     assert len(settings.resources) == 8
 
@@ -106,7 +106,7 @@ def test_calms_are_long_enough_for_the_checkers_time_limits():
 
 
 def test_the_server_is_left_alone_where_a_refusal_counts():
-    strict = [plan for plan in PLANS if not plan.world.outside_use]
+    strict = [plan for plan in PLANS if not plan.chaos_cluster.outside_use]
     assert strict
     assert not any("server" in entry.step for plan in strict for entry in plan.entries)
 

@@ -8,10 +8,10 @@ import pytest
 from slurm_releasable.errors import InputError
 from slurm_releasable.replay.assign import Rules
 from slurm_releasable.replay.plan import make_plan
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.reader import DEFAULT_TRACE, read_jobs
-from slurm_releasable.replay.trace.summary import summarize
 from slurm_releasable.replay.window import Window, choose
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.reader import DEFAULT_TRACE, read_jobs
+from slurm_releasable.trace.summary import summarize
 
 LINES = DEFAULT_TRACE.read_text().splitlines(keepends=True)[:5]
 EVENT = {"v": 1, "time": 1772409600, "job": 1, "resource": "license/a", "count": 2, "cpus": 1}

@@ -8,9 +8,9 @@ from slurm_releasable.replay.assign import Rules
 from slurm_releasable.replay.fidelity import fifo_starts
 from slurm_releasable.replay.plan import make_plan
 from slurm_releasable.replay.site_files import site_from_slurm_conf
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.reader import read_jobs
 from slurm_releasable.replay.window import Window, choose
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.reader import read_jobs
 
 SACCT = """\
 JobID|Partition|QOS|Submit|Start|ElapsedRaw|AllocTRES

@@ -9,10 +9,10 @@ import sys
 import pytest
 
 from slurm_releasable import bundled
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.reader import read_jobs
 from slurm_releasable.report.from_events import run_from_log
 from slurm_releasable.report.totals import tokens_in_use, totals
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.reader import read_jobs
 
 ORIGIN = 1772352000
 NAME = "=HYPERLINK(1)\x1b[2J"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from slurm_releasable import bundled
 from slurm_releasable.cluster.base import Progress
+from slurm_releasable.cluster.docker.build_container import SLURM_SOURCE, build_container
 from slurm_releasable.cluster.docker.image import build_lock
-from slurm_releasable.cluster.docker.workshop import SLURM_SOURCE, workshop
 from slurm_releasable.errors import SetupError
 
 _INPUTS = ("configure.ac", "Makefile.am", "src", "tests/c")
@@ -60,16 +60,16 @@ def _build(image: str, flags: str, inputs: dict[str, bytes], progress: Progress)
     recipe = [data for name, data in inputs.items() if name.endswith((".ac", ".am"))]
     tree = bundled.cache_folder() / f"tree-{_digest(image, flags, _BUILD, recipe, [*inputs])}.tar"
     progress("compiling the plugin" if tree.exists() else "configuring and compiling the plugin")
-    with workshop(image) as shop:
+    with build_container(image) as container:
         if tree.exists():
-            shop.unpack(tree.read_bytes(), "tree")
-        shop.put(source_files(_INSTALLED_ONLY) | inputs, "new")
-        result = shop.run(["sh", "-c", _BUILD, "sh", flags], timeout=1800)
+            container.unpack(tree.read_bytes(), "tree")
+        container.put(source_files(_INSTALLED_ONLY) | inputs, "new")
+        result = container.run(["sh", "-c", _BUILD, "sh", flags], timeout=1800)
         if result.status != 0:
             lines = "\n    ".join((result.stderr or result.stdout).splitlines()[-30:])
             raise SetupError(f"the plugin did not build:\n    {lines}")
-        _store(tree, shop.pack("tree"))
-        return shop.pack("installed/plugins")
+        _store(tree, container.pack("tree"))
+        return container.pack("installed/plugins")
 
 
 def ensure_plugins(image: str, progress: Progress, asan: bool = False) -> dict[str, bytes]:

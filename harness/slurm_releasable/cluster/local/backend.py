@@ -7,9 +7,9 @@ from pathlib import Path
 from slurm_releasable.cluster.base import FEATURES, Cluster, Progress
 from slurm_releasable.cluster.local.installation import find_installation
 from slurm_releasable.cluster.local.isolated import IsolatedCluster
-from slurm_releasable.cluster.local.keeper.folder import remove_abandoned
 from slurm_releasable.cluster.local.plain import PlainCluster, temporary_folder
 from slurm_releasable.cluster.local.plugin import ensure_plugins
+from slurm_releasable.cluster.local.supervisor.folder import remove_abandoned
 from slurm_releasable.cluster.spec import ClusterSpec
 from slurm_releasable.errors import InputError, SetupError
 

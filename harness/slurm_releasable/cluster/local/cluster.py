@@ -13,8 +13,8 @@ from slurm_releasable.cluster.base import Cluster
 from slurm_releasable.cluster.daemons import SANITIZED_CONF, Daemon
 from slurm_releasable.cluster.hosts import side_by_side
 from slurm_releasable.cluster.layout import Layout
-from slurm_releasable.cluster.local.handle import Keeper
 from slurm_releasable.cluster.local.installation import Installation, library_environment
+from slurm_releasable.cluster.local.supervisor_client import Supervisor
 from slurm_releasable.cluster.spec import USERS, ClusterSpec, File
 
 _HELPERS = ("munged", "mariadbd", "mariadb-install-db", "mpirun", "valgrind")
@@ -54,11 +54,11 @@ class LocalCluster(Cluster):
         self.slurm = slurm
         self.plugins: dict[str, bytes] = {}
         """By their path under `layout.tools`."""
-        self._keeper = Keeper()
+        self._supervisor = Supervisor()
 
     @abc.abstractmethod
     def plan(self) -> dict[str, Any]:
-        """What the keeper needs to make the hosts."""
+        """What the supervisor needs to make the hosts."""
 
     @abc.abstractmethod
     def install(self) -> None:
@@ -70,7 +70,7 @@ class LocalCluster(Cluster):
 
     def start_hosts(self) -> None:
         plan = self.plan() | {"environment": library_environment()}
-        self._connections = self._keeper.start(plan, self.spec.hosts)
+        self._connections = self._supervisor.start(plan, self.spec.hosts)
 
     def create_hosts(self) -> None:
         self.start_hosts()
@@ -80,10 +80,10 @@ class LocalCluster(Cluster):
 
     def destroy(self) -> None:
         self.disconnect()
-        self._keeper.stop()
+        self._supervisor.stop()
 
     def kill_processes(self, node: str) -> None:
-        self._keeper.tell(["kill-steps", self.log_path(self.daemon("slurmd", node))])
+        self._supervisor.tell(["kill-steps", self.log_path(self.daemon("slurmd", node))])
 
     def unpack_tools(self, server_host: str) -> None:
         layout = self.layout

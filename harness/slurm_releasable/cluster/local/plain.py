@@ -15,7 +15,7 @@ from typing import Any
 from slurm_releasable.cluster.layout import Layout
 from slurm_releasable.cluster.local.cluster import LocalCluster, as_one_user, layout_fields
 from slurm_releasable.cluster.local.installation import Installation
-from slurm_releasable.cluster.local.keeper.folder import NAME_PREFIX
+from slurm_releasable.cluster.local.supervisor.folder import NAME_PREFIX
 from slurm_releasable.cluster.spec import ClusterSpec, File
 from slurm_releasable.errors import SetupError
 

@@ -4,7 +4,7 @@ import pytest
 
 from slurm_releasable.replay import fidelity
 from slurm_releasable.replay.plan import Plan, PlannedJob
-from slurm_releasable.replay.promises import Watch
+from slurm_releasable.replay.promises import Checker
 from slurm_releasable.replay.recording import Recording
 from slurm_releasable.replay.runner import trace_seconds_left
 from slurm_releasable.replay.site import Node, Partition, Site
@@ -24,7 +24,7 @@ class Story:
         partitions = {"low": Partition(("n1",), 1), "urgent": Partition(("n1",), 2)}
         plan = Plan(jobs, Site({"n1": Node(4)}), partitions, TOKENS)
         self.recording = Recording(plan, "releasable")
-        self.watch = Watch(self.recording, speed=1)
+        self.checker = Checker(self.recording, speed=1)
         for index, job in enumerate(jobs):
             self.recording.add({"kind": "submitted", "job": index, "time": job.submit})
         self.happens(0, LONG, "RUNNING", "begin")
@@ -39,7 +39,7 @@ class Story:
 
     def poll(self, time, used=0):
         self.recording.add({"kind": "poll", "time": time, "licenses": {"a": [used, 10]}, "load": 1})
-        self.watch.check()
+        self.checker.check()
 
     def hand_over(self):
         self.happens(10, LONG, "SUSPENDED", "stop")
@@ -48,7 +48,7 @@ class Story:
         self.happens(62, URGENT, "COMPLETED", "done")
 
     def violations(self, finished=False):
-        return "; ".join(self.watch.violations(self.recording.as_run(), finished))
+        return "; ".join(self.checker.violations(self.recording.as_run(), finished))
 
 
 @pytest.fixture
@@ -89,16 +89,16 @@ def test_a_stranded_victim_is_found_and_ends_the_replay(story):
     assert story.violations() == ""
     story.poll(80)
     assert story.violations() == "at 62 s, job long stays suspended with its tokens and cores free"
-    assert not story.watch.stalled
+    assert not story.checker.stalled
     story.poll(900)
-    assert story.watch.stalled
+    assert story.checker.stalled
 
 
 def test_a_skip_of_the_clock_is_no_stall(story):
     story.happens(20, LONG, "COMPLETED", "done")
     story.recording.add({"kind": "submitted", "job": URGENT, "time": 90_000})
     story.poll(90_010)
-    assert not story.watch.stalled
+    assert not story.checker.stalled
 
 
 def test_a_hold_that_never_ends(story):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import IO
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay.trace import event_log, sacct_json, sacct_text, swf
-from slurm_releasable.replay.trace.model import Trace, TraceJob
 from slurm_releasable.slurm.text import MAX_LINE_CHARACTERS, open_text
+from slurm_releasable.trace import event_log, sacct_json, sacct_text, swf
+from slurm_releasable.trace.model import Trace, TraceJob
 
 DEFAULT_TRACE = Path(__file__).with_name("default.sacct")
 _HEAD_CHARACTERS = 128 * 1024

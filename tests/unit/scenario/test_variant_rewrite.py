@@ -1,7 +1,7 @@
 import pytest
 
 from slurm_releasable.cluster.spec import ClusterSpec, File
-from slurm_releasable.scenario.dialect import Dialect
+from slurm_releasable.scenario.variant_rewrite import VariantRewrite
 
 SPEC = ClusterSpec(
     "NodeName=n[1-3] CPUs=4 Gres=gpu:1\nGresTypes=gpu\nLicenses=abaqus:10,matlab:2\n"
@@ -10,8 +10,8 @@ SPEC = ClusterSpec(
     "PartitionName=urgent Nodes=n1 PriorityTier=2\n",
     {"releasable.conf": File("LicenseName=DEFAULT ReleaseDelay=1\nLicenseName=abaqus\n")},
 )
-GRES = Dialect.of(SPEC, {"tokens": "gres"})
-QOS = Dialect.of(SPEC, {"preempt": "qos"})
+GRES = VariantRewrite.of(SPEC, {"tokens": "gres"})
+QOS = VariantRewrite.of(SPEC, {"preempt": "qos"})
 
 
 def test_a_releasable_license_becomes_a_gres_of_the_first_node():

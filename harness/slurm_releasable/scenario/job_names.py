@@ -30,7 +30,7 @@ def task_numbers(job: Job) -> list[int]:
     return [n for a, b, step in ranges for n in range(int(a), int(b or a) + 1, int(step or 1))]
 
 
-class Roster:
+class JobNames:
     """A name that is used again means the latest such job."""
 
     def __init__(self, history: History) -> None:

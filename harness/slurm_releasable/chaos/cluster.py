@@ -21,7 +21,7 @@ _COUNT = f"/usr/local/bin/releasable license-server --free --feature {SERVED} --
 
 
 @dataclass(frozen=True)
-class World:
+class ChaosCluster:
     cores: int
     grace: int
     """With a suspend_grace_time of 0, solvers must be told to let go by a node hook."""
@@ -32,15 +32,15 @@ class World:
     youngest_first: bool
 
     @classmethod
-    def draw(cls, dice: random.Random) -> Self:
-        grace = dice.choice((0, 0, 1))
+    def draw(cls, rng: random.Random) -> Self:
+        grace = rng.choice((0, 0, 1))
         return cls(
-            cores=dice.choice((16, 32, 32)),
+            cores=rng.choice((16, 32, 32)),
             grace=grace,
-            backup=dice.random() < 0.4,
-            counts_memory=dice.random() < 0.5,
-            outside_use=dice.random() < 0.3 or not grace,
-            youngest_first=dice.random() < 0.5,
+            backup=rng.random() < 0.4,
+            counts_memory=rng.random() < 0.5,
+            outside_use=rng.random() < 0.3 or not grace,
+            youngest_first=rng.random() < 0.5,
         )
 
     def cluster(self) -> dict[str, Any]:

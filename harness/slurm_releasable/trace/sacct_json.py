@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay.trace.model import Trace, TraceJob
-from slurm_releasable.replay.trace.values import read_licenses, without_totals
+from slurm_releasable.trace.model import Trace, TraceJob
+from slurm_releasable.trace.values import read_licenses, without_totals
 
 MAX_CHARACTERS = 256 * 1024 * 1024
 # Slurm's NO_VAL and INFINITE, which releases before 23.02 print as they are.

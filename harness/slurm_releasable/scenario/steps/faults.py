@@ -1,17 +1,13 @@
 """Steps that break a cluster, and those that mend it."""
 
 import time
-from typing import TYPE_CHECKING
 
 from slurm_releasable.errors import SetupError
-from slurm_releasable.scenario.actions import Action
 from slurm_releasable.scenario.expectations import check_outcome, daemon_named
 from slurm_releasable.scenario.model import Step
 from slurm_releasable.scenario.promises import BrokenPromiseError
+from slurm_releasable.scenario.steps.context import Action, StepContext
 from slurm_releasable.scenario.values import NotYetError, check_text
-
-if TYPE_CHECKING:
-    from slurm_releasable.scenario.session import Session
 
 _TAKEOVER_SECONDS = 120.0
 # Past MessageTimeout. Until then Slurm retries its launches and kills, which would hit a job's
@@ -22,18 +18,18 @@ DOWN_SECONDS = 11.0
 _STALE_REPLY_SECONDS = 4.0
 
 
-def _stop(session: "Session", step: Step) -> None:
-    cluster = session.cluster
+def _stop(context: StepContext, step: Step) -> None:
+    cluster = context.cluster
     daemon = daemon_named(cluster, step.value)
-    session.observer.check_daemons(daemon.name)
+    context.observer.check_daemons(daemon.name)
     ran = daemon.name in cluster.expected_up
     kill = cluster.stop_daemon(daemon, step.action == "kill" or step.keys.get("signal") == "KILL")
     if ran and not kill and daemon.name.startswith("slurmctld") and cluster.daemon_state(daemon)[1]:
         raise BrokenPromiseError("controller", f"at shutdown, {cluster.describe_failure(daemon)}")
 
 
-def _start(session: "Session", step: Step) -> None:
-    cluster = session.cluster
+def _start(context: StepContext, step: Step) -> None:
+    cluster = context.cluster
     daemon = daemon_named(cluster, step.value)
 
     def primary_answers() -> None:
@@ -51,8 +47,8 @@ def _start(session: "Session", step: Step) -> None:
             # The fault lasts until it answers; a backup takes 30 s to give control back.
             cluster.faults.add(daemon.name)
             if len(cluster.spec.controllers) > 1 and daemon == cluster.daemon("slurmctld"):
-                session.wait_for(primary_answers, _TAKEOVER_SECONDS, slurm=False)
-            session.wait_for(lambda: None, _TAKEOVER_SECONDS)
+                context.wait_for(primary_answers, _TAKEOVER_SECONDS, slurm=False)
+            context.wait_for(lambda: None, _TAKEOVER_SECONDS)
             cluster.faults.discard(daemon.name)
         return
 
@@ -62,40 +58,40 @@ def _start(session: "Session", step: Step) -> None:
 
     earlier = len(cluster.read_file(cluster.output_path(daemon)) or "")
     cluster.start_daemon(daemon, wait=False)
-    session.wait_for(has_exited, session.deadline_of(step), slurm=False)
+    context.wait_for(has_exited, context.deadline_of(step), slurm=False)
     output = (cluster.read_file(cluster.output_path(daemon)) or "")[earlier:]
     check_text(f"what {daemon.name} printed", step.keys["fails"], output)
 
 
-def _restart(session: "Session", step: Step) -> None:
-    _stop(session, step)
-    _start(session, step)
+def _restart(context: StepContext, step: Step) -> None:
+    _stop(context, step)
+    _start(context, step)
 
 
-def _node_down(session: "Session", step: Step) -> None:
-    session.cluster.crash_node(step.value)
-    session.pause(_STALE_REPLY_SECONDS)
+def _node_down(context: StepContext, step: Step) -> None:
+    context.cluster.crash_node(step.value)
+    context.pause(_STALE_REPLY_SECONDS)
     command = ["scontrol", "update", f"NodeName={step.value}", "State=DOWN", "Reason=scenario"]
-    check_outcome("scontrol", {}, session.cluster.run(command))
-    session.downed_at[step.value] = time.monotonic()
+    check_outcome("scontrol", {}, context.cluster.run(command))
+    context.downed_at[step.value] = time.monotonic()
 
 
-def _node_up(session: "Session", step: Step) -> None:
+def _node_up(context: StepContext, step: Step) -> None:
     def is_healthy() -> None:
-        slurm = session.history.slurm
+        slurm = context.history.slurm
         if not slurm.is_healthy(step.value):
             raise NotYetError(f"{step.value} to be up", slurm.nodes[step.value])
 
-    if downed_at := session.downed_at.pop(step.value, None):
-        session.pause(max(0, downed_at + DOWN_SECONDS - time.monotonic()))
-    _start(session, step)
+    if downed_at := context.downed_at.pop(step.value, None):
+        context.pause(max(0, downed_at + DOWN_SECONDS - time.monotonic()))
+    _start(context, step)
     # It fails if the node has come back by itself.
-    session.cluster.run(["scontrol", "update", f"NodeName={step.value}", "State=RESUME"])
-    session.wait_for(is_healthy, session.deadline_of(step))
+    context.cluster.run(["scontrol", "update", f"NodeName={step.value}", "State=RESUME"])
+    context.wait_for(is_healthy, context.deadline_of(step))
 
 
-def _fail_over(session: "Session", step: Step) -> None:
-    cluster = session.cluster
+def _fail_over(context: StepContext, step: Step) -> None:
+    cluster = context.cluster
     primary = cluster.daemon("slurmctld")
     if step.value == "takeover":
         # The primary shuts itself down.
@@ -103,7 +99,7 @@ def _fail_over(session: "Session", step: Step) -> None:
         cluster.expected_up.pop(primary.name, None)
         check_outcome("scontrol takeover", {}, cluster.run(["scontrol", "takeover"]))
     cluster.stop_daemon(primary, kill=step.value == "kill")
-    session.wait_for(lambda: None, _TAKEOVER_SECONDS)
+    context.wait_for(lambda: None, _TAKEOVER_SECONDS)
 
 
 ACTIONS: dict[str, Action] = {
@@ -111,8 +107,8 @@ ACTIONS: dict[str, Action] = {
     "kill": _stop,
     "start": _start,
     "restart": _restart,
-    "cut-off": lambda session, step: session.cluster.cut_off(step.value),
-    "reconnect": lambda session, step: session.cluster.reconnect(step.value),
+    "cut-off": lambda context, step: context.cluster.cut_off(step.value),
+    "reconnect": lambda context, step: context.cluster.reconnect(step.value),
     "node-down": _node_down,
     "node-up": _node_up,
     "fail-over": _fail_over,

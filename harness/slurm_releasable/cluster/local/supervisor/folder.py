@@ -1,4 +1,4 @@
-"""The folder of a cluster that has no namespaces, and what a killed keeper left of one."""
+"""The folder of a cluster that has no namespaces, and what a killed supervisor left of one."""
 
 import contextlib
 import fcntl
@@ -47,7 +47,7 @@ def owned(folder: Path) -> Iterator[None]:
 
 
 def remove_abandoned(parent: Path) -> Iterator[Path]:
-    """This user's folders that no keeper has locked, with the processes that ran from them."""
+    """This user's folders that no supervisor has locked, with the processes that ran from them."""
     for folder in parent.glob(f"{NAME_PREFIX}*"):
         with contextlib.suppress(OSError):
             if folder.lstat().st_uid == os.geteuid() and (folder / _MARKER).exists():

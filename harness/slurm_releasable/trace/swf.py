@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from slurm_releasable.replay.trace.model import Trace, TraceJob
+from slurm_releasable.trace.model import Trace, TraceJob
 
 _FIELDS = 18
 _STATES = {0: "FAILED", 1: "COMPLETED", 5: "CANCELLED"}

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay.trace import sacct_columns
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.sacct_columns import canonical, is_header
+from slurm_releasable.trace import sacct_columns
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.sacct_columns import canonical, is_header
 
 _HEADER_WITHIN_LINES = 50
 _SAMPLE_ROWS = 400

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from slurm_releasable.replay.trace.model import Trace, TraceJob
 from slurm_releasable.report.from_events import run_from_events
 from slurm_releasable.report.model import JobHistory
 from slurm_releasable.slurm.events import parse_events
+from slurm_releasable.trace.model import Trace, TraceJob
 
 
 def read(trace: Trace, lines: Iterator[tuple[int, str]]) -> Iterator[TraceJob]:

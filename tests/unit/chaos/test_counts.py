@@ -1,6 +1,6 @@
 import json
 
-from slurm_releasable.chaos.tally import count_events
+from slurm_releasable.chaos.counts import count_events
 
 
 def counts(*lines):

@@ -1,4 +1,4 @@
-"""The harness's end of a cluster's keeper."""
+"""The harness's end of a cluster's supervisor."""
 
 import contextlib
 import json
@@ -13,7 +13,7 @@ from typing import Any
 from slurm_releasable.cluster.connection import AGENT_ARGUMENTS, Connection
 from slurm_releasable.errors import SetupError
 
-_START = "import sys; sys.path.insert(0, sys.argv[1]); from keeper.main import main; main()"
+_START = "import sys; sys.path.insert(0, sys.argv[1]); from supervisor.main import main; main()"
 
 
 def _connection(host: str, channel: socket.socket) -> Connection:
@@ -25,7 +25,7 @@ def _connection(host: str, channel: socket.socket) -> Connection:
     return Connection(host, channel.sendall, chunks(), lambda: channel.shutdown(socket.SHUT_RDWR))
 
 
-class Keeper:
+class Supervisor:
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
         self._lock = threading.Lock()

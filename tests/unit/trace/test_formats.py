@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay.trace import sacct_json
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.reader import DEFAULT_TRACE, read_jobs
-from slurm_releasable.replay.trace.summary import summarize
+from slurm_releasable.trace import sacct_json
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.reader import DEFAULT_TRACE, read_jobs
+from slurm_releasable.trace.summary import summarize
 
 DATA = Path(__file__).parents[4] / "shared/data/traces"
 MIDNIGHT = 1772409600

@@ -45,7 +45,7 @@ def _steps_with_open(text: str) -> list[int]:
 
 
 def started_from(folder: Path) -> list[int]:
-    """All of a cluster whose keeper has gone. slurmstepd overwrites its environment."""
+    """All of a cluster whose supervisor has gone. slurmstepd overwrites its environment."""
     setting = os.fsencode(f"SLURM_CONF={folder}/etc/slurm/slurm.conf")
     found = _steps_with_open(f"{folder}/")
     for pid, _, _ in _living():

@@ -22,14 +22,14 @@ def _line(statement: list[Setting], without: tuple[str, ...] = ()) -> str:
 
 
 @dataclass(frozen=True)
-class Dialect:
+class VariantRewrite:
     as_gres: frozenset[str] = frozenset()
     """The licenses that become GRES of the first node."""
     as_qos: dict[str, str] = field(default_factory=dict)
     """For each partition that becomes a QOS, the options that stand for it."""
 
     @classmethod
-    def of(cls, spec: ClusterSpec, variant: dict[str, str]) -> "Dialect":
+    def of(cls, spec: ClusterSpec, variant: dict[str, str]) -> "VariantRewrite":
         as_gres: set[str] = set()
         if variant.get("tokens") == "gres":
             heads = (line[0] for line in releasable_settings(spec))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from slurm_releasable.replay.trace import values
+from slurm_releasable.trace import values
 
 _T = TypeVar("_T")
 

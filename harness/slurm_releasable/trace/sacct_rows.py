@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from slurm_releasable.replay.trace import sacct_columns
-from slurm_releasable.replay.trace.model import Trace
-from slurm_releasable.replay.trace.sacct_layout import Layout, cut, split
+from slurm_releasable.trace import sacct_columns
+from slurm_releasable.trace.model import Trace
+from slurm_releasable.trace.sacct_layout import Layout, cut, split
 
 Row = tuple[int, list[str]]
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from slurm_releasable.replay.trace.model import Trace, TraceJob
-from slurm_releasable.replay.trace.sacct_columns import EXPORT_COMMAND
-from slurm_releasable.replay.trace.values import is_token, write_date
+from slurm_releasable.trace.model import Trace, TraceJob
+from slurm_releasable.trace.sacct_columns import EXPORT_COMMAND
+from slurm_releasable.trace.values import is_token, write_date
 
 VERSION = 1
 _MOST_NAMES = 1000

@@ -15,7 +15,7 @@ FOLDER = "/build"
 SLURM_SOURCE = "/usr/src/slurm"
 
 
-class Workshop(Hosts):
+class BuildContainer(Hosts):
     """Commands run in /build, which is a volume and so faster than the container's own files."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Workshop(Hosts):
                 name=f"releasable-{name}",
                 stdin_open=True,
                 volumes=[FOLDER],
-                labels=inventory.labels(name, keep=False) | {inventory.HOST: "workshop"},
+                labels=inventory.labels(name, keep=False) | {inventory.HOST: "build"},
                 host_config=api().create_host_config(
                     network_mode=None if network else "none", log_config={"type": "none"}
                 )
@@ -54,13 +54,15 @@ class Workshop(Hosts):
 
 
 @contextlib.contextmanager
-def workshop(image: str, network: bool = False, **host_config: object) -> Iterator[Workshop]:
+def build_container(
+    image: str, network: bool = False, **host_config: object
+) -> Iterator[BuildContainer]:
     """`host_config` has further fields of Docker's HostConfig."""
     name = f"build-{os.urandom(4).hex()}"
-    shop = Workshop()
+    container = BuildContainer()
     try:
-        shop.start_container(image, name, network, **host_config)
-        yield shop
+        container.start_container(image, name, network, **host_config)
+        yield container
     finally:
         inventory.remove(name)
-        shop.disconnect()
+        container.disconnect()

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay.trace import sacct_columns, values
-from slurm_releasable.replay.trace.model import Trace, TraceJob
-from slurm_releasable.replay.trace.sacct_layout import find_layout
-from slurm_releasable.replay.trace.sacct_rows import DelimitedRows, Row, fixed_rows
+from slurm_releasable.trace import sacct_columns, values
+from slurm_releasable.trace.model import Trace, TraceJob
+from slurm_releasable.trace.sacct_layout import find_layout
+from slurm_releasable.trace.sacct_rows import DelimitedRows, Row, fixed_rows
 
 _IS_ID = re.compile(sacct_columns.JOB_ID).fullmatch
 _STEP_NAMES = ("batch", "extern", "interactive")
