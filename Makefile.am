@@ -2,6 +2,7 @@ ACLOCAL_AMFLAGS = -I build-aux
 
 # Automake's own definitions would clash with those in Slurm's config.h.
 DEFS = -D_GNU_SOURCE= -DRELEASABLE_VERSION='"$(VERSION)"'
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/plugins/select/cons_tres_releasable
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
 EXTRA_DIST = README.md docs etc man
@@ -57,17 +58,17 @@ plugin_LTLIBRARIES = \
 	proctrack_cgroup_releasable.la
 
 select_cons_tres_releasable_la_SOURCES = $(controller_sources)
-select_cons_tres_releasable_la_CPPFLAGS = $(slurm_includes)
+select_cons_tres_releasable_la_CPPFLAGS = $(AM_CPPFLAGS) $(slurm_includes)
 select_cons_tres_releasable_la_LDFLAGS = $(plugin_ldflags)
 select_cons_tres_releasable_la_LIBADD = libshared.la libstock.la
 
 proctrack_linuxproc_releasable_la_SOURCES = $(node_sources)
-proctrack_linuxproc_releasable_la_CPPFLAGS = $(slurm_includes) -DWRAPPED='"linuxproc"'
+proctrack_linuxproc_releasable_la_CPPFLAGS = $(AM_CPPFLAGS) $(slurm_includes) -DWRAPPED='"linuxproc"'
 proctrack_linuxproc_releasable_la_LDFLAGS = $(plugin_ldflags)
 proctrack_linuxproc_releasable_la_LIBADD = libshared.la
 
 proctrack_cgroup_releasable_la_SOURCES = $(node_sources)
-proctrack_cgroup_releasable_la_CPPFLAGS = $(slurm_includes) -DWRAPPED='"cgroup"'
+proctrack_cgroup_releasable_la_CPPFLAGS = $(AM_CPPFLAGS) $(slurm_includes) -DWRAPPED='"cgroup"'
 proctrack_cgroup_releasable_la_LDFLAGS = $(plugin_ldflags)
 proctrack_cgroup_releasable_la_LIBADD = libshared.la
 

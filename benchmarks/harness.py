@@ -17,7 +17,7 @@ from slurm_releasable.cluster.spec import ClusterSpec, File, Select
 from slurm_releasable.errors import SetupError
 
 _THREE_HOSTS = "NodeName=n[1-2] CPUs=4\nPartitionName=low Nodes=ALL Default=YES\nLicenses=abaqus:10"
-_EDITED = "src/plugins/select/cons_tres_releasable/slurm/placement.c"
+_EDITED = "src/plugins/select/cons_tres_releasable/slurm/schedule/placement.c"
 
 
 def _seconds_to_ready(select: Select) -> float:

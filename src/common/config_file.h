@@ -3,7 +3,7 @@
 #ifndef RELEASABLE_CONFIG_FILE_H
 #define RELEASABLE_CONFIG_FILE_H
 
-#include "../plugins/select/cons_tres_releasable/core/config.h"
+#include "common/config.h"
 
 #define CONFIG_FILE_NAME "releasable.conf"
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "hook_call.h"
+#include "common/hook_call.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../plugins/select/cons_tres_releasable/core/text.h"
+#include "common/text.h"
 
 /* A user's long text must not make execve() fail. */
 #define LONGEST_VALUE 32768

@@ -4,7 +4,7 @@
 #ifndef RELEASABLE_HOOK_CALL_H
 #define RELEASABLE_HOOK_CALL_H
 
-#include "program.h"
+#include "common/program.h"
 
 /* Owns all its strings but `hook` and `cause`. Any but `hook` may be NULL. */
 struct hook_call {

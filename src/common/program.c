@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "program.h"
+#include "common/program.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "spawn.h"
-#include "trust.h"
+#include "common/spawn.h"
+#include "common/trust.h"
 
 #define LONGEST_NAP 100
 #define TIME_TO_DIE SECONDS(2)
@@ -111,7 +111,7 @@ static void _follow(struct child *child, msec_t time_limit,
 			return;
 		}
 		nap = _read_output(&output, nap) ? 1 :
-						   least(2 * nap, LONGEST_NAP);
+						   min64(2 * nap, LONGEST_NAP);
 	}
 	while ((output.total <= PROGRAM_MAX_OUTPUT) && _read_output(&output, 0))
 		;

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "../plugins/select/cons_tres_releasable/core/base.h"
+#include "common/util.h"
 
 #define PROGRAM_KEPT_OUTPUT 4096
 #define PROGRAM_MAX_OUTPUT (1024 * 1024)

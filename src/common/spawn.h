@@ -3,7 +3,7 @@
 #ifndef RELEASABLE_SPAWN_H
 #define RELEASABLE_SPAWN_H
 
-#include "program.h"
+#include "common/program.h"
 
 struct child {
 	pid_t pid; /* also of its process group */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "trust.h"
+#include "common/trust.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base.h"
+#include "common/util.h"
 
 extern int failed_checks;
 

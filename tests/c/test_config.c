@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "check.h"
-#include "core/config.h"
+#include "common/config.h"
 
 static struct config config;
 static struct conf_error error;

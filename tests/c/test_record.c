@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "check.h"
-#include "core/record.h"
+#include "common/record.h"
 
 /* Sites have this text in their saved jobs: it must always read the same. */
 #define VERSION_1 \
@@ -24,22 +24,22 @@ static void _replaced(const char *comment, const struct record *record,
 static void _version_1(void)
 {
 	struct record record;
-	const struct story *story = &record.story;
+	const struct saved_state *saved = &record.saved;
 
 	CHECK_NUMBER(record_parse("bb said hi " VERSION_1, &record),
 		     RECORD_FOUND);
-	CHECK_NUMBER(story->phase, PHASE_WAITING);
+	CHECK_NUMBER(saved->phase, PHASE_WAITING);
 	CHECK_NUMBER(record_tokens(&record, "license/abaqus@flex"), 10);
 	CHECK_NUMBER(record_tokens(&record, "gres/license:ansys"), 2);
-	CHECK_NUMBER(story->other, 12);
-	CHECK((story->victim_count == 2) && (story->victims[1] == 4));
-	CHECK((story->cause == CAUSE_SERVER) &&
-	      (story->why == CAUSE_PREEMPTED));
-	CHECK_NUMBER(story->since, SECONDS(1772352000));
-	CHECK_NUMBER(story->retry_at, SECONDS(1772352060));
-	CHECK((story->suspends == 2) && (story->rollbacks == 1));
-	CHECK_NUMBER(story->flags, FLAG_CORELESS | FLAG_LET_GO);
-	CHECK_TEXT(story->note, "a b]%");
+	CHECK_NUMBER(saved->other, 12);
+	CHECK((saved->victim_count == 2) && (saved->victims[1] == 4));
+	CHECK((saved->cause == CAUSE_SERVER) &&
+	      (saved->why == CAUSE_PREEMPTED));
+	CHECK_NUMBER(saved->since, SECONDS(1772352000));
+	CHECK_NUMBER(saved->retry_at, SECONDS(1772352060));
+	CHECK((saved->suspends == 2) && (saved->rollbacks == 1));
+	CHECK_NUMBER(saved->flags, FLAG_CORELESS | FLAG_LET_GO);
+	CHECK_TEXT(saved->note, "a b]%");
 
 	_replaced(NULL, &record, VERSION_1);
 	_replaced("Slurm's [own] text", &record,
@@ -57,8 +57,8 @@ static void _later_fields_are_skipped(void)
 				  "new=1 flags=new,held cause=cores]",
 				  &record),
 		     RECORD_FOUND);
-	CHECK_NUMBER(record.story.flags, FLAG_HELD);
-	CHECK_NUMBER(record.story.why, CAUSE_CORES);
+	CHECK_NUMBER(record.saved.flags, FLAG_HELD);
+	CHECK_NUMBER(record.saved.why, CAUSE_CORES);
 }
 
 static void _damage(void)

@@ -3,7 +3,7 @@
 #ifndef RELEASABLE_NODE_H
 #define RELEASABLE_NODE_H
 
-#include "../select/cons_tres_releasable/slurm/compat.h"
+#include "common/compat.h"
 
 #include "src/slurmd/slurmd/slurmd.h"
 #include "src/slurmd/slurmstepd/slurmstepd_job.h"

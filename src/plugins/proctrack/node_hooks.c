@@ -3,9 +3,9 @@
 
 #include "src/common/env.h"
 
-#include "../../common/config_file.h"
-#include "../../common/hook_call.h"
-#include "../select/cons_tres_releasable/core/record.h"
+#include "common/config_file.h"
+#include "common/hook_call.h"
+#include "common/record.h"
 
 /* A step logs to its user's stderr as well, but only errors. */
 #define TELL(...) info("releasable: " __VA_ARGS__)
@@ -52,11 +52,11 @@ static void _guess_gres(const stepd_step_rec_t *step, struct record *record)
 		const gres_job_state_t *gres = state->gres_data;
 		char *tres = xstrdup_printf(GRES_PREFIX "%s", state->gres_name);
 
-		record_add_tokens(record, tres, most(gres->total_gres, 1));
+		record_add_tokens(record, tres, max64(gres->total_gres, 1));
 		if (gres->type_name) {
 			xstrfmtcat(tres, ":%s", gres->type_name);
 			record_add_tokens(record, tres,
-					  most(gres->total_gres, 1));
+					  max64(gres->total_gres, 1));
 		}
 		xfree(tres);
 	}
@@ -150,9 +150,9 @@ extern void node_hooks_run(const struct config *config, enum hook hook,
 							  step->cwd),
 			.resource = mem_copy_string(resource->tres),
 			.count = _count_of(&record, resource),
-			.cause = cause_names[record.story.why],
-			.other = record.story.other,
-			.note = mem_copy_string(record.story.note),
+			.cause = cause_names[record.saved.why],
+			.other = record.saved.other,
+			.note = mem_copy_string(record.saved.note),
 		};
 		_run(&call, step);
 		hook_call_free(&call);

@@ -5,7 +5,7 @@
 
 #include "node.h"
 
-#include "../select/cons_tres_releasable/core/config.h"
+#include "common/config.h"
 
 /* Reads this node's releasable.conf. True, and to be freed, if it has such
  * hooks. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/record.h"
+#include "common/record.h"
 #include "target.h"
 
 /* A name that a record cannot carry would strand its holders at a restart. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/record.h"
+#include "common/record.h"
 #include "target.h"
 
 /* Whatever reads as a record is written so that it reads the same again. */

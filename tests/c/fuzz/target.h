@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base.h"
+#include "common/util.h"
 
 #define REQUIRE(condition) ((condition) ? (void) 0 : abort())
 

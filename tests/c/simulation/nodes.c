@@ -12,7 +12,7 @@ static msec_t _delay(enum happening_kind kind, const struct effect *effect)
 		return random_below(4);
 	if (kind == HOOK_ENDS)
 		return one_in(4) ? effect->duration :
-				   random_below(least(effect->duration, 3000));
+				   random_below(min64(effect->duration, 3000));
 	return random_below(3000);
 }
 
@@ -77,7 +77,7 @@ static int64_t _server_free(bool of_gres)
 			free_tokens -=
 				of_gres ? (job->tokens[1] + job->tokens[2]) :
 					  job->tokens[0];
-	return most(0, free_tokens);
+	return max64(0, free_tokens);
 }
 
 static void _end_hook(const struct effect *run)
@@ -85,7 +85,7 @@ static void _end_hook(const struct effect *run)
 	bool is_gres = run->count && (run->resource == world.pools[1].resource);
 	struct hook_result result = {
 		.job_id = run->job_id,
-		.ticket = run->ticket,
+		.request_id = run->request_id,
 		.resource = world.pools[is_gres].resource,
 		.server_free = _server_free(is_gres),
 		.note = "handle 7",
@@ -93,7 +93,7 @@ static void _end_hook(const struct effect *run)
 
 	if (!world.is_calm && one_in(6))
 		result.outcome = one_in(2) ? HOOK_SAID_NO : HOOK_BROKE;
-	machine_hook_ended(&world.ledger, &result);
+	handover_hook_ended(&world.ledger, &result);
 }
 
 /* Slurm kills what it does not know; that is all that a recovery waits for. */
@@ -141,9 +141,9 @@ static void _happen(struct happening *happening)
 		return;
 	case ANSWER_ARRIVES:
 		plugin_read_facts();
-		machine_nodes_answered(&world.ledger, job->id,
-				       happening->effect.ticket,
-				       happening->seen);
+		handover_nodes_answered(&world.ledger, job->id,
+					happening->effect.request_id,
+					happening->seen);
 		break;
 	case HOOK_ENDS:
 		plugin_read_facts();
@@ -190,14 +190,14 @@ extern void nodes_pass_time(msec_t duration)
 	while (!failed_checks) {
 		struct happening *next = _earliest(), happening;
 		msec_t at =
-			least(world.ledger.wake_at, next ? next->at : NEVER);
+			min64(world.ledger.wake_at, next ? next->at : NEVER);
 
 		if (world.wants_schedule)
 			at = world.now;
 		if (at >= end)
 			break;
 		passes = (at > world.now) ? 0 : passes;
-		world.ledger.now = world.now = most(world.now, at);
+		world.ledger.now = world.now = max64(world.now, at);
 
 		if (next && (next->at <= world.now)) {
 			happening = *next;

@@ -11,13 +11,13 @@ extern struct holder *plugin_holder(const struct job *job)
 	return ledger_find(&world.ledger, job->id);
 }
 
-extern size_t plugin_shares(const struct job *job, struct share *shares)
+extern size_t plugin_shares(const struct job *job, struct token_alloc *allocs)
 {
 	size_t count = 0;
 
 	for (int pool = 0; pool < POOLS; pool++)
 		if (job->tokens[pool])
-			shares[count++] = (struct share){
+			allocs[count++] = (struct token_alloc){
 				.pool = world.pools[pool],
 				.count = job->tokens[pool],
 				.total = POOL_SIZE,
@@ -28,10 +28,10 @@ extern size_t plugin_shares(const struct job *job, struct share *shares)
 
 extern struct holder *plugin_add_holder(const struct job *job)
 {
-	struct share *shares = mem_zeroed(POOLS, sizeof(*shares));
+	struct token_alloc *allocs = mem_zeroed(POOLS, sizeof(*allocs));
 
-	return ledger_add(&world.ledger, job->id, shares,
-			  plugin_shares(job, shares));
+	return ledger_add(&world.ledger, job->id, allocs,
+			  plugin_shares(job, allocs));
 }
 
 static enum cores _cores(const struct job *job)
@@ -42,11 +42,11 @@ static enum cores _cores(const struct job *job)
 		if ((other->cores != job->cores) || (other->rank <= job->rank))
 			continue;
 		if (other->slurm.state == COMPLETING)
-			cores = most(cores, CORES_CLEARING);
+			cores = max64(cores, CORES_CLEARING);
 		else if ((other->slurm.state == RUNNING) ||
 			 ((other->slurm.state == SUSPENDED) &&
 			  plugin_holder(other) &&
-			  (plugin_holder(other)->story.phase ==
+			  (plugin_holder(other)->saved.phase ==
 			   PHASE_REACQUIRING)))
 			cores = CORES_TAKEN;
 	}
@@ -75,7 +75,7 @@ extern void plugin_read_facts(void)
 		const struct job *job = _job(holder->job_id);
 		const struct job *outranker = slurm_outranker(job);
 
-		holder->facts = (struct facts){
+		holder->info = (struct holder_info){
 			.status = _status(job),
 			.rank = job->rank,
 			.cpus = 1,
@@ -86,10 +86,10 @@ extern void plugin_read_facts(void)
 			.cores = _cores(job),
 			.outranked_by = outranker ? outranker->id : 0,
 		};
-		for (size_t j = 0; j < holder->share_count; j++)
-			holder->shares[j].free =
+		for (size_t j = 0; j < holder->alloc_count; j++)
+			holder->allocs[j].free =
 				POOL_SIZE -
-				used[holder->shares[j].pool.node + 1];
+				used[holder->allocs[j].pool.node + 1];
 	}
 }
 
@@ -107,9 +107,9 @@ extern void plugin_keep_books(void)
 			job->charged = effect.kind == EFFECT_CHARGE;
 		} else if (effect.kind == EFFECT_SAVE) {
 			job->slurm.has_record = holder->has_record;
-			job->slurm.story = holder->has_record ?
-						   holder->story :
-						   (struct story){ 0 };
+			job->slurm.saved = holder->has_record ?
+						   holder->saved :
+						   (struct saved_state){ 0 };
 		} else if (effect.kind == EFFECT_EVENT) {
 			SAY("job %u is %s (event %d, %s)", job->id,
 			    phase_names[effect.phase], effect.event,
@@ -156,7 +156,7 @@ static void _act(const struct effect *effect, struct job *job)
 							       RESUME_ARRIVES,
 			     job, NULL);
 		break;
-	case EFFECT_ROLL_CALL:
+	case EFFECT_REQUEST_REGISTRATION:
 		if (!job->is_cut_off && job->slurm.launched &&
 		    (job->processes == ABSENT))
 			slurm_end(job, ENDING_KILLED, job->requeueable);
@@ -198,6 +198,6 @@ extern void plugin_pass(void)
 {
 	_flush_actions();
 	plugin_read_facts();
-	machine_advance(&world.ledger);
+	handover_advance(&world.ledger);
 	_flush_actions();
 }

@@ -26,19 +26,19 @@ extern const struct job *slurm_outranker(const struct job *job)
 /* Through text, as a real restart does. */
 static void _restore(struct job *job)
 {
-	struct record record = { .story = job->slurm.story };
+	struct record record = { .saved = job->slurm.saved };
 	struct holder *holder = plugin_add_holder(job);
 	char *comment = NULL;
 
 	if (job->slurm.has_record) {
-		holder->story = job->slurm.story;
+		holder->saved = job->slurm.saved;
 		holder_to_record(holder, &record);
-		holder->story = (struct story){ 0 };
+		holder->saved = (struct saved_state){ 0 };
 		comment = record_replace(NULL, &record);
 		CHECK_NUMBER(record_parse(comment, &record), RECORD_FOUND);
 	}
 	plugin_read_facts();
-	machine_restore(&world.ledger, holder, comment ? &record : NULL);
+	handover_restore(&world.ledger, holder, comment ? &record : NULL);
 	job->charged = holder->charged;
 	free(comment);
 }
@@ -115,7 +115,7 @@ static bool _has_cores_for(const struct job *job)
 
 static void _start(struct job *job)
 {
-	struct story earlier = job->slurm.story;
+	struct saved_state earlier = job->slurm.saved;
 	struct holder *holder;
 
 	SAY("job %u is allocated", job->id);
@@ -125,7 +125,7 @@ static void _start(struct job *job)
 	job->gang_suspended_it = false;
 	holder = plugin_add_holder(job);
 	plugin_read_facts();
-	machine_started(&world.ledger, holder, &earlier);
+	handover_started(&world.ledger, holder, &earlier);
 	plugin_keep_books();
 	if (job->slurm.launched)
 		nodes_launch(job);
@@ -134,30 +134,33 @@ static void _start(struct job *job)
 
 static void _try_to_start(struct job *job)
 {
-	struct share wants[POOLS];
+	struct token_alloc wants[POOLS];
 	size_t count = plugin_shares(job, wants);
-	msec_t retry_at = job->slurm.story.retry_at;
+	msec_t retry_at = job->slurm.saved.retry_at;
 	struct verdict verdict;
-	struct bid bid;
+	struct token_request request;
 
 	plugin_read_facts();
-	bid_open(&bid, &world.ledger, retry_at);
+	request_open(&request, &world.ledger, retry_at);
 	FOR_EACH(other, world.jobs)
 		if (is_active(other) && (other->rank < job->rank))
-			bid_outranks(&bid, plugin_holder(other), true, false);
-	verdict = bid_judge(&bid, wants, count);
+			request_outranks(&request, plugin_holder(other), true,
+					 false);
+	verdict = request_judge(&request, wants, count);
 	if (verdict.refusal) {
-		bid_refused(&bid, verdict.refusal, retry_at);
+		request_refused(&request, verdict.refusal, retry_at);
 	} else if (verdict.needs_victims) {
-		for (size_t i = 0; i < bid.candidate_count; i++)
-			bid.candidates[i].loses_cores =
-				world.jobs[bid.candidates[i].holder->job_id - 1]
+		for (size_t i = 0; i < request.candidate_count; i++)
+			request.candidates[i].loses_cores =
+				world.jobs[request.candidates[i]
+						   .holder->job_id -
+					   1]
 					.cores == job->cores;
-		bid_choose(&bid, wants, count);
-		machine_preempt(&bid, job->id);
+		request_choose(&request, wants, count);
+		handover_preempt(&request, job->id);
 		plugin_keep_books();
 	}
-	bid_close(&bid);
+	request_close(&request);
 	if (!verdict.refusal)
 		_start(job);
 }
@@ -181,8 +184,8 @@ extern void slurm_suspend(struct job *job, bool by_operator)
 		return;
 
 	plugin_read_facts();
-	if (machine_suspending(&world.ledger, plugin_holder(job),
-			       by_operator)) {
+	if (handover_suspending(&world.ledger, plugin_holder(job),
+				by_operator)) {
 		SAY("job %u is suspended%s", job->id,
 		    by_operator ? " by hand" : "");
 		job->slurm.state = SUSPENDED;
@@ -199,7 +202,7 @@ extern void slurm_resume(struct job *job, bool by_operator)
 		return;
 
 	plugin_read_facts();
-	if (machine_resuming(&world.ledger, plugin_holder(job), by_operator) ==
+	if (handover_resuming(&world.ledger, plugin_holder(job), by_operator) ==
 	    RESUME_NOW) {
 		SAY("job %u is resumed%s", job->id,
 		    by_operator ? " by hand" : "");
@@ -215,7 +218,7 @@ extern void slurm_end(struct job *job, enum ending ending, bool requeue)
 	if (!is_active(job))
 		return;
 	SAY("job %u ends%s", job->id, requeue ? ", to be requeued" : "");
-	machine_ended(&world.ledger, plugin_holder(job), ending);
+	handover_ended(&world.ledger, plugin_holder(job), ending);
 	job->slurm.state = COMPLETING;
 	job->slurm.requeued = requeue;
 	job->slurm.priority_is_zero = false;

@@ -133,7 +133,7 @@ static bool _is_at_rest(void)
 	FOR_EACH(job, world.jobs) {
 		enum state state = job->slurm.state;
 		enum phase phase = is_active(job) ?
-					   plugin_holder(job)->story.phase :
+					   plugin_holder(job)->saved.phase :
 					   PHASE_ENDED;
 
 		if ((state == COMPLETING) ||
@@ -239,7 +239,7 @@ int main(int argc, char **argv)
 		CHECK(world.events[event] > count / 100);
 
 	if ((count >= 1000) && !failed_checks)
-		CHECK(least(world.missed_stops, world.orphans) > count / 200);
+		CHECK(min64(world.missed_stops, world.orphans) > count / 200);
 
 	ledger_free(&world.ledger);
 	free(world.happenings);

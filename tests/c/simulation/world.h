@@ -8,7 +8,7 @@
 #define RELEASABLE_WORLD_H
 
 #include "../check.h"
-#include "core/machine.h"
+#include "core/handover/handover.h"
 
 #define JOBS 6
 #define POOLS 3 /* a license, and a GRES on two nodes */
@@ -24,7 +24,7 @@ struct saved {
 	bool launched;
 	bool priority_is_zero;
 	bool has_record;
-	struct story story;
+	struct saved_state saved;
 };
 
 struct job {
@@ -112,7 +112,7 @@ extern void slurm_run_gang(void);
 /* plugin.c: what slurm/ does in the product. */
 extern struct holder *plugin_holder(const struct job *job);
 extern struct holder *plugin_add_holder(const struct job *job);
-extern size_t plugin_shares(const struct job *job, struct share *shares);
+extern size_t plugin_shares(const struct job *job, struct token_alloc *allocs);
 extern void plugin_read_facts(void);
 extern void plugin_keep_books(void);
 extern void plugin_pass(void);

@@ -10,10 +10,10 @@ from slurm_releasable.errors import InputError
 from slurm_releasable.slurm.releasable_conf import DEFAULT_RELEASE_TIMEOUT, read_releasable_conf
 
 REPOSITORY = Path(__file__).parents[3]
-CORE = REPOSITORY / "src/plugins/select/cons_tres_releasable/core"
+CORE = REPOSITORY / "src/common"
 READER = r"""
 #include <stdio.h>
-#include "config.h"
+#include "common/config.h"
 
 int main(void)
 {
@@ -67,9 +67,9 @@ FILES = [
 @pytest.fixture(scope="module")
 def plugin_reader(tmp_path_factory):
     program = tmp_path_factory.mktemp("reader") / "reader"
-    names = ("base", "text", "words", "config", "conf_syntax", "conf_values")
+    names = ("util", "text", "enums", "config", "conf_syntax", "conf_values")
     sources = [CORE / f"{name}.c" for name in names]
-    command = ["cc", "-D_GNU_SOURCE", "-I", CORE, *sources, "-xc", "-", "-o", program]
+    command = ["cc", "-D_GNU_SOURCE", "-I", CORE.parent, *sources, "-xc", "-", "-o", program]
     subprocess.run(command, input=READER.encode(), check=True)
     return program
 

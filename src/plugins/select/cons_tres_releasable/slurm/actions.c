@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "actions.h"
+#include "slurm/actions.h"
 
-#include "bookkeeping.h"
-#include "cores.h"
-#include "hold.h"
-#include "hooks.h"
-#include "orphans.h"
-#include "probe.h"
+#include "slurm/bookkeeping.h"
+#include "slurm/job/cores.h"
+#include "slurm/job/launch_hold.h"
+#include "slurm/rpc/hooks.h"
+#include "slurm/job/orphans.h"
+#include "slurm/rpc/step_query.h"
 
 static void _send_to_nodes(bitstr_t *nodes, uint16_t type, void *body)
 {
@@ -30,7 +30,7 @@ static void _send_to_nodes(bitstr_t *nodes, uint16_t type, void *body)
 	agent_queue_request(request);
 }
 
-extern void actions_roll_call(bitstr_t *nodes)
+extern void actions_request_registration(bitstr_t *nodes)
 {
 	if (!nodes || (bit_ffs(nodes) < 0))
 		return;
@@ -59,13 +59,13 @@ static void _clear_down_nodes(const struct holder *holder)
 {
 	bitstr_t *nodes = orphans_nodes(holder);
 
-	if (holder->watch.seen & SEEN_RUNNING)
-		actions_roll_call(nodes);
+	if (holder->process.seen & SEEN_RUNNING)
+		actions_request_registration(nodes);
 	FREE_NULL_BITMAP(nodes);
 }
 
 /* An aborted step reports no end, which would finish a requeued job. */
-static void _sweep(const struct holder *holder, job_record_t *job)
+static void _abort_steps(const struct holder *holder, job_record_t *job)
 {
 	signal_tasks_msg_t *message;
 	bitstr_t *nodes = NULL;
@@ -86,14 +86,14 @@ static void _sweep(const struct holder *holder, job_record_t *job)
 }
 
 static void _ask_for_remains(const struct holder *holder, job_record_t *job,
-			     uint32_t ticket)
+			     uint32_t request_id)
 {
 	/* At a registration, Slurm spares a job that has only just ended. */
-	if (!holder->facts.kill_in_doubt)
+	if (!holder->info.kill_in_doubt)
 		_clear_down_nodes(holder);
 	else if (job)
-		_sweep(holder, job);
-	probe_remains(holder, ticket);
+		_abort_steps(holder, job);
+	step_query_remains(holder, request_id);
 }
 
 static void _suspend_or_resume(job_record_t *job, uint16_t operation)
@@ -134,7 +134,7 @@ static void _cancel(const struct holder *holder, job_record_t *job)
 	char *message =
 		xstrdup_printf("Cancelled: its tokens were not released "
 			       "(%s), and it cannot be requeued",
-			       cause_names[holder->story.cause]);
+			       cause_names[holder->saved.cause]);
 
 	srun_user_message(job, message);
 	job_signal(job, SIGKILL, 0, 0, false);
@@ -154,7 +154,7 @@ static void _requeue(struct holder *holder, job_record_t *job)
 	}
 	/* It has had no credential, so there is none to wait out. */
 	job->details->begin_time = time(NULL) + 1;
-	ledger.schedule_at = least(ledger.schedule_at, ledger.now + SECONDS(2));
+	ledger.schedule_at = min64(ledger.schedule_at, ledger.now + SECONDS(2));
 }
 
 static void _act_on_holder(const struct effect *effect, struct holder *holder,
@@ -189,15 +189,15 @@ static void _act_on_holder(const struct effect *effect, struct holder *holder,
 		     job);
 		_tell_nodes(job, false);
 		break;
-	case EFFECT_ROLL_CALL:
-		actions_roll_call(job->node_bitmap);
+	case EFFECT_REQUEST_REGISTRATION:
+		actions_request_registration(job->node_bitmap);
 		break;
-	case EFFECT_SWEEP:
-		_sweep(holder, job);
+	case EFFECT_ABORT_STEPS:
+		_abort_steps(holder, job);
 		break;
 	case EFFECT_ASK_NODES:
 		orphans_expire(holder);
-		probe_job(job, holder, effect->ticket);
+		step_query_job(job, holder, effect->request_id);
 		break;
 	default:
 		break;
@@ -229,7 +229,7 @@ extern void actions_flush(void)
 		else if (effect.kind == EFFECT_RUN_HOOK)
 			hooks_run(&effect, holder, job);
 		else if (holder && (effect.kind == EFFECT_ASK_FOR_REMAINS))
-			_ask_for_remains(holder, job, effect.ticket);
+			_ask_for_remains(holder, job, effect.request_id);
 		else if (holder && (effect.kind == EFFECT_REPORT_ORPHAN))
 			orphans_report(holder);
 		else if (job && (effect.kind == EFFECT_JOIN_GANG))

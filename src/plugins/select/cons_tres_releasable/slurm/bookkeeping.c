@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "bookkeeping.h"
+#include "slurm/bookkeeping.h"
 
-#include "comment.h"
-#include "events.h"
-#include "gres_recount.h"
-#include "hold.h"
-#include "license_pools.h"
+#include "slurm/job/comment.h"
+#include "slurm/log/events.h"
+#include "slurm/tres/gres_recount.h"
+#include "slurm/job/launch_hold.h"
+#include "slurm/tres/license_pools.h"
 
 static bool _is_milestone(enum event event)
 {
@@ -19,7 +19,7 @@ static void _carry_out(const struct effect *effect, struct holder *holder,
 	switch (effect->kind) {
 	case EFFECT_CHARGE:
 	case EFFECT_UNCHARGE:
-		shares_move(holder, job, effect->kind == EFFECT_CHARGE);
+		allocs_move(holder, job, effect->kind == EFFECT_CHARGE);
 		break;
 	case EFFECT_SAVE:
 		comment_save(holder, job);

@@ -3,13 +3,13 @@
  * The entry points that differ from select/cons_tres. They only route; all the
  * others are Slurm's own, linked in unchanged.
  */
-#include "admission.h"
-#include "event_log.h"
-#include "lifecycle.h"
-#include "shutdown.h"
-#include "startup.h"
-#include "stock.h"
-#include "worker.h"
+#include "slurm/schedule/job_test.h"
+#include "slurm/log/event_log.h"
+#include "slurm/job/callbacks.h"
+#include "slurm/startup/shutdown.h"
+#include "slurm/startup/startup.h"
+#include "slurm/stock.h"
+#include "slurm/worker.h"
 
 EXPORTED const char plugin_name[] =
 	"Trackable resources with releasable licenses";
@@ -70,40 +70,40 @@ EXPORTED int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 		.will_run = will_run,
 	};
 
-	return admission_test(&test);
+	return job_test_run(&test);
 }
 
 EXPORTED int select_p_job_begin(job_record_t *job)
 {
 	int rc = stock_job_begin(job);
 
-	return rc ? rc : admission_begin(job);
+	return rc ? rc : job_test_begin(job);
 }
 
 EXPORTED int select_p_select_nodeinfo_set(job_record_t *job)
 {
-	return ledger_is_ready ? lifecycle_start(job) : startup_add_job(job);
+	return ledger_is_ready ? on_job_start(job) : startup_add_job(job);
 }
 
 EXPORTED int select_p_job_resized(job_record_t *job, node_record_t *node)
 {
-	return ledger_is_ready ? lifecycle_resize(job, node) :
+	return ledger_is_ready ? on_job_resize(job, node) :
 				 stock_job_resized(job, node);
 }
 
 EXPORTED int select_p_job_fini(job_record_t *job)
 {
-	return ledger_is_ready ? lifecycle_end(job) : stock_job_fini(job);
+	return ledger_is_ready ? on_job_end(job) : stock_job_fini(job);
 }
 
 EXPORTED int select_p_job_suspend(job_record_t *job, bool indefinite)
 {
-	return ledger_is_ready ? lifecycle_suspend(job, indefinite) :
+	return ledger_is_ready ? on_job_suspend(job, indefinite) :
 				 startup_suspend(job, indefinite);
 }
 
 EXPORTED int select_p_job_resume(job_record_t *job, bool indefinite)
 {
-	return ledger_is_ready ? lifecycle_resume(job, indefinite) :
+	return ledger_is_ready ? on_job_resume(job, indefinite) :
 				 startup_resume(job, indefinite);
 }

@@ -3,7 +3,7 @@
 #ifndef RELEASABLE_STOCK_H
 #define RELEASABLE_STOCK_H
 
-#include "controller.h"
+#include "slurm/plugin_state.h"
 
 extern int stock_init(void);
 extern fini_result_t stock_fini(void);

@@ -1,31 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "worker.h"
+#include "slurm/worker.h"
 
 #include <sys/prctl.h>
 
-#include "actions.h"
-#include "comment.h"
-#include "facts.h"
-#include "lane.h"
-#include "lifecycle.h"
-#include "recovery.h"
+#include "slurm/actions.h"
+#include "slurm/job/comment.h"
+#include "slurm/job/job_info.h"
+#include "slurm/rpc/thread_pool.h"
+#include "slurm/job/callbacks.h"
+#include "slurm/startup/recovery.h"
 
 /* More passes follow at once, but others get Slurm's locks in between. */
 #define LONGEST_TURN 2
 #define SCAN_INTERVAL SECONDS(1)
 #define STANDBY_POLL 50
 
-struct letter {
+struct reply {
 	uint32_t job_id;
-	uint32_t ticket;
+	uint32_t request_id;
 	unsigned seen;
-	struct hook_run *hook; /* NULL for an answer from the nodes */
+	struct hook_task *hook; /* NULL for an answer from the nodes */
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static struct letter *mailbox;
-static size_t letter_count;
+static struct reply *replies;
+static size_t reply_count;
 static msec_t next_pass = NEVER;
 static bool started, stopping;
 
@@ -38,27 +38,27 @@ static bool _is_in_control(void)
 	       slurmctld_config.thread_id_save;
 }
 
-static void _read_mail(void)
+static void _read_replies(void)
 {
-	struct letter *letters;
+	struct reply *taken;
 	size_t count;
 
 	pthread_mutex_lock(&mutex);
-	letters = mailbox;
-	count = letter_count;
-	mailbox = NULL;
-	letter_count = 0;
+	taken = replies;
+	count = reply_count;
+	replies = NULL;
+	reply_count = 0;
 	pthread_mutex_unlock(&mutex);
 
 	for (size_t i = 0; i < count; i++) {
-		if (letters[i].hook)
-			hooks_finish(letters[i].hook);
+		if (taken[i].hook)
+			hooks_finish(taken[i].hook);
 		else
-			machine_nodes_answered(&ledger, letters[i].job_id,
-					       letters[i].ticket,
-					       letters[i].seen);
+			handover_nodes_answered(&ledger, taken[i].job_id,
+						taken[i].request_id,
+						taken[i].seen);
 	}
-	free(letters);
+	free(taken);
 }
 
 static void _renew_marks(void)
@@ -67,7 +67,7 @@ static void _renew_marks(void)
 		const struct holder *holder = ledger.moving[i];
 		job_record_t *job = find_job_record(holder->job_id);
 
-		if (!job || (holder->story.phase == PHASE_ENDED))
+		if (!job || (holder->saved.phase == PHASE_ENDED))
 			continue;
 		/* Slurm would take a batch job that no node reports for lost.
 		 */
@@ -83,13 +83,13 @@ static void _pass(void)
 	ledger_enter();
 	if (ledger.now >= next_scan) {
 		next_scan = ledger.now + SCAN_INTERVAL;
-		lifecycle_find_new_holders();
+		find_new_holders();
 		_renew_marks();
 	}
-	facts_read_all();
-	_read_mail();
+	job_info_read_all();
+	_read_replies();
 	actions_flush();
-	machine_advance(&ledger);
+	handover_advance(&ledger);
 	recovery_advance();
 	actions_flush();
 }
@@ -117,7 +117,7 @@ static msec_t _take_turn(void)
 			_pass();
 		while ((ledger.wake_at <= ledger.now) &&
 		       (clock_now() < began + LONGEST_TURN));
-		next = most(ledger.wake_at, clock_now() + 1);
+		next = max64(ledger.wake_at, clock_now() + 1);
 		if (!ledger.config.resource_count && !ledger.recovering)
 			next = NEVER;
 		debug2("releasable: held Slurm's locks for %" PRId64
@@ -127,7 +127,7 @@ static msec_t _take_turn(void)
 	/* What this turn's own callbacks asked for is in `next` already. */
 	pthread_mutex_lock(&mutex);
 	next_pass =
-		letter_count && (next != NEVER) && _is_in_control() ? 0 : next;
+		reply_count && (next != NEVER) && _is_in_control() ? 0 : next;
 	pthread_mutex_unlock(&mutex);
 	unlock_slurmctld(locks);
 	return NEVER;
@@ -155,7 +155,7 @@ static void *_work(void *unused)
 			pthread_mutex_unlock(&mutex);
 			next = _take_turn();
 			pthread_mutex_lock(&mutex);
-			next_pass = least(next_pass, next);
+			next_pass = min64(next_pass, next);
 		}
 	}
 	pthread_mutex_unlock(&mutex);
@@ -165,7 +165,7 @@ static void *_work(void *unused)
 extern void worker_start(void)
 {
 	pthread_mutex_lock(&mutex);
-	if (!started && !(started = lane_start_thread(_work, NULL)))
+	if (!started && !(started = thread_pool_start_thread(_work, NULL)))
 		fatal("releasable: cannot start the worker thread");
 	pthread_mutex_unlock(&mutex);
 	worker_wake(0);
@@ -195,21 +195,22 @@ extern void worker_scan_soon(void)
 	ledger.wake_at = 0;
 }
 
-static void _post(struct letter letter)
+static void _post(struct reply reply)
 {
 	pthread_mutex_lock(&mutex);
-	APPEND(mailbox, letter_count, letter);
+	APPEND(replies, reply_count, reply);
 	pthread_mutex_unlock(&mutex);
 	worker_wake(0);
 }
 
-extern void worker_post_answer(uint32_t job_id, uint32_t ticket, unsigned seen)
+extern void worker_post_answer(uint32_t job_id, uint32_t request_id,
+			       unsigned seen)
 {
-	_post((struct letter){
-		.job_id = job_id, .ticket = ticket, .seen = seen });
+	_post((struct reply){
+		.job_id = job_id, .request_id = request_id, .seen = seen });
 }
 
-extern void worker_post_hook(struct hook_run *run)
+extern void worker_post_hook(struct hook_task *run)
 {
-	_post((struct letter){ .hook = run });
+	_post((struct reply){ .hook = run });
 }

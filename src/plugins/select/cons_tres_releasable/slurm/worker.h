@@ -4,7 +4,7 @@
 #ifndef RELEASABLE_WORKER_H
 #define RELEASABLE_WORKER_H
 
-#include "hooks.h"
+#include "slurm/rpc/hooks.h"
 
 extern void worker_start(void);
 extern void worker_stop(void);
@@ -15,9 +15,10 @@ extern void worker_wake(msec_t moment);
 /* Has the next pass look for new holders. Needs the job write lock. */
 extern void worker_scan_soon(void);
 
-extern void worker_post_answer(uint32_t job_id, uint32_t ticket, unsigned seen);
+extern void worker_post_answer(uint32_t job_id, uint32_t request_id,
+			       unsigned seen);
 
 /* Takes `run` over. */
-extern void worker_post_hook(struct hook_run *run);
+extern void worker_post_hook(struct hook_task *run);
 
 #endif

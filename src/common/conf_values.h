@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kinds of value that releasable.conf holds. Each fills `error` if it
+ * fails. */
+#ifndef RELEASABLE_CONF_VALUES_H
+#define RELEASABLE_CONF_VALUES_H
+
+#include "common/conf_syntax.h"
+
+/* Seconds, MM:SS, HH:MM:SS or D-HH:MM:SS. */
+extern bool conf_duration(const struct conf_pair *pair, int least_seconds,
+			  msec_t *duration, struct conf_error *error);
+
+/* A whole number, or UNLIMITED. */
+extern bool conf_count(const struct conf_pair *pair, int64_t *count,
+		       struct conf_error *error);
+
+extern bool conf_either(const struct conf_pair *pair, const char *no,
+			const char *yes, bool *choice,
+			struct conf_error *error);
+
+/* An absolute path, which replaces `*path`; an empty value leaves NULL. */
+extern bool conf_path(const struct conf_pair *pair, char **path,
+		      struct conf_error *error);
+
+extern bool conf_check_name(const char *name, bool is_gres, int line,
+			    struct conf_error *error);
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* releasable.conf, parsed. docs/releasable-conf.md describes the keys. */
+#ifndef RELEASABLE_CONFIG_H
+#define RELEASABLE_CONFIG_H
+
+#include "common/conf_syntax.h"
+#include "common/enums.h"
+
+#define CONFIG_VERSION 1
+#define CONFIG_MAX_BYTES (1024 * 1024)
+#define CONFIG_MAX_RESOURCES 256
+#define RESOURCE_MAX_NAME 128
+
+#define LICENSE_PREFIX "license/"
+#define GRES_PREFIX "gres/"
+
+enum mode { MODE_ENFORCE, MODE_OBSERVE, MODE_QUIESCE, MODE_COUNT };
+
+extern const char *const mode_names[MODE_COUNT];
+
+struct resource {
+	char *tres; /* "license/abaqus" or "gres/license:abaqus" */
+	bool is_gres;
+	bool retired; /* only a job's record still names it: take back, never
+			 lend */
+	int line;
+	uint32_t gres_id; /* for the caller: Slurm's number for a GRES name */
+	char *hooks[HOOK_COUNT];
+	msec_t release_delay;
+	msec_t release_timeout;
+	msec_t hook_timeout;
+	msec_t down_node_delay;
+	msec_t min_run_time;
+	int64_t max_suspends;
+	bool proceed;
+	bool suspend_interactive;
+};
+
+struct config {
+	enum mode mode;
+	char *event_log;
+	char *event_program;
+	struct resource **resources;
+	size_t resource_count;
+};
+
+/*
+ * On failure `config` names no resource, but keeps an EventLog that came
+ * before the error, so that the error can be logged there.
+ */
+extern bool config_parse(struct config *config, const char *text, size_t length,
+			 struct conf_error *error);
+extern void config_free(struct config *config);
+
+extern struct resource *config_find(const struct config *config,
+				    const char *tres);
+
+/* As config_find(), but adds a retired resource if there is none. */
+extern struct resource *config_find_or_retire(struct config *config,
+					      const char *tres);
+
+/* The name without its TRES prefix. */
+extern const char *resource_name(const struct resource *resource);
+
+#endif

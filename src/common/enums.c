@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "common/enums.h"
+
+const char *const phase_names[PHASE_COUNT] = {
+	[PHASE_RUNNING] = "RUNNING",	     [PHASE_PENDING] = "PENDING",
+	[PHASE_HOLDING] = "HOLDING",	     [PHASE_DRAINING] = "DRAINING",
+	[PHASE_RELEASED] = "RELEASED",	     [PHASE_WAITING] = "WAITING",
+	[PHASE_REACQUIRING] = "REACQUIRING", [PHASE_ENDED] = "ENDED",
+};
+
+const char *const cause_names[CAUSE_COUNT] = {
+	[CAUSE_PREEMPTED] = "preempted",
+	[CAUSE_CORES] = "cores",
+	[CAUSE_OPERATOR] = "operator",
+	[CAUSE_RECOVERED] = "recovered",
+	[CAUSE_SLICE] = "slice",
+	[CAUSE_TOKENS] = "tokens",
+	[CAUSE_SERVER] = "server",
+	[CAUSE_HOOK] = "hook",
+	[CAUSE_NODE] = "node",
+	[CAUSE_TIMEOUT] = "timeout",
+	[CAUSE_NO_VICTIMS] = "no-victims",
+	[CAUSE_PROTECTED] = "protected",
+	[CAUSE_CLAIMED] = "claimed",
+	[CAUSE_RESOURCES] = "resources",
+	[CAUSE_BACKOFF] = "backoff",
+	[CAUSE_QUIESCED] = "quiesced",
+};
+
+const char *const hook_names[HOOK_COUNT] = {
+	[HOOK_PRE_SUSPEND] = "PreSuspend",
+	[HOOK_POST_RESUME] = "PostResume",
+	[HOOK_POST_SUSPEND] = "PostSuspend",
+	[HOOK_PRE_RESUME] = "PreResume",
+	[HOOK_POST_CANCEL] = "PostCancel",
+	[HOOK_COUNT_PROGRAM] = "CountProgram",
+};

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Phases, causes and hooks, under the names that users see. */
+#ifndef RELEASABLE_ENUMS_H
+#define RELEASABLE_ENUMS_H
+
+enum phase {
+	PHASE_RUNNING,
+	PHASE_PENDING,
+	PHASE_HOLDING,
+	PHASE_DRAINING,
+	PHASE_RELEASED,
+	PHASE_WAITING,
+	PHASE_REACQUIRING,
+	PHASE_ENDED,
+	PHASE_COUNT
+};
+
+/* docs/formats.md says what each means. */
+enum cause {
+	CAUSE_NONE,
+	CAUSE_PREEMPTED,
+	CAUSE_CORES,
+	CAUSE_OPERATOR,
+	CAUSE_RECOVERED,
+	CAUSE_SLICE,
+	CAUSE_TOKENS,
+	CAUSE_SERVER,
+	CAUSE_HOOK,
+	CAUSE_NODE,
+	CAUSE_TIMEOUT,
+	CAUSE_NO_VICTIMS,
+	CAUSE_PROTECTED,
+	CAUSE_CLAIMED,
+	CAUSE_RESOURCES,
+	CAUSE_BACKOFF,
+	CAUSE_QUIESCED,
+	CAUSE_COUNT
+};
+
+enum hook {
+	HOOK_PRE_SUSPEND,
+	HOOK_POST_RESUME,
+	HOOK_POST_SUSPEND,
+	HOOK_PRE_RESUME,
+	HOOK_POST_CANCEL,
+	HOOK_COUNT_PROGRAM,
+	HOOK_COUNT
+};
+
+extern const char *const phase_names[PHASE_COUNT];
+extern const char *const cause_names[CAUSE_COUNT]; /* NULL for CAUSE_NONE */
+extern const char *const hook_names[HOOK_COUNT];
+
+#endif

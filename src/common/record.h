@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The record in a job's SystemComment. docs/formats.md has the format. */
+#ifndef RELEASABLE_RECORD_H
+#define RELEASABLE_RECORD_H
+
+#include "common/config.h"
+
+#define RECORD_VERSION 1
+#define RECORD_MAX_RESOURCES 16
+#define RECORD_MAX_VICTIMS 16
+#define RECORD_MAX_NOTE 512
+
+enum record_flag {
+	FLAG_UNLAUNCHED = 1
+		<< 0, /* allocated, but it has never had a process */
+	FLAG_CORELESS = 1 << 1, /* scontrol suspend gave its cores away */
+	FLAG_LET_GO = 1 << 2, /* the license server has shown its tokens free */
+	FLAG_HELD = 1 << 3, /* its priority was 0 before it was suspended */
+	FLAG_LENT = 1 << 4, /* it ended while it was not charged */
+	FLAG_CLEANUP = 1 << 5, /* PostCancel is due */
+	FLAG_UNSURE = 1 << 6, /* a resume may still be on its way to a node */
+	FLAG_STOPPED = 1 << 7, /* its nodes have confirmed the stop */
+};
+
+/* What the ledger knows of a job that Slurm does not, and must save. */
+struct saved_state {
+	enum phase phase;
+	enum cause cause; /* why it is in this phase */
+	enum cause why; /* why it was last suspended */
+	uint32_t other; /* the job that it was last suspended for */
+	uint32_t victims[RECORD_MAX_VICTIMS];
+	size_t victim_count;
+	msec_t since;
+	uint32_t suspends;
+	uint32_t rollbacks;
+	msec_t retry_at;
+	msec_t spared_until; /* since a handover of its tokens failed */
+	unsigned flags;
+	char note[RECORD_MAX_NOTE + 1];
+};
+
+struct record {
+	struct saved_state saved;
+	struct {
+		char tres[RESOURCE_MAX_NAME + 1];
+		int64_t count;
+	} tokens[RECORD_MAX_RESOURCES];
+	size_t token_count;
+};
+
+enum record_result { RECORD_ABSENT, RECORD_FOUND, RECORD_DAMAGED };
+
+/* `comment` may be NULL. `record` is all zero unless one is found. */
+extern enum record_result record_parse(const char *comment,
+				       struct record *record);
+
+/*
+ * `comment` with its record replaced by `record`, or removed if that is NULL.
+ * Returns NULL for no text at all; free() the rest.
+ */
+extern char *record_replace(const char *comment, const struct record *record);
+
+/* A cheap test for the record of a job that is pending for `cause`. */
+extern bool record_is_pending(const char *comment, enum cause cause);
+extern bool record_is_present(const char *comment);
+
+/* Adds to the resource's count. Fails when the record is full. */
+extern bool record_add_tokens(struct record *record, const char *tres,
+			      int64_t count);
+extern int64_t record_tokens(const struct record *record, const char *tres);
+
+#endif

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurm/log/event_log.h"
+
+#include <fcntl.h>
+
+#include "slurm/rpc/hooks.h"
+#include "slurm/rpc/thread_pool.h"
+
+#define EVENT_LOG_VERSION 1
+#define EVENT_PROGRAM_LIMIT SECONDS(30)
+#define COMPLAINT_INTERVAL SECONDS(60)
+
+struct entry {
+	struct text json; /* without its closing brace */
+	bool with_user;
+	uid_t uid;
+	char *path;
+	struct hook_call call;
+};
+
+/* One thread each, so that events keep their order. */
+static struct thread_pool file_thread = THREAD_POOL(1, 100000);
+static struct thread_pool program_thread = THREAD_POOL(1, 10000);
+
+static bool _may_complain(msec_t *last)
+{
+	if (clock_now() < *last + COMPLAINT_INTERVAL)
+		return false;
+	*last = clock_now();
+	return true;
+}
+
+static void _free_entry(struct entry *entry)
+{
+	hook_call_free(&entry->call);
+	free(entry->json.chars);
+	free(entry->path);
+	free(entry);
+}
+
+static void _complete(struct entry *entry)
+{
+	if (entry->with_user) {
+		char *user = uid_to_string(entry->uid);
+
+		text_add(&entry->json, ",\"user\":");
+		text_add_json(&entry->json, user);
+		xfree(user);
+	}
+	text_add(&entry->json, "}");
+}
+
+static void _append_to_file(void *argument)
+{
+	static msec_t complained_at;
+	struct entry *entry = argument;
+	int fd;
+
+	_complete(entry);
+	text_add(&entry->json, "\n");
+	fd = open(entry->path,
+		  O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0640);
+	if (((fd < 0) || (write(fd, entry->json.chars, entry->json.length) !=
+			  (ssize_t) entry->json.length)) &&
+	    _may_complain(&complained_at))
+		error("releasable: cannot write EventLog %s: %m", entry->path);
+	if (fd >= 0)
+		close(fd);
+	_free_entry(entry);
+}
+
+static void _give_to_program(void *argument)
+{
+	struct entry *entry = argument;
+	struct program_result outcome;
+	char *summary;
+
+	_complete(entry);
+	hook_call_set(&entry->call, "RELEASABLE_EVENT_JSON", entry->json.chars);
+	hooks_execute(&entry->call, &outcome);
+	summary = hook_call_summary(&entry->call, &outcome);
+	if (!outcome.exited || outcome.status)
+		error("releasable: %s", summary);
+	else
+		info("releasable: %s", summary);
+	free(summary);
+	_free_entry(entry);
+}
+
+static void _add_number(struct text *json, const char *name, int64_t number,
+			bool is_set)
+{
+	if (is_set)
+		text_add(json, ",\"%s\":%" PRId64, name, number);
+	else
+		text_add(json, ",\"%s\":null", name);
+}
+
+static struct entry *_new_entry(const struct event_line *line)
+{
+	struct entry *entry = mem_zeroed(1, sizeof(*entry));
+	struct text *json = &entry->json;
+
+	text_add(json, "{\"v\":%d,\"time\":%" PRId64 ".%03d,\"event\":\"%s\"",
+		 EVENT_LOG_VERSION, ledger.now / 1000,
+		 (int) (ledger.now % 1000), line->event);
+	_add_number(json, "job", line->job_id, line->job_id);
+	text_add(json, ",\"resource\":");
+	text_add_json(json, line->resource);
+	_add_number(json, "count", line->count, line->count >= 0);
+	text_add(json, ",\"cause\":");
+	text_add_json(json, line->cause);
+	_add_number(json, "other", line->other, line->other);
+	text_add(json, "%s", line->more ? line->more : "");
+	entry->with_user = line->with_user && line->job;
+	entry->uid = line->job ? line->job->user_id : 0;
+	return entry;
+}
+
+static void _submit(struct thread_pool *pool, void (*run)(void *),
+		    struct entry *entry, const char *receiver)
+{
+	static msec_t complained_at;
+
+	if (thread_pool_submit(pool, run, entry))
+		return;
+	if (_may_complain(&complained_at))
+		error("releasable: %s cannot keep up; dropping events",
+		      receiver);
+	_free_entry(entry);
+}
+
+extern void event_log_write(const struct event_line *line)
+{
+	struct entry *entry;
+
+	if (ledger.config.event_log) {
+		entry = _new_entry(line);
+		entry->path = mem_copy_string(ledger.config.event_log);
+		_submit(&file_thread, _append_to_file, entry, "EventLog");
+	}
+	if (ledger.config.event_program) {
+		entry = _new_entry(line);
+		entry->call = (struct hook_call){
+			.hook = "EventProgram",
+			.command = mem_copy_string(ledger.config.event_program),
+			.time_limit = EVENT_PROGRAM_LIMIT,
+			.resource = mem_copy_string(line->resource),
+			.count = max64(line->count, 0),
+			.cause = line->cause,
+			.other = line->other,
+		};
+		hooks_describe_job(&entry->call, line->job);
+		hook_call_set(&entry->call, "RELEASABLE_EVENT", line->event);
+		_submit(&program_thread, _give_to_program, entry,
+			"EventProgram");
+	}
+}
+
+extern void event_log_flush(void)
+{
+	for (int tries = 100; tries && !thread_pool_is_idle(&file_thread);
+	     tries--)
+		usleep(10000);
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurm/rpc/hooks.h"
+
+#include <ctype.h>
+
+#include "slurm/log/events.h"
+#include "slurm/rpc/thread_pool.h"
+#include "slurm/worker.h"
+
+#define NOTE_PREFIX "RELEASABLE_NOTE="
+#define SEARCH_PATH \
+	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+/* Apart, so that hooks that hang cannot keep a count from running. */
+static struct thread_pool hook_threads = THREAD_POOL(64, 0);
+static struct thread_pool count_threads = THREAD_POOL(8, 0);
+
+extern void hooks_describe_job(struct hook_call *call, const job_record_t *job)
+{
+	if (!job)
+		return;
+	call->job_id = job->job_id;
+	call->uid = job->user_id;
+	call->job_name = mem_copy_string(job->name);
+	call->job_comment = mem_copy_string(job->comment);
+	call->nodes = mem_copy_string(job->nodes);
+	if (job->details)
+		call->work_dir = mem_copy_string(job->details->work_dir);
+	if (job->mail_user)
+		hook_call_set(call, "RELEASABLE_MAIL_USER", job->mail_user);
+}
+
+extern void hooks_execute(struct hook_call *call,
+			  struct program_result *outcome)
+{
+	char *user = call->job_id ? uid_to_string(call->uid) : NULL;
+	char *slurm_conf_path = get_extra_conf_path("slurm.conf");
+	struct program program = { .trusted_uid = slurm_conf.slurm_user_id };
+
+	hook_call_set(call, "PATH", SLURM_PREFIX "/bin:" SEARCH_PATH);
+	hook_call_set(call, "SLURM_CONF",
+		      getenv("SLURM_CONF") ? getenv("SLURM_CONF") :
+					     slurm_conf_path);
+	hook_call_run(call, user, &program, outcome);
+	xfree(slurm_conf_path);
+	xfree(user);
+}
+
+static void _read_note(const char *output, char *note)
+{
+	for (const char *line = output; line; line = strchr(line, '\n')) {
+		line += *line == '\n';
+		if (xstrncmp(line, NOTE_PREFIX, strlen(NOTE_PREFIX)))
+			continue;
+		line += strlen(NOTE_PREFIX);
+		snprintf(note, RECORD_MAX_NOTE + 1, "%.*s",
+			 (int) strcspn(line, "\r\n"), line);
+	}
+}
+
+static bool _read_count(const char *output, int64_t *count)
+{
+	size_t length;
+
+	output += strspn(output, " \t\r\n");
+	length = strcspn(output, " \t\r\n");
+	return text_to_number(output, length, INT64_MAX / 2, count) &&
+	       !output[length + strspn(output + length, " \t\r\n")];
+}
+
+static void _run(void *argument)
+{
+	struct hook_task *run = argument;
+	struct program_result *outcome = &run->outcome;
+	struct hook_result *result = &run->result;
+
+	hooks_execute(&run->call, outcome);
+	if (!outcome->exited)
+		result->outcome = HOOK_BROKE;
+	else
+		result->outcome =
+			outcome->status ? HOOK_SAID_NO : HOOK_SUCCEEDED;
+
+	if (run->hook == HOOK_POST_SUSPEND)
+		_read_note(outcome->out, result->note);
+	if ((run->hook == HOOK_COUNT_PROGRAM) && !result->outcome &&
+	    !_read_count(outcome->out, &result->server_free)) {
+		result->outcome = HOOK_BROKE;
+		snprintf(outcome->problem, sizeof(outcome->problem),
+			 "printed something other than one whole number");
+	}
+	worker_post_hook(run);
+}
+
+static const char *_cause(const struct holder *holder, const job_record_t *job,
+			  enum hook hook)
+{
+	if (hook != HOOK_POST_CANCEL)
+		return cause_names[(holder->saved.phase == PHASE_HOLDING) ?
+					   CAUSE_PREEMPTED :
+					   holder->saved.why];
+	if (!job || IS_JOB_CANCELLED(job))
+		return "cancelled";
+	return IS_JOB_PENDING(job) ? "requeued" : "killed";
+}
+
+extern void hooks_run(const struct effect *effect, const struct holder *holder,
+		      job_record_t *job)
+{
+	struct hook_task *run;
+	const struct saved_state *saved;
+
+	if (!holder)
+		return;
+	saved = &holder->saved;
+	run = mem_zeroed(1, sizeof(*run));
+	run->hook = effect->hook;
+	run->result.job_id = effect->job_id;
+	run->result.request_id = effect->request_id;
+	run->call = (struct hook_call){
+		.hook = hook_names[effect->hook],
+		.command =
+			mem_copy_string(effect->resource->hooks[effect->hook]),
+		.time_limit = effect->duration,
+		.job_id = effect->job_id,
+		.resource = mem_copy_string(effect->resource->tres),
+		.count = effect->count,
+		.cause = _cause(holder, job, effect->hook),
+		.other = (saved->phase == PHASE_HOLDING) ? saved->victims[0] :
+							   saved->other,
+		.note = mem_copy_string(saved->note),
+	};
+	hooks_describe_job(&run->call, job);
+	/* A requeued job has lost its nodes by the time that PostCancel runs.
+	 */
+	if (!run->call.nodes)
+		run->call.nodes = mem_copy_string(holder->last_nodes);
+	thread_pool_submit((effect->hook == HOOK_COUNT_PROGRAM) ?
+				   &count_threads :
+				   &hook_threads,
+			   _run, run);
+}
+
+extern void hooks_finish(struct hook_task *run)
+{
+	events_hook(run);
+	/* By name: a takeover may have replaced the configuration meanwhile. */
+	if ((run->result.resource =
+		     config_find(&ledger.config, run->call.resource)))
+		handover_hook_ended(&ledger, &run->result);
+	hook_call_free(&run->call);
+	free(run);
+}

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurm/rpc/step_query.h"
+
+#include <stdatomic.h>
+
+#include "slurm/rpc/thread_pool.h"
+#include "slurm/job/orphans.h"
+#include "slurm/worker.h"
+
+#define ANSWER_TIMEOUT SECONDS(15)
+#define DEFAULT_GRACE_SECONDS 2
+
+/* How long after its creation a step may still be on its way to a node. */
+#define LAUNCH_SECONDS 2
+#define PROLOG_SECONDS 60
+#define LONGEST_PROLOG_SECONDS 3600
+
+struct round {
+	uint32_t job_id;
+	uint32_t request_id;
+	bool needs_a_step; /* its steps come from an srun that nothing stops */
+	bool was_unstarted; /* in the round before */
+	time_t unproven_from; /* no step since then has been seen to start */
+	msec_t stop_comes_at; /* at the earliest */
+	atomic_uint seen;
+	atomic_int unanswered;
+};
+
+struct question {
+	struct round *round;
+	slurm_step_id_t step;
+	char *node;
+	uint16_t protocol_version;
+	unsigned if_absent;
+	bool is_orphan; /* its slurmstepd may linger: only processes count */
+	time_t created;
+	time_t age;
+};
+
+static struct thread_pool pool = THREAD_POOL(128, 0);
+
+static void _count_answer(struct round *round, unsigned seen)
+{
+	atomic_fetch_or(&round->seen, seen);
+	if (atomic_fetch_sub(&round->unanswered, 1) > 1)
+		return;
+	seen = atomic_load(&round->seen);
+	if (!seen && round->needs_a_step)
+		seen = SEEN_UNSTARTED;
+	worker_post_answer(round->job_id, round->request_id, seen);
+	free(round);
+}
+
+/* Returns 0 once there is a reply, which the caller frees. */
+static unsigned _call(const struct question *question, uint16_t type,
+		      void *body, slurm_msg_t *reply)
+{
+	slurm_msg_t message;
+
+	slurm_msg_t_init(reply);
+	slurm_msg_t_init(&message);
+	slurm_msg_set_r_uid(&message, SLURM_AUTH_UID_ANY);
+	message.msg_type = type;
+	message.protocol_version = question->protocol_version;
+	message.data = body;
+	if (slurmctld_config.shutdown_time ||
+	    slurm_conf_get_addr(question->node, &message.address,
+				message.flags))
+		return SEEN_UNREACHABLE;
+	if (!slurm_send_recv_node_msg(&message, reply, ANSWER_TIMEOUT))
+		return 0;
+	return (errno == SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT) ? SEEN_BUSY :
+							       SEEN_UNREACHABLE;
+}
+
+/* SEEN_RUNNING if the step has processes, whatever their state. */
+static unsigned _list_processes(const struct question *question)
+{
+	slurm_step_id_t step = question->step;
+	slurm_msg_t reply;
+	unsigned seen = _call(question, REQUEST_JOB_STEP_PIDS, &step, &reply);
+
+	if (seen)
+		return seen;
+	seen = ((reply.msg_type == RESPONSE_JOB_STEP_PIDS) &&
+		((job_step_pids_t *) reply.data)->pid_cnt) ?
+		       SEEN_RUNNING :
+		       question->if_absent;
+	slurm_free_msg_members(&reply);
+	return seen;
+}
+
+static unsigned _signal(const struct question *question)
+{
+	signal_tasks_msg_t body = { .step_id = question->step };
+	slurm_msg_t reply;
+	unsigned silence = _call(question, REQUEST_SIGNAL_TASKS, &body, &reply);
+	int rc;
+
+	if (silence)
+		return silence;
+	rc = slurm_get_return_code(reply.msg_type, reply.data);
+	slurm_free_msg_members(&reply);
+
+	switch (rc) {
+	case SLURM_SUCCESS:
+		return SEEN_RUNNING;
+	case STEP_IS_STOPPED:
+		return SEEN_STOPPED;
+	case ESLURM_INVALID_JOB_ID:
+		return question->if_absent;
+	case ESLURM_TRANSITION_STATE_NO_UPDATE:
+		return SEEN_UNSTARTED;
+	default:
+		return SEEN_UNREACHABLE;
+	}
+}
+
+/*
+ * When a step has started, slurmstepd wakes only one of the requests that wait
+ * for it. Were that our signal, the suspend would sleep for a minute.
+ */
+static unsigned _ask(const struct question *question)
+{
+	const struct round *round = question->round;
+	time_t longest_start =
+		slurm_conf.prolog_cnt ? LONGEST_PROLOG_SECONDS : PROLOG_SECONDS;
+	bool is_unproven;
+	unsigned seen;
+
+	if (question->is_orphan)
+		return _list_processes(question);
+	if (question->age > longest_start)
+		return _signal(question);
+	if ((seen = _list_processes(question)) != SEEN_RUNNING)
+		return seen;
+
+	is_unproven = (question->created >= round->unproven_from) &&
+		      (clock_now() >= round->stop_comes_at);
+	/* Its processes are there a while before it counts as started. */
+	if ((question->age <= 1) || round->was_unstarted)
+		sleep(1);
+	seen = _signal(question);
+	return (is_unproven && (seen == SEEN_STOPPED)) ?
+		       (seen | SEEN_UNPROVEN) :
+		       seen;
+}
+
+static void _run(void *argument)
+{
+	struct question *question = argument;
+
+	_count_answer(question->round, _ask(question));
+	free(question->node);
+	free(question);
+}
+
+static void _submit(struct round *round, const node_record_t *node,
+		    struct question what)
+{
+	struct question *question = mem_zeroed(1, sizeof(*question));
+
+	*question = what;
+	question->round = round;
+	question->node = mem_copy_string(node->name);
+	question->protocol_version = node->protocol_version ?
+					     node->protocol_version :
+					     SLURM_PROTOCOL_VERSION;
+	question->age = time(NULL) - what.created;
+	atomic_fetch_add(&round->unanswered, 1);
+	thread_pool_submit(&pool, _run, question);
+}
+
+/* A step that a node does not have is over there, or has yet to start. */
+static unsigned _if_absent(const job_record_t *job, const step_record_t *step,
+			   const node_record_t *node)
+{
+	bool prolog_comes_first =
+		slurm_conf.prolog_cnt &&
+		!(slurm_conf.prolog_flags & PROLOG_FLAG_ALLOC) &&
+		!(job->batch_flag && !xstrcmp(node->name, job->batch_host));
+	time_t age = time(NULL) - step->start_time;
+
+	if ((step->step_id.step_id == SLURM_BATCH_SCRIPT) ||
+	    (job->state_reason == WAIT_PROLOG) ||
+	    (age <= (prolog_comes_first ? PROLOG_SECONDS : LAUNCH_SECONDS)))
+		return SEEN_UNSTARTED;
+	return 0;
+}
+
+static void _submit_step(struct round *round, const job_record_t *job,
+			 const step_record_t *step, const node_record_t *node)
+{
+	struct question what = {
+		.step = step->step_id,
+		.created = step->start_time,
+		.if_absent = _if_absent(job, step, node),
+	};
+
+	_submit(round, node, what);
+}
+
+static void _submit_steps(struct round *round, job_record_t *job)
+{
+	step_record_t *step;
+	node_record_t *node;
+
+	FOR_EACH(step, job->step_list) {
+		if ((step->step_id.step_id == SLURM_PENDING_STEP) ||
+		    !step->step_node_bitmap)
+			continue;
+		round->needs_a_step = !job->batch_flag;
+		for (int i = 0;
+		     (node = next_node_bitmap(step->step_node_bitmap, &i)); i++)
+			if (job->node_bitmap && bit_test(job->node_bitmap, i))
+				_submit_step(round, job, step, node);
+	}
+}
+
+static void _submit_orphans(struct round *round, const struct holder *holder)
+{
+	const slurm_step_id_t *steps = holder->last_steps;
+	bitstr_t *nodes = orphans_nodes(holder);
+	node_record_t *node;
+
+	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++)
+		for (size_t j = 0; j < holder->last_step_count; j++)
+			_submit(round, node,
+				(struct question){ .step = steps[j],
+						   .is_orphan = true });
+	FREE_NULL_BITMAP(nodes);
+}
+
+extern msec_t step_query_time_for_proof(void)
+{
+	static const char key[] = "suspend_grace_time=";
+	const char *tracker = xstrstr(slurm_conf.proctrack_type, "linuxproc");
+	const char *grace = xstrcasestr(slurm_conf.preempt_params, key);
+
+	if (xstrcmp(tracker, "linuxproc"))
+		return NEVER;
+	/* Slurm falls back on its default for a value that it cannot read. */
+	return SECONDS(grace ? min64(max64(atoi(grace + strlen(key)), 0),
+				     DEFAULT_GRACE_SECONDS) :
+			       DEFAULT_GRACE_SECONDS);
+}
+
+static struct round *_open_round(const struct holder *holder,
+				 uint32_t request_id)
+{
+	struct round *round = mem_zeroed(1, sizeof(*round));
+
+	round->job_id = holder->job_id;
+	round->request_id = request_id;
+	atomic_init(&round->unanswered, 1);
+	return round;
+}
+
+extern void step_query_job(job_record_t *job, const struct holder *holder,
+			   uint32_t request_id)
+{
+	struct round *round = _open_round(holder, request_id);
+	slurm_step_id_t script = JOB_STEP_ID(job);
+	msec_t time_for_proof = step_query_time_for_proof();
+	node_record_t *node;
+
+	round->was_unstarted = holder->process.seen & SEEN_UNSTARTED;
+	round->unproven_from = holder->steps_seen_at / 1000;
+	round->stop_comes_at =
+		(time_for_proof == NEVER) ?
+			NEVER :
+			(holder->process.first_told_at + time_for_proof);
+	script.step_id = SLURM_BATCH_SCRIPT;
+
+	if (!holder_is_unlaunched(holder))
+		_submit_steps(round, job);
+	else if (job->batch_flag && job->batch_host &&
+		 (node = find_node_record(job->batch_host)))
+		_submit(round, node, (struct question){ .step = script });
+	if (holder->process.wants_stopped && !holder->process.confirmed)
+		_submit_orphans(round, holder);
+	_count_answer(round, 0);
+}
+
+extern void step_query_remains(const struct holder *holder, uint32_t request_id)
+{
+	struct round *round = _open_round(holder, request_id);
+
+	_submit_orphans(round, holder);
+	_count_answer(round, 0);
+}

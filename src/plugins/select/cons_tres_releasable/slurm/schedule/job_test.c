@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurm/schedule/job_test.h"
+
+#include "slurm/bookkeeping.h"
+#include "slurm/job/comment.h"
+#include "slurm/log/events.h"
+#include "slurm/job/job_info.h"
+
+static bool _has_preemptees(const struct job_test *test)
+{
+	return test->preemptees && *test->preemptees &&
+	       list_count(*test->preemptees);
+}
+
+static int _refuse(const struct job_test *test,
+		   const struct pending_job *pending)
+{
+	free_job_resources(&test->job->job_resrcs);
+	for (size_t i = 0; i < pending->wants.count; i++)
+		if (!pending->wants.allocs[i].pool.resource->is_gres)
+			return ESLURM_LICENSES_UNAVAILABLE;
+	return ESLURM_NODES_BUSY;
+}
+
+/* Slurm requeues or cancels these itself, and then tests the job again. */
+static void _hand_kills_to_slurm(const struct job_test *test,
+				 struct pending_job *pending)
+{
+	pending_choose(pending);
+	for (size_t i = 0; i < pending->request.candidate_count; i++) {
+		const struct candidate *candidate =
+			&pending->request.candidates[i];
+		job_record_t *job = find_job_record(candidate->holder->job_id);
+
+		if (!candidate->chosen || !candidate->loses_work || !job)
+			continue;
+		if (!*test->preemptees)
+			*test->preemptees = list_create(NULL);
+		list_append(*test->preemptees, job);
+	}
+}
+
+/* With reclaim_licenses, Slurm has a way of its own that we must not take away.
+ */
+static bool _stock_may_reclaim(const struct job_test *test, enum cause refusal)
+{
+	return test->candidates && (refusal != CAUSE_CLAIMED) &&
+	       (refusal != CAUSE_BACKOFF) &&
+	       xstrcasestr(slurm_conf.preempt_params, "reclaim_licenses");
+}
+
+/* Slurm picks among the choices later, and knows nothing of what we withhold.
+ */
+static struct verdict _judge_choice(struct pending_job *pending)
+{
+	struct verdict verdict = { 0 };
+
+	pending_add_candidates(pending);
+	for (size_t i = 0; i < pending->wants.count; i++) {
+		const struct token_alloc *want = &pending->wants.allocs[i];
+
+		if ((want->count <= want->free) &&
+		    (ledger.recovering ||
+		     (want->count >
+		      want->free -
+			      request_withheld(&pending->request, want->pool))))
+			verdict.refusal = CAUSE_CLAIMED;
+	}
+	if (!verdict.refusal)
+		pending->wants.count = 0;
+	return verdict;
+}
+
+static struct placement _test_pending(const struct job_test *test,
+				      struct pending_job *pending)
+{
+	struct verdict verdict = pending->is_choice ? _judge_choice(pending) :
+						      pending_judge(pending);
+	struct placement placement = { .refusal = verdict.refusal };
+	bool is_for_now = test->mode == SELECT_MODE_RUN_NOW;
+
+	if (is_for_now && verdict.refusal &&
+	    !_stock_may_reclaim(test, verdict.refusal)) {
+		placement.rc = _refuse(test, pending);
+		return placement;
+	}
+
+	placement = placement_try(test, pending, verdict);
+	if (placement.rc || !is_for_now || _has_preemptees(test))
+		return placement;
+
+	pending_add_placed_gres(pending, test->nodes);
+	verdict = pending_judge(pending);
+	placement.borrows = verdict.needs_victims;
+	if ((placement.refusal = verdict.refusal))
+		placement.rc = _refuse(test, pending);
+	else if (verdict.needs_victims && pending->could_kill &&
+		 test->preemptees)
+		_hand_kills_to_slurm(test, pending);
+	return placement;
+}
+
+/* Tests the job again as Enforce would, and logs whom it would have suspended.
+ */
+static void _observe(const struct job_test *test, bitstr_t *nodes)
+{
+	struct job_test trial = *test;
+	list_t *preemptees = NULL;
+	struct placement placement;
+	struct pending_job pending;
+
+	trial.nodes = nodes;
+	trial.preemptees = &preemptees;
+	pending_open(&pending, test->job, test->candidates);
+	pending.request.barred = CAUSE_NONE;
+	placement = _test_pending(&trial, &pending);
+	if (!placement.rc && placement.borrows && test->job->job_resrcs) {
+		pending_choose(&pending);
+		comment_observed(&pending);
+		events_observed(&pending);
+	}
+	free_job_resources(&test->job->job_resrcs);
+	FREE_NULL_LIST(preemptees);
+	pending_close(&pending);
+}
+
+static int _test_with_tokens(const struct job_test *test,
+			     struct pending_job *pending)
+{
+	bool is_for_now = test->mode == SELECT_MODE_RUN_NOW;
+	bool observes = is_for_now && (ledger.config.mode == MODE_OBSERVE) &&
+			!comment_is_observed(test->job);
+	bitstr_t *nodes = observes ? bit_copy(test->nodes) : NULL;
+	struct placement placement = _test_pending(test, pending);
+
+	if (is_for_now && placement.rc) {
+		if (placement.refusal)
+			request_refused(&pending->request, placement.refusal,
+					pending->retry_at);
+		comment_pending(pending, placement.refusal);
+		if (observes && (placement.refusal == CAUSE_QUIESCED))
+			_observe(test, nodes);
+	}
+	FREE_NULL_BITMAP(nodes);
+	return placement.rc;
+}
+
+/* A requeued job can be tested before the worker has seen it leave its nodes.
+ */
+static void _settle_last_run(job_record_t *job)
+{
+	struct holder *holder = ledger_find(&ledger, job->job_id);
+
+	if (holder && (holder->saved.phase == PHASE_ENDED) &&
+	    !holder->settled) {
+		job_info_read_job(holder, job);
+		handover_settle(&ledger, holder);
+		bookkeeping_flush();
+	}
+}
+
+extern int job_test_run(const struct job_test *test)
+{
+	job_record_t *job = test->job;
+	struct pending_job pending;
+	int rc;
+
+	if (!ledger_is_ready || !ledger.config.resource_count || !job->job_id ||
+	    !job->details || (test->mode == SELECT_MODE_TEST_ONLY))
+		return placement_plain(test);
+	/* Slurm has skipped its own test of them; the next pass will not. */
+	if (RESTORE_LOST_LICENSES(job))
+		return ESLURM_LICENSES_UNAVAILABLE;
+
+	ledger_enter();
+	_settle_last_run(job);
+	if (job->license_list || job->gres_list_req ||
+	    (job->details->whole_node & WHOLE_NODE_REQUIRED))
+		job_info_freshen();
+	pending_open(&pending, job, test->candidates);
+	if (pending.wants.count || pending.gres_count ||
+	    pending_takes_whole_nodes(&pending))
+		rc = _test_with_tokens(test, &pending);
+	else
+		rc = placement_plain(test);
+	pending_close(&pending);
+	ledger_leave();
+	return rc;
+}
+
+static struct verdict _judge_placed(struct pending_job *pending,
+				    job_record_t *job, list_t *outranked)
+{
+	pending_open(pending, job, outranked);
+	if (pending->is_choice)
+		pending->wants.count = 0;
+	if (job->node_bitmap)
+		pending_add_placed_gres(pending, job->node_bitmap);
+	return pending_judge(pending);
+}
+
+static bool _would_kill(const struct token_request *request)
+{
+	for (size_t i = 0; i < request->candidate_count; i++)
+		if (request->candidates[i].chosen &&
+		    request->candidates[i].loses_work)
+			return true;
+	return false;
+}
+
+extern int job_test_begin(job_record_t *job)
+{
+	list_t *outranked = NULL;
+	struct verdict verdict;
+	struct pending_job pending;
+
+	if (!ledger_is_ready || !ledger.config.resource_count)
+		return SLURM_SUCCESS;
+
+	ledger_enter();
+	verdict = _judge_placed(&pending, job, NULL);
+	if (verdict.refusal) {
+		pending_close(&pending);
+		job_info_read_all();
+		outranked = slurm_find_preemptable_jobs(job);
+		verdict = _judge_placed(&pending, job, outranked);
+	}
+	if (!verdict.refusal && verdict.needs_victims) {
+		pending_choose(&pending);
+		if (_would_kill(&pending.request))
+			verdict.refusal = CAUSE_CLAIMED;
+		else
+			handover_preempt(&pending.request, job->job_id);
+	}
+	if (verdict.refusal)
+		request_refused(&pending.request, verdict.refusal,
+				pending.retry_at);
+	pending_close(&pending);
+	FREE_NULL_LIST(outranked);
+	ledger_leave();
+
+	if (!verdict.refusal)
+		return SLURM_SUCCESS;
+	errno = ESLURM_LICENSES_UNAVAILABLE; /* Slurm logs this one */
+	return SLURM_ERROR;
+}

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurm/schedule/pending_job.h"
+
+#include "slurm/job/cores.h"
+#include "slurm/tres/gres_pools.h"
+#include "slurm/tres/license_pools.h"
+
+#include "src/slurmctld/acct_policy.h"
+
+static bool _may_be_tokens(const gres_state_t *gres_request)
+{
+	const gres_job_state_t *gres = gres_request->gres_data;
+
+	if (gres->type_name)
+		return gres_pools_resource(gres_request->plugin_id,
+					   gres->type_name);
+	for (size_t i = 0; i < ledger.config.resource_count; i++)
+		if (ledger.config.resources[i]->is_gres &&
+		    (ledger.config.resources[i]->gres_id ==
+		     gres_request->plugin_id))
+			return true;
+	return false;
+}
+
+static msec_t _retry_at(const job_record_t *job)
+{
+	struct record record;
+
+	if (!xstrstr(job->system_comment, " retry="))
+		return 0;
+	record_parse(job->system_comment, &record);
+	return record.saved.retry_at;
+}
+
+extern void pending_open(struct pending_job *pending, job_record_t *job,
+			 list_t *outranked)
+{
+	gres_state_t *gres_request;
+	licenses_t *license;
+
+	*pending = (struct pending_job){
+		.job = job,
+		.outranked = outranked,
+		.retry_at = _retry_at(job),
+		.is_choice = license_pools_is_choice(job),
+	};
+	request_open(&pending->request, &ledger, pending->retry_at);
+
+	FOR_EACH(license, job->license_list) {
+		const struct resource *resource =
+			license_pools_resource(license);
+
+		if (resource && license->total)
+			allocs_add(&pending->wants,
+				   license_pools_want(job, license, resource));
+	}
+	FOR_EACH(gres_request, job->gres_list_req)
+		if ((pending->gres_count < PENDING_MAX_GRES) &&
+		    _may_be_tokens(gres_request))
+			pending->gres[pending->gres_count++] = gres_request;
+}
+
+extern void pending_close(struct pending_job *pending)
+{
+	request_close(&pending->request);
+	free(pending->wants.allocs);
+}
+
+extern struct verdict pending_judge(struct pending_job *pending)
+{
+	struct verdict verdict = request_judge(
+		&pending->request, pending->wants.allocs, pending->wants.count);
+	const struct holder *last_run =
+		ledger_find(&ledger, pending->job->job_id);
+
+	/* A new run would take the old one's place in the ledger. */
+	if (last_run && holder_is_orphan(last_run))
+		return (struct verdict){ .refusal = CAUSE_CLAIMED };
+	if (!verdict.refusal || pending->has_candidates || !pending->outranked)
+		return verdict;
+	pending_add_candidates(pending);
+	return request_judge(&pending->request, pending->wants.allocs,
+			     pending->wants.count);
+}
+
+extern void pending_choose(struct pending_job *pending)
+{
+	for (size_t i = 0; i < pending->request.candidate_count; i++) {
+		struct candidate *candidate = &pending->request.candidates[i];
+		job_record_t *job = find_job_record(candidate->holder->job_id);
+
+		candidate->loses_cores =
+			job && cores_overlap(pending->job, job);
+	}
+	request_choose(&pending->request, pending->wants.allocs,
+		       pending->wants.count);
+}
+
+extern bool pending_takes_whole_nodes(const struct pending_job *pending)
+{
+	return pending->job->details->whole_node & WHOLE_NODE_REQUIRED;
+}
+
+extern bool pending_is_over_a_limit(const struct pending_job *pending)
+{
+	job_record_t *job = pending->job;
+
+	/* Slurm checks again after the test, and sets the job's reason anew. */
+	if (!job->tres_req_cnt ||
+	    (job->tres_req_cnt[TRES_ARRAY_CPU] > job->details->min_cpus) ||
+	    acct_policy_job_runnable_post_select(job, job->tres_req_cnt, false))
+		return false;
+
+	/* No placement takes less of these than the job asks for. */
+	switch (job->state_reason) {
+	case WAIT_ASSOC_GRP_CPU:
+	case WAIT_ASSOC_GRP_GRES:
+	case WAIT_ASSOC_GRP_LIC:
+	case WAIT_QOS_GRP_CPU:
+	case WAIT_QOS_GRP_GRES:
+	case WAIT_QOS_GRP_LIC:
+	case WAIT_QOS_MAX_CPU_PER_ACCT:
+	case WAIT_QOS_MAX_CPU_PER_USER:
+	case WAIT_QOS_MAX_GRES_PER_ACCT:
+	case WAIT_QOS_MAX_GRES_PER_USER:
+	case WAIT_QOS_MAX_LIC_PER_ACCT:
+	case WAIT_QOS_MAX_LIC_PER_USER:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static int64_t _gres_need(const struct pending_job *pending, struct pool pool,
+			  bool placed)
+{
+	struct gres_counter counter;
+	int64_t need = 0;
+
+	if (!gres_pools_find(pool, &counter))
+		return 0;
+	if (pending_takes_whole_nodes(pending) &&
+	    !(counter.state->config_flags & GRES_CONF_EXPLICIT))
+		return *counter.available;
+
+	for (size_t i = 0; i < pending->gres_count; i++) {
+		const gres_job_state_t *gres = pending->gres[i]->gres_data;
+		/* With several types to pick from, only Slurm knows which. */
+		bool matches = gres->type_name ? (gres->type_id == pool.type) :
+						 (counter.node->type_cnt <= 1);
+
+		if ((pending->gres[i]->plugin_id != pool.resource->gres_id) ||
+		    !matches)
+			continue;
+		if (placed && gres->gres_cnt_node_select &&
+		    ((uint32_t) pool.node < gres->total_node_cnt))
+			need += max64(gres->gres_cnt_node_select[pool.node],
+				      gres->gres_per_node);
+		else
+			need += max64(gres->gres_per_node, 1);
+	}
+	return need;
+}
+
+extern int64_t pending_gres_need(const struct pending_job *pending,
+				 struct pool pool)
+{
+	return _gres_need(pending, pool, false);
+}
+
+extern void pending_add_placed_gres(struct pending_job *pending,
+				    bitstr_t *nodes)
+{
+	struct alloc_list pools = { 0 };
+	node_record_t *node;
+
+	if (!pending->gres_count && !pending_takes_whole_nodes(pending))
+		return;
+	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++)
+		gres_pools_on_node(node, &pools);
+	for (size_t i = 0; i < pools.count; i++)
+		if ((pools.allocs[i].count =
+			     _gres_need(pending, pools.allocs[i].pool, true)))
+			APPEND(pending->wants.allocs, pending->wants.count,
+			       pools.allocs[i]);
+	free(pools.allocs);
+}
+
+static int _is_same_gres(void *item, void *gres_request)
+{
+	return ((gres_state_t *) item)->plugin_id ==
+	       ((gres_state_t *) gres_request)->plugin_id;
+}
+
+static bool _request_fits(gres_state_t *gres_request, const node_record_t *node)
+{
+	const gres_job_state_t *asked = gres_request->gres_data;
+	uint64_t need = max64(asked->gres_per_node, 1);
+	const gres_node_state_t *gres;
+	gres_state_t *state;
+
+	if (!node->gres_list ||
+	    !(state = list_find_first_ro(node->gres_list, _is_same_gres,
+					 gres_request)))
+		return false;
+	gres = state->gres_data;
+	for (int i = 0; asked->type_name && (i < gres->type_cnt); i++)
+		if (gres->type_id[i] == asked->type_id)
+			return gres->type_cnt_alloc[i] + need <=
+			       gres->type_cnt_avail[i];
+	return !asked->type_name &&
+	       (gres->gres_cnt_alloc + need <= gres->gres_cnt_avail);
+}
+
+extern bool pending_gres_fits(const struct pending_job *pending,
+			      bitstr_t *nodes)
+{
+	bitstr_t *required = pending->job->details->req_node_bitmap;
+	node_record_t *node;
+
+	for (int i = 0;
+	     (node = next_node_bitmap(required ? required : nodes, &i)); i++) {
+		bool fits = true;
+
+		for (size_t j = 0; fits && (j < pending->gres_count); j++)
+			fits = _request_fits(pending->gres[j], node);
+		/* One node that fits will do; one required node that does not,
+		 * not. */
+		if (fits == !required)
+			return fits;
+	}
+	return required;
+}

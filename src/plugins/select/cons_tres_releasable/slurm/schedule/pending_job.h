@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A pending job, as a bidder for tokens. */
+#ifndef RELEASABLE_PENDING_JOB_H
+#define RELEASABLE_PENDING_JOB_H
+
+#include "slurm/tres/allocs.h"
+
+#define PENDING_MAX_GRES 8
+
+struct pending_job {
+	job_record_t *job;
+	list_t *outranked; /* Slurm's preemption candidates */
+	struct token_request request;
+	msec_t retry_at;
+	bool has_candidates;
+	size_t holders_passed; /* how far enlisting has come in the ledger */
+	bool could_kill; /* some job in `outranked` is to be requeued or
+			    cancelled */
+	bool is_choice; /* it asks for one license of several */
+	struct alloc_list wants;
+
+	/* Its GRES requests that may be for tokens. */
+	gres_state_t *gres[PENDING_MAX_GRES];
+	size_t gres_count;
+};
+
+/* Fills `wants` with the job's licenses. */
+extern void pending_open(struct pending_job *pending, job_record_t *job,
+			 list_t *outranked);
+extern void pending_close(struct pending_job *pending);
+
+/* Tells the bid whom the job outranks. Does its work only once. */
+extern void pending_add_candidates(struct pending_job *pending);
+
+/* Enlists only if the free tokens are not enough. */
+extern struct verdict pending_judge(struct pending_job *pending);
+
+/* For a job that has been placed: sets `chosen` on the bid's candidates. */
+extern void pending_choose(struct pending_job *pending);
+
+extern bool pending_takes_whole_nodes(const struct pending_job *pending);
+
+/* Whether an accounting limit stops the job, on whichever nodes it runs. */
+extern bool pending_is_over_a_limit(const struct pending_job *pending);
+
+/* The least that the job would take of a pool if it ran on that node. */
+extern int64_t pending_gres_need(const struct pending_job *pending,
+				 struct pool pool);
+
+/* Adds to `wants` the GRES of the nodes that the job was placed on. */
+extern void pending_add_placed_gres(struct pending_job *pending,
+				    bitstr_t *nodes);
+
+/* Whether any of `nodes` has the tokens free that the job needs on a node. */
+extern bool pending_gres_fits(const struct pending_job *pending,
+			      bitstr_t *nodes);
+
+#endif

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "slurm/tres/gres_recount.h"
+
+#include "slurm/tres/gres_pools.h"
+
+static struct alloc_list overdrawn;
+
+/* Each GRES pool that active jobs have shares in, with the sum of those. */
+static struct alloc_list _allocated_pools(void)
+{
+	struct alloc_list pools = { 0 };
+
+	for (size_t i = 0; i < ledger.holder_count; i++) {
+		const struct holder *holder = ledger.holders[i];
+
+		for (size_t j = 0; j < holder->alloc_count; j++)
+			if ((holder->saved.phase != PHASE_ENDED) &&
+			    holder->allocs[j].pool.resource->is_gres)
+				allocs_add(&pools, holder->allocs[j]);
+	}
+	return pools;
+}
+
+static int64_t _charged_in(struct pool pool)
+{
+	int64_t sum = 0;
+
+	for (size_t i = 0; i < ledger.holder_count; i++) {
+		const struct holder *holder = ledger.holders[i];
+
+		for (size_t j = 0; j < holder->alloc_count; j++)
+			if ((holder->saved.phase != PHASE_ENDED) &&
+			    (holder->charged || holder->allocs[j].kept) &&
+			    pool_equals(holder->allocs[j].pool, pool))
+				sum += holder->allocs[j].count;
+	}
+	return sum;
+}
+
+/* Takes `pools` over, and remembers those that are overdrawn. */
+static void _recount(struct alloc_list pools)
+{
+	overdrawn = (struct alloc_list){ 0 };
+	for (size_t i = 0; i < pools.count; i++) {
+		int64_t charged = _charged_in(pools.allocs[i].pool);
+		struct gres_counter counter;
+		gres_node_state_t *gres;
+
+		if (!gres_pools_find(pools.allocs[i].pool, &counter))
+			continue;
+		if (charged > (int64_t) *counter.available)
+			allocs_add(&overdrawn, pools.allocs[i]);
+		*counter.allocated = min64(charged, *counter.available);
+
+		gres = counter.node;
+		if (gres->type_cnt)
+			gres->gres_cnt_alloc = 0;
+		for (int type = 0; type < gres->type_cnt; type++)
+			gres->gres_cnt_alloc += gres->type_cnt_alloc[type];
+		xfree(gres->gres_used);
+	}
+	free(pools.allocs);
+}
+
+static void _widen(const struct alloc_list *excess, int sign)
+{
+	struct gres_counter counter;
+
+	for (size_t i = 0; i < excess->count; i++)
+		if (gres_pools_find(excess->allocs[i].pool, &counter))
+			counter.node->gres_cnt_avail +=
+				sign * excess->allocs[i].count;
+}
+
+extern int gres_recount_around(int (*rebuild)(void))
+{
+	struct alloc_list pools = _allocated_pools();
+	int rc;
+
+	allocs_read_counts(pools.allocs, pools.count);
+	for (size_t i = 0; i < pools.count; i++)
+		pools.allocs[i].count =
+			max64(0, pools.allocs[i].count - pools.allocs[i].total);
+
+	_widen(&pools, 1);
+	rc = rebuild();
+	_widen(&pools, -1);
+	free(overdrawn.allocs);
+	_recount(pools);
+	return rc;
+}
+
+extern void gres_recount_overdrawn(void)
+{
+	if (ledger_is_ready && overdrawn.count)
+		_recount(overdrawn);
+}
