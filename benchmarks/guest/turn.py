@@ -4,7 +4,6 @@ Usage: turn.py PID CYCLE..., where a cycle is `main` or `backfill`.
 """
 
 import contextlib
-import faulthandler
 import json
 import os
 import re
@@ -14,7 +13,9 @@ import sys
 import time
 from pathlib import Path
 
-_STUCK_SECONDS = 600
+_TURN_SECONDS = 600
+_ASK_AGAIN_SECONDS = 5
+"""Longer than slurmctld puts a request off, so that a turn has one main cycle as a rule."""
 _THREADS = {"main": "sched_agent", "backfill": "bckfl"}
 _FIELDS = {
     "main": ("Total cycles", "Mean cycle", "Mean depth cycle"),
@@ -23,7 +24,10 @@ _FIELDS = {
 
 
 def _run(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    done = subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, text=True, timeout=_TURN_SECONDS
+    )
+    return done.stdout
 
 
 def _is_busy(pid: int) -> bool:
@@ -44,12 +48,14 @@ def _cpu_nanoseconds(pid: int) -> dict[str, int]:
     return times
 
 
-def _wait_until_idle(pid: int) -> None:
+def _wait_until_idle(pid: int, deadline: float) -> None:
     """Two looks, as one can fall between a thread that ends its cycle and one that begins."""
     quiet = 0
     while quiet < 2:
         time.sleep(0.015)
         quiet = 0 if _is_busy(pid) else quiet + 1
+        if not quiet and time.monotonic() > deadline:
+            sys.exit(f"slurmctld was still busy after {_TURN_SECONDS} s")
 
 
 def _read_cycles(sdiag: str) -> dict[str, dict[str, float]]:
@@ -68,31 +74,63 @@ def _ask_for_main_cycle() -> None:
     _run("scontrol", "update", "NodeName=n1", "Comment=turn")
 
 
+def _last_reset(sdiag: str) -> int:
+    """When the statistics began. It is 0 until slurmctld's background thread has run once."""
+    found = re.search(r"^Data since.*\((\d+)\)", sdiag, re.M)
+    return int(found[1]) if found else 0
+
+
+def _reset() -> int:
+    _run("sdiag", "--reset")
+    return _last_reset(_run("sdiag"))
+
+
+def _wait_for_cycles(
+    pid: int, wanted: set[str], our_reset: int | None
+) -> dict[str, dict[str, float]]:
+    """Slurm's own reset of the statistics can erase all or part of a cycle, so we ask again.
+
+    It comes at midnight, right after the background thread has started the cycle that we asked
+    for. It also comes at once if our reset precedes that thread's first pass, so a turn does not
+    end before that pass. See next_stats_reset in Slurm's controller.c.
+    """
+    began = time.monotonic()
+    deadline, asked = began + _TURN_SECONDS, None
+    while True:
+        _wait_until_idle(pid, deadline)
+        sdiag = _run("sdiag")
+        cycles, last_reset = _read_cycles(sdiag), _last_reset(sdiag)
+        if our_reset not in (None, last_reset):
+            cycles, our_reset = {}, _reset()
+        missing = wanted - cycles.keys()
+        is_complete = last_reset and not missing and "middle of backfilling" not in sdiag
+        if is_complete and not _is_busy(pid):
+            return cycles
+        now = time.monotonic()
+        if now > deadline:
+            sys.exit(f"waited {_TURN_SECONDS} s for {sorted(wanted)}; sdiag says:\n{sdiag}")
+        is_first = asked is None and "main" in missing
+        if is_first or (missing and now >= (asked or began) + _ASK_AGAIN_SECONDS):
+            _ask_for_main_cycle()
+            asked = now
+        time.sleep(0.1)
+
+
 def main() -> None:
     pid, wanted = int(sys.argv[1]), set(sys.argv[2:])
-    # The caller's timeout would not say what the turn was waiting for.
-    faulthandler.dump_traceback_later(_STUCK_SECONDS)
+    note = Path(f"/tmp/last-reset.{pid}")
     before = _cpu_nanoseconds(pid)
     os.kill(pid, signal.SIGCONT)
-    asked = False
-    while True:
-        _wait_until_idle(pid)
-        sdiag = _run("sdiag")
-        cycles = _read_cycles(sdiag)
-        if cycles.keys() >= wanted and "middle of backfilling" not in sdiag and not _is_busy(pid):
-            break
-        if "main" not in cycles and not asked:
-            _ask_for_main_cycle()
-            asked = True
-        time.sleep(0.1)
-    _run("sdiag", "--reset")
+    cycles = _wait_for_cycles(pid, wanted, int(note.read_text()) if note.exists() else None)
+    note.write_text(str(_reset()))
     if "backfill" in wanted:
         # Both schedulers' timers run out during the stop, so the next turn has no wait.
         _ask_for_main_cycle()
     os.kill(pid, signal.SIGSTOP)
     after = _cpu_nanoseconds(pid)
     for name, cycle in cycles.items():
-        spent = after[_THREADS[name]] - before[_THREADS[name]]
+        # Just after a start, the thread may not have named itself yet.
+        spent = after[_THREADS[name]] - before.get(_THREADS[name], 0)
         cycle["cpu_per_job"] = spent / max(cycle["count"] * cycle["depth"], 1)
     print(json.dumps(cycles))
 
