@@ -8,27 +8,63 @@
 
 #define END_OF_TEXT (-1)
 #define LONGEST_COMPARED 64
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+/*
+ * The character at `*at`, which moves past it. CRLF and CR are read as '\n',
+ * and a no-break space, which comes with text from a web page, as a space.
+ */
+static int _decode(const char **at, const char *end)
+{
+	bool has_two = (end - *at) >= 2;
+	int c;
+
+	if (*at == end)
+		return END_OF_TEXT;
+	if (has_two && !memcmp(*at, NO_BREAK_SPACE, 2)) {
+		*at += 2;
+		return ' ';
+	}
+	if (has_two && !memcmp(*at, "\r\n", 2))
+		(*at)++;
+	c = (unsigned char) *(*at)++;
+	return (c == '\r') ? '\n' : c;
+}
+
+static int _char_at(const char *at, const char *end)
+{
+	return _decode(&at, end);
+}
 
 static bool _is_blank(int c)
 {
-	return (c == ' ') || (c == '\t') || (c == '\r');
+	return (c == ' ') || (c == '\t');
+}
+
+static bool _ends_line(int c)
+{
+	return (c == '\n') || (c == END_OF_TEXT);
+}
+
+static const char *_skip_comment(const char *at, const char *end)
+{
+	if (_char_at(at, end) == '#')
+		while (!_ends_line(_char_at(at, end)))
+			at++;
+	return at;
 }
 
 /* Where the line goes on, if `at` is a backslash that continues it. */
 static const char *_continuation(const char *at, const char *end)
 {
-	if ((at == end) || (*at++ != '\\'))
+	if (_decode(&at, end) != '\\')
 		return NULL;
-	if ((at < end) && (*at == '#'))
+	if (_char_at(at, end) == '#')
 		return NULL; /* an escaped '#' */
-	while ((at < end) && _is_blank(*at))
-		at++;
-	if ((at < end) && (*at == '#'))
-		while ((at < end) && (*at != '\n'))
-			at++;
-	if (at == end)
-		return end;
-	return (*at == '\n') ? (at + 1) : NULL;
+	while (_is_blank(_char_at(at, end)))
+		_decode(&at, end);
+	at = _skip_comment(at, end);
+	return _ends_line(_decode(&at, end)) ? at : NULL;
 }
 
 /* The next character, with continuations and comments left out. */
@@ -40,12 +76,8 @@ static int _peek(struct conf_reader *reader)
 		reader->next = after;
 		reader->line++;
 	}
-	if ((reader->next < reader->end) && (*reader->next == '#'))
-		while ((reader->next < reader->end) && (*reader->next != '\n'))
-			reader->next++;
-	if (reader->next == reader->end)
-		return END_OF_TEXT;
-	return (unsigned char) *reader->next;
+	reader->next = _skip_comment(reader->next, reader->end);
+	return _char_at(reader->next, reader->end);
 }
 
 static char _take(struct conf_reader *reader)
@@ -53,33 +85,40 @@ static char _take(struct conf_reader *reader)
 	if ((*reader->next == '\\') && (reader->next + 1 < reader->end) &&
 	    (reader->next[1] == '#'))
 		reader->next++;
-	return *reader->next++;
+	return _decode(&reader->next, reader->end);
 }
 
 static void _skip_blanks(struct conf_reader *reader)
 {
 	while (_is_blank(_peek(reader)))
-		reader->next++;
+		_take(reader);
 }
 
 /* Reads up to the end of the line or one of `stops`. */
 static bool _read_until(struct conf_reader *reader, const char *stops,
-			char *word, size_t size, struct conf_error *error)
+			char *word, size_t size, int line,
+			struct conf_error *error)
 {
 	size_t length = 0;
 	int c;
 
-	while (((c = _peek(reader)) != END_OF_TEXT) && (c != '\n')) {
-		if ((c < ' ') && !_is_blank(c))
-			return conf_fail(error, reader->line,
-					 "control character 0x%02x; save the "
-					 "file as plain UTF-8 text",
-					 c);
+	while (!_ends_line(c = _peek(reader))) {
+		bool is_control = (c < ' ') && !_is_blank(c);
+		bool in_path = length && (word[0] == '/');
+
+		/* A pasted quote, dash or space can look right. */
+		if (is_control || ((c > 0x7f) && !in_path))
+			return conf_fail(error, line,
+					 "byte 0x%02x is %s; retype the line, "
+					 "or save the file as plain UTF-8 text",
+					 c,
+					 is_control ? "a control character" :
+						      "not ASCII");
 		if (strchr(stops, c))
 			break;
 		if (length + 1 == size)
 			return conf_fail(
-				error, reader->line,
+				error, line,
 				"\"%.20s...\" is longer than %zu bytes", word,
 				size - 1);
 		word[length++] = _take(reader);
@@ -107,14 +146,15 @@ static bool _read_value(struct conf_reader *reader, struct conf_pair *pair,
 			return true;
 	}
 	if (_peek(reader) != '"')
-		return _read_until(reader, " \t\r", pair->value,
-				   sizeof(pair->value), error);
+		return _read_until(reader, " \t", pair->value,
+				   sizeof(pair->value), pair->line, error);
 
 	reader->next++;
-	if (!_read_until(reader, "\"", pair->value, sizeof(pair->value), error))
+	if (!_read_until(reader, "\"", pair->value, sizeof(pair->value),
+			 pair->line, error))
 		return false;
 	if (_peek(reader) != '"')
-		return conf_fail(error, reader->line,
+		return conf_fail(error, pair->line,
 				 "the value of %s has no closing quote",
 				 pair->key);
 	reader->next++;
@@ -124,7 +164,8 @@ static bool _read_value(struct conf_reader *reader, struct conf_pair *pair,
 static bool _read_pair(struct conf_reader *reader, struct conf_pair *pair,
 		       struct conf_error *error)
 {
-	if (!_read_until(reader, "= \t\r", pair->key, sizeof(pair->key), error))
+	if (!_read_until(reader, "= \t", pair->key, sizeof(pair->key),
+			 pair->line, error))
 		return false;
 	_skip_blanks(reader);
 	if ((_peek(reader) != '=') || !pair->key[0])
@@ -156,7 +197,7 @@ extern enum conf_result conf_next(struct conf_reader *reader,
 {
 	for (_skip_blanks(reader); _peek(reader) == '\n';
 	     _skip_blanks(reader)) {
-		reader->next++;
+		_take(reader);
 		reader->line++;
 		reader->line_is_open = false;
 	}

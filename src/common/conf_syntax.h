@@ -30,6 +30,8 @@ enum conf_result { CONF_PAIR, CONF_END, CONF_ERROR };
 
 extern void conf_open(struct conf_reader *reader, const char *text,
 		      size_t length);
+
+/* After CONF_ERROR too, `pair` has its `line` and `starts_line`. */
 extern enum conf_result conf_next(struct conf_reader *reader,
 				  struct conf_pair *pair,
 				  struct conf_error *error);

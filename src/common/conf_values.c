@@ -51,20 +51,42 @@ extern bool conf_duration(const struct conf_pair *pair, int least_seconds,
 	return true;
 }
 
+static bool _is_unlimited(const char *value)
+{
+	return !strcasecmp(value, "UNLIMITED") ||
+	       !strcasecmp(value, "INFINITE");
+}
+
+extern bool conf_time_limit(const struct conf_pair *pair, msec_t *duration,
+			    struct conf_error *error)
+{
+	int64_t seconds;
+
+	if (_is_unlimited(pair->value))
+		*duration = NEVER;
+	else if (_parse_seconds(pair->value, &seconds))
+		*duration = SECONDS(seconds);
+	else
+		return conf_fail(error, pair->line,
+				 "%s must be seconds or [D-]HH:MM:SS, from 0 s "
+				 "to a year, or UNLIMITED, not \"%.40s\"",
+				 pair->key, pair->value);
+	return true;
+}
+
 extern bool conf_count(const struct conf_pair *pair, int64_t *count,
 		       struct conf_error *error)
 {
-	if (!strcasecmp(pair->value, "UNLIMITED") ||
-	    !strcasecmp(pair->value, "INFINITE")) {
+	if (_is_unlimited(pair->value)) {
 		*count = INT64_MAX;
 		return true;
 	}
 	return text_to_number(pair->value, strlen(pair->value), INT32_MAX,
 			      count) ||
-	       conf_fail(
-		       error, pair->line,
-		       "%s must be a whole number or UNLIMITED, not \"%.40s\"",
-		       pair->key, pair->value);
+	       conf_fail(error, pair->line,
+			 "%s must be a whole number up to %d, or UNLIMITED, "
+			 "not \"%.40s\"",
+			 pair->key, INT32_MAX, pair->value);
 }
 
 extern bool conf_either(const struct conf_pair *pair, const char *no,
@@ -82,7 +104,7 @@ extern bool conf_path(const struct conf_pair *pair, char **path,
 {
 	if (pair->value[0] && (pair->value[0] != '/'))
 		return conf_fail(error, pair->line,
-				 "%s must be an absolute path, not \"%.80s\"",
+				 "%s must be an absolute path, not \"%.40s\"",
 				 pair->key, pair->value);
 	free(*path);
 	*path = pair->value[0] ? mem_copy_string(pair->value) : NULL;
@@ -104,14 +126,16 @@ static bool _is_device(const char *name)
 extern bool conf_check_name(const char *name, bool is_gres, int line,
 			    struct conf_error *error)
 {
+	size_t longest = RESOURCE_MAX_NAME - strlen(GRES_PREFIX LICENSE_PREFIX);
 	const char *colon = strchr(name, ':');
 
 	if (!*name)
 		return conf_fail(error, line, "a resource has no name");
-	if (strlen(GRES_PREFIX LICENSE_PREFIX) + strlen(name) >
-	    RESOURCE_MAX_NAME)
-		return conf_fail(error, line,
-				 "the name \"%.20s...\" is too long", name);
+	if (strlen(name) > longest)
+		return conf_fail(
+			error, line,
+			"the name \"%.20s...\" is longer than %zu bytes", name,
+			longest);
 	for (const char *c = name; *c; c++)
 		if (!isgraph((unsigned char) *c) || strchr("=[]\"|;*", *c))
 			return conf_fail(

@@ -10,6 +10,10 @@
 extern bool conf_duration(const struct conf_pair *pair, int least_seconds,
 			  msec_t *duration, struct conf_error *error);
 
+/* As conf_duration() from 0 s, or UNLIMITED, which gives NEVER. */
+extern bool conf_time_limit(const struct conf_pair *pair, msec_t *duration,
+			    struct conf_error *error);
+
 /* A whole number, or UNLIMITED. */
 extern bool conf_count(const struct conf_pair *pair, int64_t *count,
 		       struct conf_error *error);

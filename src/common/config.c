@@ -165,8 +165,7 @@ static bool _set_for_resource(struct resource *resource, int key,
 	case KEY_HOOK_TIMEOUT:
 		return conf_duration(pair, 1, &resource->hook_timeout, error);
 	case KEY_DOWN_NODE_DELAY:
-		return conf_duration(pair, 0, &resource->down_node_delay,
-				     error);
+		return conf_time_limit(pair, &resource->down_node_delay, error);
 	case KEY_MIN_RUN_TIME:
 		return conf_duration(pair, 0, &resource->min_run_time, error);
 	case KEY_MAX_SUSPENDS:
@@ -203,9 +202,9 @@ static bool _set_for_file(struct config *config, int key,
 		}
 	}
 	return conf_fail(error, pair->line,
-			 "Mode must be Enforce, Observe or Quiesce, not "
+			 "%s must be Enforce, Observe or Quiesce, not "
 			 "\"%.40s\"",
-			 pair->value);
+			 pair->key, pair->value);
 }
 
 /* The key's number, or KEY_COUNT and an error. */
@@ -277,6 +276,9 @@ extern bool config_parse(struct config *config, const char *text, size_t length,
 	while (((result = conf_next(&reader, &pair, error)) == CONF_PAIR) &&
 	       _apply(&parser, &pair))
 		;
+	/* A mistake on the line before comes first. */
+	if ((result == CONF_ERROR) && pair.starts_line)
+		_finish_line(&parser);
 	if (!(ok = (result == CONF_END) && _finish_line(&parser)))
 		_drop_resources(config);
 

@@ -29,7 +29,7 @@ struct resource {
 	msec_t release_delay;
 	msec_t release_timeout;
 	msec_t hook_timeout;
-	msec_t down_node_delay;
+	msec_t down_node_delay; /* NEVER if unlimited, so do not add to it */
 	msec_t min_run_time;
 	int64_t max_suspends;
 	bool proceed;

@@ -39,6 +39,10 @@ static void _same_however_saved(void)
 		"  mode=OBSERVE # "
 		"why\n\n\tlicensename=a@b\treleasetimeout=1:30 PRERESUME=\"/x "
 		"y\"",
+		"# old Mac\rMode=Observe\rLicenseName=a@b \\\r "
+		"ReleaseTimeout=90 PreResume=\"/x y\"\r",
+		"Mode=Observe\xc2\xa0\nLicenseName=a@b\xc2\xa0ReleaseTimeout="
+		"90 PreResume=\"/x\xc2\xa0y\"",
 		"Version=1 Mode = Observe\nLicenseName=a@b \\\r\n "
 		"ReleaseTimeout= 00:01:30 \\ # more\n PreResume=\"/x y\" \\",
 		"LicenseName=default PreResume=\"/x y\" "
@@ -114,6 +118,9 @@ static void _mistakes(void)
 		{ "Mode=Off", 1, "Enforce, Observe or Quiesce" },
 		{ "Version=2", 1, "reads Version=1" },
 		{ "LicenseName=a\x01", 1, "control character" },
+		{ "\r\r\nLicenseName=a\xc2", 3, "0xc2 is not ASCII" },
+		{ "LicenseName=a DownNodeDelay=never", 1, "or UNLIMITED" },
+		{ "LicenseName=a:10\noops", 1, "without a count" },
 	};
 
 	for (size_t i = 0; i < LENGTH(mistakes); i++) {

@@ -7,7 +7,8 @@ from slurm_releasable.cluster.spec import ClusterSpec, File
 from slurm_releasable.errors import InputError
 from slurm_releasable.slurm.conf import SlurmConf
 from slurm_releasable.slurm.hostlist import expand_hosts
-from slurm_releasable.slurm.syntax import Setting, read_statements
+from slurm_releasable.slurm.releasable_syntax import split_statements
+from slurm_releasable.slurm.syntax import Setting
 
 BASE = {
     "ClusterName": "harness",
@@ -112,7 +113,8 @@ def slurm_conf(spec: ClusterSpec, layout: Layout) -> str:
 def releasable_settings(spec: ClusterSpec) -> list[list[Setting]]:
     """The lines of releasable.conf that can be read; a scenario may break it on purpose."""
     text = spec.files.get("releasable.conf", File("")).text
-    return list(read_statements(text, "releasable.conf", None, lambda _: None))
+    statements = split_statements(text.encode(), "releasable.conf")
+    return [each.settings for each in statements if not each.error]
 
 
 def _own_event_log(spec: ClusterSpec) -> str | None:

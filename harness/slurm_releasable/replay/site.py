@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.slurm.conf import SlurmConf
-from slurm_releasable.slurm.syntax import Setting
+from slurm_releasable.slurm.releasable_conf import ReleasableConf
 from slurm_releasable.trace.model import TraceJob
 from slurm_releasable.trace.values import is_token
 
@@ -14,9 +14,7 @@ MAX_NODES = 500
 _FEW_NODES, _MANY_NODES, _LARGE_NODE_CPUS = 4, 200, 256
 _SCHEDULING = ("SchedulerType", "SchedulerParameters", "PreemptParameters", "PreemptExemptTime")
 _MEMORY = ("DefMemPerCPU", "DefMemPerNode")
-_RESOURCE_KEYS = {"licensename": "license", "gresname": "gres"}
 _TIMING_KEYS = {"releasedelay", "releasetimeout", "minruntime", "maxsuspends"}
-_HOOK_KEYS = {"presuspend", "postresume", "postsuspend", "preresume", "postcancel", "countprogram"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Site:
         return any(resource in node.gres for node in self.nodes.values())
 
 
-def site_from_conf(conf: SlurmConf, releasable: Sequence[Sequence[Setting]] | None) -> Site:
+def site_from_conf(conf: SlurmConf, releasable: ReleasableConf | None) -> Site:
     if not 0 < len(conf.nodes) <= MAX_NODES:
         cause = f"a replay needs 1 to {MAX_NODES} nodes, and this has {len(conf.nodes)}"
         raise InputError(cause, conf.file)
@@ -79,18 +77,14 @@ def site_from_conf(conf: SlurmConf, releasable: Sequence[Sequence[Setting]] | No
     return site
 
 
-def _read_releasable(site: Site, statements: Sequence[Sequence[Setting]]) -> None:
-    site.releasable = {}
-    defaults: dict[str, dict[str, str]] = {kind: {} for kind in _RESOURCE_KEYS.values()}
-    for head, *rest in statements:
-        if kind := _RESOURCE_KEYS.get(head.key.lower()):
-            timing = {s.key.lower(): s.value for s in rest if s.key.lower() in _TIMING_KEYS}
-            if head.value.upper() == "DEFAULT":
-                defaults[kind] |= timing
-                continue
-            for name in head.value.split(","):
-                site.releasable[f"{kind}/{name}"] = defaults[kind] | timing
-    if any(setting.key.lower() in _HOOK_KEYS for line in statements for setting in line):
+def _read_releasable(site: Site, conf: ReleasableConf) -> None:
+    site.releasable = {
+        resource.tres: {
+            key: setting.value for key, setting in resource.settings.items() if key in _TIMING_KEYS
+        }
+        for resource in conf.resources
+    }
+    if any(setting.key.lower() != "eventprogram" for setting in conf.programs):
         site.notes.append("hooks are not run; ReleaseDelay can stand for the time that they take")
 
 

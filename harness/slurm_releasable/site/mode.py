@@ -8,11 +8,13 @@ from pathlib import Path
 
 from slurm_releasable.errors import InputError, SetupError
 from slurm_releasable.slurm.releasable_conf import read_releasable_conf
+from slurm_releasable.slurm.releasable_syntax import NO_BREAK_SPACE
 
 _MARK = b" # releasable quiesce"
 _ADDED_LINE = b"Mode=Quiesce" + _MARK + b" added this line"
 _EARLIER = re.compile(re.escape(_MARK) + rb" replaced (\w+)")
-_MODE = re.compile(rb'((?:^|\s|\xef\xbb\xbf)mode\s*=\s*"?)(\w+)', re.I)
+_BLANK = rb"(?:\s|%s)" % NO_BREAK_SPACE
+_MODE = re.compile(rb'((?:^|%s|\xef\xbb\xbf)mode%s*=%s*"?)(\w+)' % (_BLANK, _BLANK, _BLANK), re.I)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 

@@ -88,6 +88,7 @@ class SlurmConf:
     partitions: dict[str, Partition] = field(default_factory=dict)
     node_sets: dict[str, tuple[str, ...]] = field(default_factory=dict)
     statements: list[list[Setting]] = field(default_factory=list)
+    included: list[str] = field(default_factory=list)
 
     def get(self, key: str) -> Setting | None:
         return self.settings.get(key.lower())
@@ -136,7 +137,7 @@ def parse_conf(
     conf = SlurmConf(file)
     defaults: dict[str, dict[str, Setting]] = {key: {} for key in _ENTRY_KEYS}
     entries: list[Entry] = []
-    for statement in read_statements(text, file, folder, on_error):
+    for statement in read_statements(text, file, folder, on_error, conf.included):
         conf.statements.append(statement)
         for index, head in enumerate(statement):
             kind = head.key.lower()

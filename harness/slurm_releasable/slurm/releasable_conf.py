@@ -1,49 +1,60 @@
-"""releasable.conf, checked as the plugin checks it. docs/releasable-conf.md defines it."""
+"""releasable.conf, read as src/common/config.c reads it. docs/releasable-conf.md defines it.
 
+A change here needs its twin there: tests/unit/slurm/test_releasable_conf.py compares the two.
+"""
+
+import contextlib
 import difflib
-import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+import stat
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from slurm_releasable.errors import InputError
+from slurm_releasable.slurm import releasable_values as values
 from slurm_releasable.slurm.conf import Entry
-from slurm_releasable.slurm.duration import parse_duration
-from slurm_releasable.slurm.gres_conf import DEVICE_GRES
-from slurm_releasable.slurm.syntax import OnError, Setting, read_statements
-from slurm_releasable.slurm.text import read_text
+from slurm_releasable.slurm.releasable_syntax import Statement, split_statements
+from slurm_releasable.slurm.syntax import OnError, Setting
 
 SELECT_TYPE = "select/cons_tres_releasable"
 NODE_HOOKS = ("PreSuspend", "PostResume")
 CONTROLLER_HOOKS = ("PostSuspend", "PreResume", "PostCancel", "CountProgram")
 PROGRAM_KEYS = (*NODE_HOOKS, *CONTROLLER_HOOKS, "EventProgram")
 
-DEFAULT_RELEASE_TIMEOUT = 300
-
-_MAX_CHARACTERS = 1024 * 1024
+_MAX_BYTES = 1024 * 1024
 _MAX_RESOURCES = 256
-_YEAR = 365 * 86400
-_TIME = re.compile(r"\d{1,9}(:\d{1,9}){0,2}|\d{1,3}-\d{1,9}(:\d{1,9}){2}", re.A)
-_NAME = re.compile(r'[^\s=\[\]"|;*]+')
-# Slurm would take the next pair for the value; the plugin takes the value for empty.
-_EMPTY_VALUE = re.compile(r"(?<==)(?=[ \t]+(?:\\[ \t]*\n[ \t]*)?[A-Za-z]+[ \t]*=)")
 _KINDS = {"licensename": "license", "gresname": "gres"}
-_TIMES = ("ReleaseDelay", "ReleaseTimeout", "HookTimeout", "DownNodeDelay", "MinRunTime")
-_CHOICES = {
-    "Version": ("1",),
-    "Mode": ("Enforce", "Observe", "Quiesce"),
-    "OnReleaseFailure": ("Rollback", "Proceed"),
-    "Interactive": ("Exempt", "Suspend"),
+
+
+class Key(NamedTuple):
+    read: Callable[[Setting], Any]
+    default: object
+
+
+def _choice(*choices: str) -> Key:
+    return Key(partial(values.choice, choices=choices), choices[0])
+
+
+FILE_KEYS = {
+    "Version": Key(values.version, "1"),
+    "Mode": _choice("Enforce", "Observe", "Quiesce"),
+    "EventLog": Key(values.path, ""),
+    "EventProgram": Key(values.path, ""),
 }
-_FILE_KEYS = ("Version", "Mode", "EventLog", "EventProgram")
-_RESOURCE_KEYS = (
-    *NODE_HOOKS,
-    *CONTROLLER_HOOKS,
-    *_TIMES,
-    "MaxSuspends",
-    "OnReleaseFailure",
-    "Interactive",
-)
+RESOURCE_KEYS = {
+    **dict.fromkeys((*NODE_HOOKS, *CONTROLLER_HOOKS), Key(values.path, "")),
+    "ReleaseDelay": Key(values.duration, 0),
+    "ReleaseTimeout": Key(partial(values.duration, least=1), 300),
+    "HookTimeout": Key(partial(values.duration, least=1), None),
+    "DownNodeDelay": Key(partial(values.duration, or_unlimited=True), 300),
+    "MinRunTime": Key(values.duration, 0),
+    "MaxSuspends": Key(values.count, values.UNLIMITED),
+    "OnReleaseFailure": _choice("Rollback", "Proceed"),
+    "Interactive": _choice("Exempt", "Suspend"),
+}
+_SPELLINGS = {key.lower(): key for key in (*FILE_KEYS, *RESOURCE_KEYS, "LicenseName", "GresName")}
 
 
 @dataclass(frozen=True)
@@ -60,9 +71,13 @@ class Resource(Entry):
         """The name in job records and events."""
         return f"{self.kind}/{self.name}"
 
-    def seconds(self, key: str, default: int) -> int:
-        seconds = _seconds(self.value(key))
-        return default if seconds is None else seconds
+    def effective(self, key: str) -> Any:
+        """What the plugin uses for one of RESOURCE_KEYS. A time is in seconds."""
+        if setting := self.get(key):
+            return RESOURCE_KEYS[key].read(setting)
+        if key == "HookTimeout":
+            return self.effective("ReleaseTimeout")
+        return RESOURCE_KEYS[key].default
 
 
 @dataclass
@@ -74,10 +89,14 @@ class ReleasableConf:
     def get(self, key: str) -> Setting | None:
         return self.settings.get(key.lower())
 
+    def effective(self, key: str) -> Any:
+        """What the plugin uses for one of FILE_KEYS."""
+        setting = self.get(key)
+        return FILE_KEYS[key].read(setting) if setting else FILE_KEYS[key].default
+
     @property
     def mode(self) -> str:
-        mode = self.get("Mode")
-        return mode.value.capitalize() if mode else "Enforce"
+        return str(self.effective("Mode"))
 
     @property
     def programs(self) -> list[Setting]:
@@ -88,95 +107,100 @@ class ReleasableConf:
 
 
 def read_releasable_conf(path: Path, on_error: OnError | None = None) -> ReleasableConf:
-    """With `on_error`, each bad setting is passed to it and left out."""
-    text = read_text(path, _MAX_CHARACTERS)
-    with path.open("rb") as stream:
-        if b"\0" in stream.read(_MAX_CHARACTERS):
-            raise InputError("the plugin cannot read this encoding; save it as plain UTF-8", path)
-    return parse_releasable_conf(text, str(path), on_error)
+    """With `on_error`, each bad setting is passed to it and left out.
+
+    The first is the one that the plugin logs.
+    """
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise InputError("not a regular file", path)
+        with path.open("rb") as stream:
+            data = stream.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    return parse_releasable_conf(data, str(path), on_error)
 
 
-def parse_releasable_conf(text: str, file: str, on_error: OnError | None = None) -> ReleasableConf:
-    def refuse(error: InputError) -> None:
-        if not on_error:
-            raise error
-        on_error(error)
+def parse_releasable_conf(
+    data: bytes, file: str, on_error: OnError | None = None
+) -> ReleasableConf:
+    if len(data) > _MAX_BYTES:
+        raise InputError(f"larger than {_MAX_BYTES} bytes", file)
+    parser = _Parser(file, on_error)
+    for statement in split_statements(data, file):
+        parser.apply(statement)
+    return parser.conf
 
-    def checked(settings: list[Setting], keys: Collection[str]) -> dict[str, Setting]:
-        causes = {setting: _fault(setting, keys) for setting in settings}
-        for setting, cause in causes.items():
-            if cause:
-                refuse(setting.error(cause))
-        return {setting.key.lower(): setting for setting in settings if not causes[setting]}
 
-    conf = ReleasableConf(file)
-    defaults: dict[str, dict[str, Setting]] = {key: {} for key in _KINDS}
-    for statement in read_statements(_EMPTY_VALUE.sub('""', text), file, None, on_error):
-        head = statement[0]
-        kind = head.key.lower()
-        if kind not in _KINDS:
-            conf.settings |= checked(statement, _FILE_KEYS)
-            continue
-        settings = defaults[kind] | checked(statement[1:], _RESOURCE_KEYS)
-        if head.value.upper() == "DEFAULT":
-            defaults[kind] = settings
-            continue
+class _Parser:
+    def __init__(self, file: str, on_error: OnError | None) -> None:
+        self.conf = ReleasableConf(file)
+        self._on_error = on_error
+        self._defaults: dict[str, dict[str, Setting]] = {kind: {} for kind in _KINDS.values()}
+
+    def apply(self, statement: Statement) -> None:
+        settings = statement.settings
+        head = settings[0] if settings and settings[0].key.lower() in _KINDS else None
+        accepted = {}
+        for setting in settings[1:] if head else settings:
+            with self._reporting():
+                _check(setting, on_resource_line=head is not None)
+                accepted[setting.key.lower()] = setting
+        if statement.error:
+            with self._reporting():
+                raise statement.error
+        if not head:
+            self.conf.settings |= accepted
+            return
+        line = Resource("", head, self._defaults[_KINDS[head.key.lower()]] | accepted)
         for name in head.value.split(","):
-            resource = Resource(name, head, settings)
-            if cause := _resource_fault(resource, conf.resources):
-                refuse(head.error(cause))
-            else:
-                conf.resources.append(resource)
-    return conf
+            with self._reporting():
+                self._define(replace(line, name=name))
+
+    def _define(self, resource: Resource) -> None:
+        name, head, resources = resource.name, resource.head, self.conf.resources
+        if name.upper() == "DEFAULT":
+            self._defaults[resource.kind] = resource.settings
+            return
+        values.check_name(name, resource.kind == "gres", head)
+        if twin := next((each for each in resources if each.tres == resource.tres), None):
+            raise head.error(f"{name} is already named on line {twin.head.line}")
+        if len(resources) == _MAX_RESOURCES:
+            raise head.error(f"more than {_MAX_RESOURCES} resources")
+        if resource.effective("ReleaseDelay") >= resource.effective("ReleaseTimeout"):
+            raise head.error(
+                f"ReleaseDelay of {name} must be less than its ReleaseTimeout, "
+                "or every handover would fail"
+            )
+        resources.append(resource)
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if not self._on_error:
+                raise
+            self._on_error(error)
 
 
-def _seconds(text: str) -> int | None:
-    """Unlike in sbatch, a bare number is seconds. None if it is no time."""
-    if not _TIME.fullmatch(text):
-        return None
-    seconds = parse_duration(text) if ":" in text else int(text)
-    return seconds if seconds is not None and seconds <= _YEAR else None
-
-
-def _resource_fault(resource: Resource, earlier: list[Resource]) -> str | None:
-    if not _NAME.fullmatch(resource.name) or not resource.name.isascii():
-        return f"{resource.name!r} is not a name that Slurm gives a resource"
-    if resource.name.count(":") > (resource.kind == "gres"):
-        return f"name {resource.name} without a count; the count belongs in slurm.conf"
-    if resource.kind == "gres" and resource.name.partition(":")[0].lower() in DEVICE_GRES:
-        return f"{resource.name} is a device, which stays with a suspended job"
-    if twin := next((each for each in earlier if each.tres == resource.tres), None):
-        return f"{resource.name} is already on line {twin.head.line}"
-    if len(earlier) >= _MAX_RESOURCES:
-        return f"more than the limit of {_MAX_RESOURCES} resources"
-    timeout = resource.seconds("ReleaseTimeout", DEFAULT_RELEASE_TIMEOUT)
-    if resource.seconds("ReleaseDelay", 0) >= timeout:
-        return f"ReleaseDelay must be below ReleaseTimeout, which is {timeout} s"
-    return None
-
-
-def _fault(setting: Setting, keys: Collection[str]) -> str | None:
-    every_key = (*_FILE_KEYS, *_RESOURCE_KEYS, "LicenseName", "GresName")
-    spellings = {key.lower(): key for key in every_key}
-    key = spellings.get(setting.key.lower())
+def _check(setting: Setting, on_resource_line: bool) -> None:
+    key = _SPELLINGS.get(setting.key.lower())
     if key is None:
-        nearest = difflib.get_close_matches(setting.key.lower(), spellings, 1)
-        hint = f"; did you mean {spellings[nearest[0]]}?" if nearest else ""
-        return f"unknown key {setting.key}{hint}"
-    if key not in keys:
-        if key in _RESOURCE_KEYS:
-            return f"{key} belongs on a LicenseName or GresName line"
-        return f"{key} must start a line of its own"
-    if key in _CHOICES and setting.value.capitalize() not in _CHOICES[key]:
-        return f"{setting} is not one of {', '.join(_CHOICES[key])}"
-    if key in _TIMES and _seconds(setting.value) is None:
-        return f"{setting} is not a time; write seconds, MM:SS, HH:MM:SS or D-HH:MM:SS"
-    if key in ("ReleaseTimeout", "HookTimeout") and _seconds(setting.value) == 0:
-        return f"{key} must be at least 1 s"
-    if key == "MaxSuspends" and not re.fullmatch(
-        r"\d+|unlimited|infinite", setting.value, re.I | re.A
-    ):
-        return f"{setting} is not a whole number or UNLIMITED"
-    if key in (*PROGRAM_KEYS, "EventLog") and setting.value[:1] not in ("", "/"):
-        return f"{setting} is not an absolute path"
-    return None
+        nearest = difflib.get_close_matches(setting.key.lower(), _SPELLINGS, 1)
+        hint = f"; did you mean {_SPELLINGS[nearest[0]]}?" if nearest else ""
+        raise setting.error(f"unknown key {setting.key}{hint}")
+    if key in FILE_KEYS:
+        if on_resource_line:
+            raise setting.error(
+                f"{setting.key} applies to the whole file; put it on a line of its own"
+            )
+        FILE_KEYS[key].read(setting)
+    elif key in RESOURCE_KEYS:
+        if not on_resource_line:
+            raise setting.error(
+                f"{setting.key} belongs on a line that starts with LicenseName or GresName"
+            )
+        RESOURCE_KEYS[key].read(setting)
+    else:
+        raise setting.error(f"{setting.key} must start a line of its own")

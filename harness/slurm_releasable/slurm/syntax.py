@@ -1,4 +1,4 @@
-"""The syntax that slurm.conf, gres.conf, cgroup.conf and releasable.conf share."""
+"""The syntax that slurm.conf, gres.conf and cgroup.conf share."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -64,20 +64,28 @@ def parse_count(text: str) -> int:
 
 
 def read_statements(
-    text: str, file: str, folder: Path | None = None, on_error: OnError | None = None
+    text: str,
+    file: str,
+    folder: Path | None = None,
+    on_error: OnError | None = None,
+    included: list[str] | None = None,
 ) -> Iterator[list[Setting]]:
     """The settings of each logical line, with included files in their place.
 
     A relative Include is looked for in `folder`; with none, Include is an error. With `on_error`,
     a bad line or Include is passed to it and reading goes on.
+    Each included file is added to `included`.
     """
-    return _Reader(folder, on_error).statements(text, file, ())
+    return _Reader(folder, on_error, [] if included is None else included).statements(
+        text, file, ()
+    )
 
 
 class _Reader:
-    def __init__(self, folder: Path | None, on_error: OnError | None) -> None:
+    def __init__(self, folder: Path | None, on_error: OnError | None, included: list[str]) -> None:
         self._folder = folder
         self._on_error = on_error
+        self._included = included
         self._cluster_name = ""
         self._includes = 0
 
@@ -120,6 +128,7 @@ class _Reader:
             text = read_text(path)
         except InputError as error:
             raise refuse(error.cause) from None
+        self._included.append(str(path))
         yield from self.statements(text, str(path), (*parents, path))
 
 

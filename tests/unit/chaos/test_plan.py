@@ -48,7 +48,7 @@ def test_the_text_is_a_scenario_with_the_plans_steps(seed):
     assert [step.action for step in scenario.steps] == [action_of(e)[0] for e in plan.entries]
     assert scenario.spec.sanitizer == "asan"
     assert scenario.allow_refusals == plan.chaos_cluster.outside_use
-    settings = parse_releasable_conf(plan.cluster["releasable.conf"], "releasable.conf")
+    settings = parse_releasable_conf(plan.cluster["releasable.conf"].encode(), "releasable.conf")
     assert len(settings.resources) == 8
 
 

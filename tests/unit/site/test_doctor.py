@@ -1,4 +1,6 @@
+import gzip
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -123,6 +125,51 @@ def test_what_is_no_configuration_is_refused(tmp_path, content):
     result = doctor("--conf", tmp_path / "file")
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.startswith(f"releasable: {tmp_path}/file")
+
+
+@pytest.mark.parametrize("name", ["slurm.conf", "gres.conf", "cgroup.conf", "included.conf"])
+@pytest.mark.parametrize(
+    ("save", "line", "cause"),
+    [
+        (lambda text: gzip.compress(text.encode()), 1, "gzipped"),
+        (lambda text: text.encode("utf-16"), 1, "UTF-16"),
+        (lambda text: text.encode("utf-16-le"), 1, "UTF-16"),
+        (lambda text: text.encode("utf-8-sig"), 1, "byte order mark"),
+        (lambda text: text.replace("\n", "\r").encode(), 1, "carriage return"),
+        (lambda text: text.replace("\n", "\n\xa0", 1).encode(), 2, "no-break space"),
+        (lambda text: text.replace("\n", "\n\xa0", 1).encode("cp1252"), 2, "no-break space"),
+        (lambda text: text.encode() + b"\x1a", None, "Ctrl-Z"),
+    ],
+)
+def test_a_file_that_slurm_cannot_read_as_it_was_saved(tmp_path, name, save, line, cause):
+    (tmp_path / "included.conf").write_text("# nothing yet\n")
+    findings(tmp_path, "Licenses", "Include included.conf\nLicenses")
+    path = tmp_path / name
+    text = "# ours\n" + path.read_text()
+    path.write_bytes(save(text))
+    (found,) = examine_files(tmp_path).findings
+    assert (found.severity, found.check, found.file) == ("error", "syntax", str(path))
+    assert found.line == (line or text.count("\n") + 1)
+    assert cause in found.message
+
+
+def test_what_slurm_reads_is_no_fault(tmp_path):
+    added = '# caf\xe9\xa0\ufeff\r\nPartitionName=voil\xe0 AllowGroups="a\xa0b"\r\nLicenses'
+    assert "syntax" not in [each.check for each in findings(tmp_path, "Licenses", added)]
+
+
+@pytest.mark.parametrize("name", ["releasable.conf", "draft"])
+def test_a_releasable_conf_alone_is_not_held_to_slurms_syntax(tmp_path, name):
+    (tmp_path / name).write_text('\ufeffLicenseName=a\xa0PreResume=/x\rGresName="b"MinRunTime=1\r')
+    diagnosis = examine_files(tmp_path / name)
+    assert diagnosis.resources == ["license/a", "gres/b"]
+    assert [each.check for each in diagnosis.findings] == ["not-slurm-conf"]
+
+
+def test_a_pipe_for_releasable_conf_is_not_waited_for(tmp_path):
+    (tmp_path / "slurm.conf").write_text(HEALTHY["slurm.conf"])
+    os.mkfifo(tmp_path / "releasable.conf")
+    assert "not a regular file" in doctor("--conf", tmp_path).stdout
 
 
 def test_a_missing_include_is_bad_input(tmp_path):

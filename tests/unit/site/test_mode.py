@@ -13,6 +13,7 @@ from slurm_releasable.slurm.releasable_conf import read_releasable_conf
         b"\xef\xbb\xbfmode = observe # for a week\r\nLicenseName=abaqus\r\n",
         b'# Mode=Observe\nMode="Enforce" \\\n  EventLog=/var/log/mode=x\nLicenseName=abaqus\n',
         b"LicenseName=abaqus\nMode=Observe",
+        b"# old Mac\rLicenseName=abaqus\r\xc2\xa0Mode\xc2\xa0=\xc2\xa0Observe\r",
     ],
 )
 def test_undo_gives_back_every_byte(tmp_path, content):

@@ -9,6 +9,7 @@ from slurm_releasable.errors import InputError, SetupError
 from slurm_releasable.site import live
 from slurm_releasable.site.doctor import (
     controller,
+    encoding,
     installation,
     nodes,
     preemption,
@@ -69,14 +70,20 @@ def examine_cluster(node_names: list[str] | None) -> Diagnosis:
 def _examine(
     path: Path, running: dict[str, str] | None, node_names: list[str] | None, found: list[Finding]
 ) -> Diagnosis:
+    if path.name == "releasable.conf":
+        return _releasable_alone(path)
     bad_lines: list[InputError] = []
     conf = read_conf(path, partial(_collect, bad_lines))
     if not conf.statements:
         raise bad_lines[0] if bad_lines else InputError("holds no setting", path)
+    kind = _kind(conf)
+    if kind == "releasable.conf":
+        return _releasable_alone(path)
+    found += encoding.check([conf.file, *conf.included])
     found += [unreadable("syntax", error) for error in bad_lines]
-    diagnosis = Diagnosis(conf, _kind(conf), whole=not bad_lines, findings=found)
-    if diagnosis.kind != "slurm.conf":
-        found += _another_file(diagnosis, path)
+    diagnosis = Diagnosis(conf, kind, whole=not bad_lines, findings=found)
+    if kind == "gres.conf":
+        found.append(_gres_alone(path))
         return diagnosis
     site = Site(conf, _releasable(conf, path, found), live=running is not None)
     site.running = running or {}
@@ -122,21 +129,30 @@ def _kind(conf: SlurmConf) -> str:
     return "gres.conf" if keys & {"name", "autodetect"} else "slurm.conf"
 
 
-def _another_file(diagnosis: Diagnosis, path: Path) -> list[Finding]:
+def _releasable_alone(path: Path) -> Diagnosis:
     errors: list[InputError] = []
-    if diagnosis.kind == "releasable.conf":
-        marked = read_releasable_conf(path, errors.append).resources
-        diagnosis.resources = [resource.tres for resource in marked]
-        message = "This is a releasable.conf, so only its keys and values were checked."
-    else:
-        devices = {line.name for line in read_gres_conf(path, errors.append) if line.has_files}
-        message = "This is a gres.conf, so only its syntax was checked."
-        if devices:
-            message += f" Devices cannot be released: {', '.join(sorted(devices))}."
+    marked = read_releasable_conf(path, partial(_collect, errors)).resources
+    message = "This is a releasable.conf, so only its keys and values were checked."
+    return Diagnosis(
+        SlurmConf(str(path)),
+        "releasable.conf",
+        resources=[resource.tres for resource in marked],
+        findings=[*(unreadable("syntax", each) for each in errors), _not_slurm_conf(path, message)],
+    )
+
+
+def _gres_alone(path: Path) -> Finding:
+    # Its bad lines were reported when it was read as a slurm.conf.
+    devices = {line.name for line in read_gres_conf(path, lambda _: None) if line.has_files}
+    message = "This is a gres.conf, so only its syntax was checked."
+    if devices:
+        message += f" Devices cannot be released: {', '.join(sorted(devices))}."
+    return _not_slurm_conf(path, message)
+
+
+def _not_slurm_conf(path: Path, message: str) -> Finding:
     fix = "Give --conf the slurm.conf beside it, and both are checked."
-    note = finding(NOTE, "not-slurm-conf", path, message, fix)
-    new_errors = (unreadable("syntax", error) for error in errors)
-    return [*(each for each in new_errors if each not in diagnosis.findings), note]
+    return finding(NOTE, "not-slurm-conf", path, message, fix)
 
 
 def _releasable(conf: SlurmConf, slurm_conf: Path, found: list[Finding]) -> ReleasableConf:
@@ -147,7 +163,10 @@ def _releasable(conf: SlurmConf, slurm_conf: Path, found: list[Finding]) -> Rele
         releasable = read_releasable_conf(path, partial(_collect, errors))
     except InputError as error:
         message = f"Nothing is releasable: {error.cause}."
-        found.append(finding(ERROR, "releasable-conf", path, message, f"Create it, with: {line}"))
+        fix = (
+            "Make it a small, readable text file." if path.exists() else f"Create it, with: {line}"
+        )
+        found.append(finding(ERROR, "releasable-conf", path, message, fix))
         return ReleasableConf(str(path))
     fix = "Correct this line; until then nothing is released."
     found += [unreadable("releasable-conf", error, fix) for error in errors]
@@ -166,4 +185,6 @@ def _read_companions(site: Site, found: list[Finding]) -> None:
             site.cgroup = read_conf(site.beside("cgroup.conf"), partial(_collect, errors))
     except InputError as error:
         errors.append(error)
+    else:
+        found += encoding.check(str(site.beside(name)) for name in ("gres.conf", "cgroup.conf"))
     found += [unreadable("syntax", error) for error in errors]

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Collection, Iterator
 
 from slurm_releasable.site.doctor.finding import ERROR, NOTE, WARNING, Finding, Site, finding
-from slurm_releasable.slurm.releasable_conf import DEFAULT_RELEASE_TIMEOUT, Resource
+from slurm_releasable.slurm.releasable_conf import Resource
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -105,7 +105,7 @@ def _gres(site: Site, resource: Resource) -> Iterator[Finding]:
 
 def _timing(site: Site, resource: Resource) -> Iterator[Finding]:
     least, _ = site.grace_time()
-    timeout = resource.seconds("ReleaseTimeout", DEFAULT_RELEASE_TIMEOUT)
+    timeout = resource.effective("ReleaseTimeout")
     if timeout <= least:
         yield finding(
             ERROR,
