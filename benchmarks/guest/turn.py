@@ -100,7 +100,7 @@ def _wait_for_cycles(
         _wait_until_idle(pid, deadline)
         sdiag = _run("sdiag")
         cycles, last_reset = _read_cycles(sdiag), _last_reset(sdiag)
-        if our_reset not in (None, last_reset):
+        if last_reset and our_reset not in (None, last_reset):
             cycles, our_reset = {}, _reset()
         missing = wanted - cycles.keys()
         is_complete = last_reset and not missing and "middle of backfilling" not in sdiag

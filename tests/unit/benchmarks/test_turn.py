@@ -27,6 +27,7 @@ class Controller:
 
     def run(self, *command):
         if command == ("sdiag", "--reset"):
+            assert self.now >= self.first_pass
             self.cycles = self.depth = 0
             self.since += 1
         if command[0] == "scontrol":
@@ -49,9 +50,10 @@ def test_a_cycle_is_asked_for_until_one_is_counted(monkeypatch, lost):
     assert controller.requests == lost + 1
 
 
-def test_the_first_turn_outlasts_the_background_threads_first_pass(monkeypatch):
+@pytest.mark.parametrize("earlier_reset", [None, OUR_RESET])  # a reconfigure keeps the pid
+def test_no_reset_precedes_the_background_threads_first_pass(monkeypatch, earlier_reset):
     controller = Controller(monkeypatch, first_pass=1)
-    turn._wait_for_cycles(1, {"main"}, None)
+    turn._wait_for_cycles(1, {"main"}, earlier_reset)
     assert controller.now >= 1
 
 
