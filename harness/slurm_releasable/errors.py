@@ -26,6 +26,10 @@ class SetupError(ReleasableError):
     """The machine or the cluster cannot do what was asked: no Docker, a daemon that dies."""
 
 
+class MissingToolError(SetupError):
+    """Docker or a package is not there. pytest skips the test for it, except in CI."""
+
+
 class CheckFailedError(ReleasableError):
     """The product ran, and an expectation or a promise did not hold."""
 

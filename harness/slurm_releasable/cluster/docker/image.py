@@ -6,6 +6,7 @@ import fcntl
 import hashlib
 import io
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -18,10 +19,12 @@ from slurm_releasable import bundled
 from slurm_releasable.cluster import tools
 from slurm_releasable.cluster.base import Progress
 from slurm_releasable.cluster.docker.engine import api, doing
-from slurm_releasable.errors import SetupError
+from slurm_releasable.errors import MissingToolError, SetupError
 
 _DEBIAN = "debian:13-slim"
 _OWN_BASE = "slurm-releasable-base:13"
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+"""Docker colors red whatever a step writes to standard error."""
 
 
 @contextlib.contextmanager
@@ -73,7 +76,8 @@ def build(tag: str, context: dict[str, bytes], base: str, progress: Progress) ->
         if "error" in message:
             lines = "\n    ".join(last_lines)
             raise SetupError(f"the image did not build: {message['error'][-200:]}\n    {lines}")
-        for line in filter(str.strip, message.get("stream", "").splitlines()):
+        text = _TERMINAL_CODE.sub("", message.get("stream", ""))
+        for line in filter(str.strip, text.splitlines()):
             last_lines.append(line)
             progress(f"building the image: {line.strip()[:70]}")
 
@@ -104,7 +108,7 @@ def _mmdebstrap(folder: Path) -> str:
     if found := shutil.which("mmdebstrap"):
         return found
     if not shutil.which("apt-get"):
-        raise SetupError(
+        raise MissingToolError(
             f"{_DEBIAN} cannot be pulled, and making a base needs mmdebstrap or apt-get. "
             "Install mmdebstrap, or name a Debian 13 image in RELEASABLE_BASE_IMAGE"
         )
