@@ -25,13 +25,13 @@ def in_a_new_folder(container, script):
 
 def test_unit_tests_pass_under_sanitizers_with_no_slurm(container):
     configure = "../source/configure --without-slurm-source --enable-werror --enable-sanitizers"
-    status, output = in_a_new_folder(container, f"{configure} && make -j2 check VERBOSE=1")
+    status, output = in_a_new_folder(container, f"{configure} && make -j$(nproc) check VERBOSE=1")
     assert status == 0, output
     assert re.search(r"^# PASS: +[1-9]", output, re.M), output
 
 
 def test_distcheck_passes(container):
-    distcheck = "make -j2 distcheck DISTCHECK_CONFIGURE_FLAGS=--enable-werror VERBOSE=1"
+    distcheck = "make -j$(nproc) distcheck DISTCHECK_CONFIGURE_FLAGS=--enable-werror VERBOSE=1"
     configure = f"../source/configure --with-slurm-source={SLURM_SOURCE}"
     status, output = in_a_new_folder(container, f"{configure} && {distcheck}")
     assert status == 0, output
@@ -56,7 +56,7 @@ def test_configure_names_what_is_wrong_with_the_tree(container, damage, cause):
 
 def test_core_survives_100000_random_sequences(container):
     configure = "../source/configure --without-slurm-source"
-    script = f"{configure} && make -j2 test_machine && ./test_machine 100000"
+    script = f"{configure} && make -j$(nproc) test_machine && ./test_machine 100000"
     status, output = in_a_new_folder(container, script)
     assert status == 0, output
     assert re.search(r"^100000 sequences", output, re.M), output

@@ -8,6 +8,9 @@ from slurm_releasable import bundled
 from slurm_releasable.cluster.docker import inventory
 from slurm_releasable.cluster.docker.engine import api
 
+_COMMAND_SECONDS = 1800
+"""The first command builds the image."""
+
 
 class CommandLine:
     """Runs `releasable` as a user does, in a folder of the test's own."""
@@ -28,7 +31,11 @@ class CommandLine:
 
     def __call__(self, *arguments, stdin="", **options):
         with self.start(*arguments, **options) as child:
-            output = child.communicate(stdin)
+            try:
+                output = child.communicate(stdin, timeout=_COMMAND_SECONDS)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                raise
         return subprocess.CompletedProcess(child.pid, child.returncode, *output)
 
     def left_by(self, pid):
@@ -45,6 +52,12 @@ class CommandLine:
             "steps:" + ("".join(f"\n  - {step}" for step in steps) or " []") + "\n"
         )
         return name
+
+
+@pytest.fixture(autouse=True, scope="session")
+def docker():
+    """Without Docker, this skips every test here, or fails it in CI."""
+    api()
 
 
 @pytest.fixture

@@ -70,8 +70,11 @@ def test_an_interrupt_leaves_nothing(releasable, number):
 
 def test_an_interrupt_while_the_cluster_starts_leaves_nothing(releasable):
     with releasable.start("run", releasable.story(["sleep: 10m"])) as run:
+        deadline = time.monotonic() + 1800
         while not releasable.left_by(run.pid):
             assert run.poll() is None
+            if time.monotonic() > deadline:
+                run.kill()
             time.sleep(0.05)
         run.send_signal(signal.SIGINT)
         run.communicate()

@@ -9,12 +9,13 @@ import click
 
 from slurm_releasable import bundled
 from slurm_releasable.cli._status import Status, interrupt_on_termination
+from slurm_releasable.cluster import machine
 from slurm_releasable.cluster.backend import choose_backend
 from slurm_releasable.errors import InputError
 from slurm_releasable.scenario import results
 from slurm_releasable.scenario.load import find_files, load_file
 from slurm_releasable.scenario.model import Scenario
-from slurm_releasable.scenario.runner import Outcome, Runner, default_jobs
+from slurm_releasable.scenario.runner import Outcome, Runner
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -99,7 +100,7 @@ def command(
         runner = Runner(backend, keep=keep, always_save_logs=bool(logs))
         runner.logs = logs or runner.logs
         runner.on_progress = lambda scenario, text: status.show(text, scenario.label)
-        outcomes = runner.run_all(scenarios, jobs or default_jobs(), report)
+        outcomes = runner.run_all(scenarios, jobs or machine.clusters_at_once(), report)
 
     if junit:
         results.write_junit(junit, outcomes)

@@ -1,20 +1,18 @@
 """What callers need of a back end."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
-from slurm_releasable.cluster.base import Cluster, Progress
+from slurm_releasable.cluster.base import Cluster, Lack, Progress
 from slurm_releasable.cluster.spec import ClusterSpec
 from slurm_releasable.errors import InputError
 
 
 class Backend(Protocol):
     @property
-    def features(self) -> frozenset[str]:
-        """Those of `base.FEATURES` that its clusters have."""
-
-    def why_not(self, feature: str) -> str:
-        """Why its clusters lack that feature."""
+    def lacking(self) -> Mapping[str, Lack]:
+        """The features that its clusters do not have."""
 
     def prepare(self, spec: ClusterSpec) -> None:
         """Build what such a cluster needs. Call it before starting clusters from many threads."""

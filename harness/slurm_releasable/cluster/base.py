@@ -8,6 +8,7 @@ import shlex
 import signal
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -25,6 +26,19 @@ FEATURES = (
 )
 """What a back end may lack. docs/scenarios.md says what each means."""
 
+MULTI_NODE_SRUN = "multi-node srun"
+"""A back end may lack this too. A scenario's steps show that it is needed."""
+
+
+@dataclass(frozen=True)
+class Lack:
+    """Why a back end's clusters lack a feature."""
+
+    reason: str
+    is_installable: bool = False
+    """Whether installing a package would mend it."""
+
+
 Progress = Callable[[str], None]
 _STOP_SECONDS = 60
 _PROMPT_STOP_SECONDS = 15
@@ -35,7 +49,6 @@ _LAST_LINES = 12
 class Cluster(Hosts, abc.ABC):
     """Use it in a `with` block, which starts it and leaves nothing behind."""
 
-    features: frozenset[str]
     process_mark = ""
     """If hosts share processes with other clusters: text in the path of our slurmd logs."""
 

@@ -1,7 +1,6 @@
 """Play a plan under several policies, and show how far each has come."""
 
 import contextlib
-import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from slurm_releasable.cluster import machine
 from slurm_releasable.cluster.docker import inventory
 from slurm_releasable.cluster.docker.image import ensure_image
 from slurm_releasable.cluster.docker.plugin import ensure_plugins
@@ -41,7 +41,7 @@ def trace_seconds_left(recording: Recording) -> float:
 
 
 def fits_side_by_side(plan: Plan, policies: Sequence[str]) -> bool:
-    return len(plan.site.nodes) * len(policies) <= _NODES_A_CORE * (os.cpu_count() or 1)
+    return len(plan.site.nodes) * len(policies) <= _NODES_A_CORE * machine.cores()
 
 
 def replay(

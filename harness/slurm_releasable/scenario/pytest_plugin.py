@@ -5,13 +5,13 @@ pytest loads this for every project in the environment, so the harness is import
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from slurm_releasable.errors import ReleasableError
+from slurm_releasable.errors import MissingToolError, ReleasableError
 
 if TYPE_CHECKING:
     from slurm_releasable.cluster.backend import Backend
@@ -31,6 +31,42 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--releasable-logs", default="releasable-logs", help="where the logs of failures go")
     add("--releasable-slurm-prefix", type=Path, help="use the Slurm installed here, not Docker")
     add("--releasable-slurm-source", type=Path, help="the configured tree that it was built from")
+    add("--releasable-per-core", type=int, metavar="N", help="with -n auto, N workers a core")
+
+
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
+    if (per_core := config.getoption("releasable_per_core")) is None:
+        return None
+    if per_core < 1:
+        raise pytest.UsageError("--releasable-per-core must be at least 1")
+    from slurm_releasable.cluster import machine
+
+    return machine.clusters_at_once(per_core)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup() -> Generator[None, None, None]:
+    with _skipping_for_a_missing_tool():
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None, None, None]:
+    with _skipping_for_a_missing_tool():
+        return (yield)
+
+
+@contextlib.contextmanager
+def _skipping_for_a_missing_tool() -> Iterator[None]:
+    try:
+        yield
+    except MissingToolError as error:
+        from slurm_releasable.cluster import machine
+
+        if machine.is_ci():
+            raise pytest.fail.Exception(f"{error}; in CI that is an error", False) from None
+        raise pytest.skip.Exception(str(error)) from None
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -38,6 +74,8 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("releasable_slurm_prefix") or config.getoption("releasable_slurm_source"):
         try:
             _backend(config)
+        except MissingToolError:
+            pass  # each test reports it
         except ReleasableError as error:
             raise pytest.UsageError(str(error).replace("--slurm", "--releasable-slurm")) from None
 
@@ -91,7 +129,14 @@ class ScenarioItem(pytest.Item):
         from slurm_releasable.scenario.runner import Runner
 
         logs = Path(self.config.getoption("releasable_logs"))
-        outcome = Runner(_backend(self.config), logs).run(self.scenario)
+        runner = Runner(_backend(self.config), logs)
+        try:
+            runner.prepare(self.scenario)
+        except MissingToolError:
+            raise
+        except ReleasableError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        outcome = runner.run(self.scenario)
         if outcome.status == "skipped":
             pytest.skip(outcome.message)
         if outcome.status != "passed":

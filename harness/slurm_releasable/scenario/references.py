@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from slurm_releasable.cluster.base import MULTI_NODE_SRUN
 from slurm_releasable.cluster.spec import USERS, ClusterSpec
 from slurm_releasable.scenario.edits import edited
 from slurm_releasable.scenario.model import Scenario, Step, walk
@@ -14,6 +15,7 @@ from slurm_releasable.scenario.yaml_text import PLACEHOLDER
 
 _COMMAND_ACTIONS = ("sbatch", "spawn", "run", "type")
 _JOB_NAME = re.compile(r"""(?<![^\s"'])(?:-J ?|--job-name[= ])["']?([\w.<>-]+)""")
+_SEVERAL_NODES = re.compile(r"(?<!\S)(?:-N ?|--nodes[= ])(?:[2-9]|\d\d)")
 _PART = re.compile(r"(.+?)(?:_(\d+)|\+(\d+))")
 _NODE_ACTIONS = ("node-down", "node-up")
 _DAEMON_ACTIONS = ("restart", "stop", "kill", "start")
@@ -153,6 +155,11 @@ def check_references(scenario: Scenario) -> None:
         references.check(step)
 
 
+def _runs_srun_on_several_nodes(step: Step) -> bool:
+    text = f"{step.value}\n{step.keys.get('script', '')}"
+    return step.action in _COMMAND_ACTIONS and "srun" in text and bool(_SEVERAL_NODES.search(text))
+
+
 def needed_features(scenario: Scenario) -> frozenset[str]:
     """What the file requires, and what its cluster and steps show that it does."""
     actions = {step.action for step in walk(scenario.steps)}
@@ -161,5 +168,6 @@ def needed_features(scenario: Scenario) -> frozenset[str]:
         "cut-off": "cut-off" in actions,
         "backup": len(spec.controllers) > 1,
         "accounting": spec.accounting,
+        MULTI_NODE_SRUN: any(map(_runs_srun_on_several_nodes, walk(scenario.steps))),
     }
     return scenario.requires | {feature for feature, needed in shown.items() if needed}

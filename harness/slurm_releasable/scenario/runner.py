@@ -1,7 +1,6 @@
 """Run scenarios, each on a cluster of its own, and say how each went."""
 
 import contextlib
-import os
 import re
 import shutil
 import threading
@@ -12,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from slurm_releasable.cluster import machine
 from slurm_releasable.cluster.backend import Backend
 from slurm_releasable.cluster.base import Cluster
 from slurm_releasable.errors import CheckFailedError, ReleasableError
@@ -62,8 +62,7 @@ class Runner:
     ) -> list[Outcome]:
         """On Ctrl-C, every cluster is removed before the interrupt goes on."""
         for scenario in scenarios:
-            if needed_features(scenario) <= self.backend.features:
-                self.backend.prepare(scenario.spec)
+            self.prepare(scenario)
         with ThreadPoolExecutor(jobs) as pool:
             try:
                 futures = [pool.submit(self.run, scenario) for scenario in scenarios]
@@ -76,11 +75,15 @@ class Runner:
                 raise
         return [future.result() for future in futures]
 
+    def prepare(self, scenario: Scenario) -> None:
+        """Build what the scenario needs. Unlike `run`, this raises what goes wrong."""
+        if not self._refusal(scenario):
+            self.backend.prepare(scenario.spec)
+
     def run(self, scenario: Scenario) -> Outcome:
         outcome, began = Outcome(scenario), time.monotonic()
-        if missing := needed_features(scenario) - self.backend.features:
-            needs = (f"{feature} ({self.backend.why_not(feature)})" for feature in sorted(missing))
-            return Outcome(scenario, "skipped", message=f"needs {', '.join(needs)}")
+        if refusal := self._refusal(scenario):
+            return refusal
         if self._cancelled.is_set():
             return Outcome(scenario, "skipped", message="interrupted")
         self.on_progress(scenario, "starting the cluster")
@@ -99,6 +102,16 @@ class Runner:
             outcome.status, outcome.message = "error", str(error)
         outcome.seconds = time.monotonic() - began
         return outcome
+
+    def _refusal(self, scenario: Scenario) -> Outcome | None:
+        """The outcome of a scenario that the back end cannot run."""
+        lacking = self.backend.lacking
+        if not (missing := sorted(needed_features(scenario) & lacking.keys())):
+            return None
+        needs = ", ".join(f"{feature} ({lacking[feature].reason})" for feature in missing)
+        if machine.is_ci() and all(lacking[feature].is_installable for feature in missing):
+            return Outcome(scenario, "error", message=f"needs {needs}; in CI that is an error")
+        return Outcome(scenario, "skipped", message=f"needs {needs}")
 
     def _run_on(self, cluster: Cluster, outcome: Outcome) -> None:
         try:
@@ -162,8 +175,3 @@ def _measures(session: Session) -> dict[str, float | None]:
             values = [measure(kind, name, job, history, job_names) for job in job_names.jobs(name)]
             found[title] = max((value for value in values if value is not None), default=None)
     return found
-
-
-def default_jobs() -> int:
-    """Scenarios mostly wait, so more of them than there are cores run well side by side."""
-    return min(8, 2 * (os.cpu_count() or 1))

@@ -13,7 +13,7 @@ import docker.errors
 import docker.types
 
 from slurm_releasable.cluster import tools
-from slurm_releasable.cluster.base import FEATURES, Cluster, Progress
+from slurm_releasable.cluster.base import Cluster, Lack, Progress
 from slurm_releasable.cluster.daemons import SANITIZED_CONF, Daemon
 from slurm_releasable.cluster.docker import engine, inventory
 from slurm_releasable.cluster.docker.engine import api, doing
@@ -36,15 +36,11 @@ def _exists(name: str) -> InputError:
 class DockerBackend:
     """Builds what clusters need, once, and makes them."""
 
-    features = frozenset(FEATURES) - {"slurm-25.05"}
-
     def __init__(self, progress: Progress = lambda _: None) -> None:
         self._progress = progress
+        self.lacking = {"slurm-25.05": Lack("Debian 13 has Slurm 24.11")}
         self._image = ""
         self._plugins: dict[bool, dict[str, bytes]] = {}
-
-    def why_not(self, feature: str) -> str:
-        return "Debian 13 has Slurm 24.11"
 
     def prepare(self, spec: ClusterSpec) -> None:
         """Do the slow part now. `cluster` does it too, if need be."""
@@ -71,8 +67,6 @@ class DockerBackend:
 
 
 class DockerCluster(Cluster):
-    features = DockerBackend.features
-
     def __init__(self, spec: ClusterSpec, name: str, keep: bool) -> None:
         if not _NAME.fullmatch(name):
             raise InputError(

@@ -13,7 +13,7 @@ import docker.errors
 import requests
 
 from slurm_releasable.cluster.connection import AGENT_ARGUMENTS, Connection
-from slurm_releasable.errors import SetupError
+from slurm_releasable.errors import MissingToolError, SetupError
 
 _FRAME_HEADER = struct.Struct(">BxxxL")
 _AGENT = ["python3", *AGENT_ARGUMENTS]
@@ -42,7 +42,7 @@ def api() -> Any:
     try:
         return docker.from_env(timeout=600, max_pool_size=64).api
     except docker.errors.DockerException as error:
-        raise SetupError(
+        raise MissingToolError(
             f"cannot reach Docker: {_root_cause(error)}. Install and start it, check that this "
             "user may use it (`docker info`), or set DOCKER_HOST"
         ) from None

@@ -4,16 +4,17 @@ import os
 import threading
 from pathlib import Path
 
-from slurm_releasable.cluster.base import FEATURES, Cluster, Progress
+from slurm_releasable.cluster.base import MULTI_NODE_SRUN, Cluster, Lack, Progress
 from slurm_releasable.cluster.local.installation import find_installation
 from slurm_releasable.cluster.local.isolated import IsolatedCluster
 from slurm_releasable.cluster.local.plain import PlainCluster, temporary_folder
 from slurm_releasable.cluster.local.plugin import ensure_plugins
 from slurm_releasable.cluster.local.supervisor.folder import remove_abandoned
 from slurm_releasable.cluster.spec import ClusterSpec
-from slurm_releasable.errors import InputError, SetupError
+from slurm_releasable.errors import InputError, MissingToolError, SetupError
 
 _NEED_NAMESPACES = ("hosts", "cut-off", "backup", "users", "mpi")
+_NO_IP = "the command ip is not installed"
 
 
 class LocalBackend:
@@ -27,21 +28,17 @@ class LocalBackend:
         if not self.slurm.has_plugin("auth_munge"):
             raise InputError("this Slurm was built without MUNGE, which the harness uses", prefix)
         if not self.slurm.program("munged"):
-            raise SetupError("munged is not on PATH; install MUNGE (its service need not run)")
+            raise MissingToolError("munged is not on PATH; install MUNGE (no service need run)")
         for folder in remove_abandoned(temporary_folder()):
             progress(f"removed {folder}, which a killed run left")
         self.no_namespaces = self._why_no_namespaces()
         """Why clusters cannot have namespaces here; None if they can."""
-        self._lacking = self._find_lacking()
-        self.features = frozenset(FEATURES) - self._lacking.keys()
-
-    def why_not(self, feature: str) -> str:
-        return self._lacking[feature]
+        self.lacking = self._find_lacking()
 
     def prepare(self, spec: ClusterSpec) -> None:
         """Do the slow part now. `cluster` does it too, if need be."""
         if spec.sanitizer == "valgrind" and not self.slurm.program("valgrind"):
-            raise SetupError("valgrind is not on PATH")
+            raise MissingToolError("valgrind is not on PATH")
         if spec.select != "stock":
             with self._lock:
                 for asan in {False, spec.sanitizer == "asan"} - self._plugins.keys():
@@ -54,7 +51,6 @@ class LocalBackend:
         self.prepare(spec)
         kind = PlainCluster if self.no_namespaces else IsolatedCluster
         cluster = kind(spec, name or f"run-{os.urandom(4).hex()}", self.slurm)
-        cluster.features = self.features
         if spec.select != "stock":
             cluster.plugins = {f"plugins/{key}": data for key, data in self._plugins[False].items()}
             if spec.sanitizer == "asan":
@@ -72,7 +68,7 @@ class LocalBackend:
 
     def _try_namespaces(self) -> str | None:
         if not self.slurm.program("ip"):
-            return "the command ip is not installed"
+            return _NO_IP
         trial = IsolatedCluster(ClusterSpec("NodeName=n1", packed=True), "trial", self.slurm)
         try:
             trial.start_hosts()
@@ -83,19 +79,24 @@ class LocalBackend:
             trial.destroy()
         return None
 
-    def _find_lacking(self) -> dict[str, str]:
+    def _find_lacking(self) -> dict[str, Lack]:
+        """Of two reasons for one feature, the later is kept: it is the harder to mend."""
         slurm = self.slurm
-        lacking = {"debian": "only the Docker back end has Debian's paths"}
+        lacking = {"debian": Lack("only the Docker back end has Debian's paths")}
         other_releases = "slurm-25.05" if slurm.version < "25.05" else "before-slurm-25.05"
-        lacking[other_releases] = f"this is Slurm {slurm.version}"
+        lacking[other_releases] = Lack(f"this is Slurm {slurm.version}")
         if not (slurm.program("mpirun") and slurm.program("mpicc")):
-            lacking["mpi"] = "mpirun and mpicc are not on PATH"
+            lacking["mpi"] = Lack("mpirun and mpicc are not on PATH", is_installable=True)
         if not (slurm.program("mariadbd") and slurm.program("mariadb-install-db")):
-            lacking["accounting"] = "MariaDB's server is not installed"
+            lacking["accounting"] = Lack("MariaDB's server is not installed", is_installable=True)
         if not slurm.has_plugin("accounting_storage_mysql"):
-            lacking["accounting"] = "this Slurm was built without MariaDB"
-        if os.geteuid():
-            lacking["users"] = "not run as root"
+            lacking["accounting"] = Lack("this Slurm was built without MariaDB")
         if self.no_namespaces:
-            lacking |= dict.fromkeys(_NEED_NAMESPACES, f"no namespaces: {self.no_namespaces}")
+            lack = Lack(f"no namespaces: {self.no_namespaces}", self.no_namespaces == _NO_IP)
+            lacking |= dict.fromkeys(_NEED_NAMESPACES, lack)
+            if not slurm.has_multiple_slurmd:
+                reason = f"this Slurm was built without --enable-multiple-slurmd; {lack.reason}"
+                lacking[MULTI_NODE_SRUN] = Lack(reason, lack.is_installable)
+        if os.geteuid():
+            lacking["users"] = Lack("not run as root")
         return lacking

@@ -28,6 +28,12 @@ class Installation:
         """Its commands come before any other Slurm's."""
         return f"{self.prefix}/sbin:{self.prefix}/bin:{Layout.path}"
 
+    @property
+    def has_multiple_slurmd(self) -> bool:
+        """Without it, a second slurmd that shares a munged takes srun's launch for a replay."""
+        header = self.source / "config.h"
+        return header.exists() and b"\n#define MULTIPLE_SLURMD " in header.read_bytes()
+
     def has_plugin(self, name: str) -> bool:
         return (self.plugins / f"{name}.so").exists()
 

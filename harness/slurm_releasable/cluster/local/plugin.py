@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from slurm_releasable import bundled
+from slurm_releasable.cluster import machine
 from slurm_releasable.cluster.base import Progress
 from slurm_releasable.cluster.local.installation import Installation
-from slurm_releasable.errors import SetupError
+from slurm_releasable.errors import MissingToolError, SetupError
 
 _NOT_BUILT_FROM = {"docker", "scenarios"}
 _COMPILED = ("configure.ac", "Makefile.am", "src/")
@@ -50,7 +51,7 @@ def _run(argv: Iterable[str], tree: Path, slurm: Installation) -> None:
 
 def _build(tree: Path, sources: dict[str, bytes], slurm: Installation, flags: str) -> None:
     if missing := [package for tool, package in _TOOLS.items() if not shutil.which(tool)]:
-        raise SetupError(f"building the plugin needs {', '.join(missing)}; install that")
+        raise MissingToolError(f"building the plugin needs {', '.join(missing)}; install that")
     for name, data in sources.items():
         path = tree / name
         if not path.exists() or path.read_bytes() != data:
@@ -63,7 +64,7 @@ def _build(tree: Path, sources: dict[str, bytes], slurm: Installation, flags: st
         options = [f"--with-slurm-source={slurm.source}", "--with-plugindir=/plugins"]
         _run(["./configure", *options, *([f"CFLAGS={flags}"] if flags else [])], tree, slurm)
         configured.write_text(recipe)
-    _run(["make", f"-j{os.cpu_count() or 1}", "install", f"DESTDIR={tree}/installed"], tree, slurm)
+    _run(["make", f"-j{machine.cores()}", "install", f"DESTDIR={tree}/installed"], tree, slurm)
 
 
 def ensure_plugins(slurm: Installation, progress: Progress, asan: bool = False) -> dict[str, bytes]:
