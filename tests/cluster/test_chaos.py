@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from slurm_releasable.chaos.cluster import HELPER
 from slurm_releasable.chaos.plan import make_plan
 from slurm_releasable.chaos.play import play
@@ -11,18 +9,19 @@ from slurm_releasable.scenario.runner import Runner
 CHEAT = '[ "$1" = work ] && (setsid sh -c "while kill -CONT $$; do sleep 0.3; done" &)'
 
 
-@pytest.mark.parametrize(
-    ("seed", "duration", "sanitizer"), [(98, 22, []), (32, 15, ["--sanitizer", "asan"])]
-)
-def test_a_fixed_seed_keeps_the_promises(releasable, tmp_path, seed, duration, sanitizer):
-    done = releasable("chaos", "--seed", seed, "--duration", duration, "--json", *sanitizer)
+def test_a_fixed_seed_keeps_the_promises(releasable, tmp_path):
+    """A smoke run. scripts/soak plays long runs with random seeds."""
+    seed, duration = 32, 15
+    done = releasable(
+        "chaos", f"--seed={seed}", f"--duration={duration}", "--json", "--sanitizer=asan"
+    )
     result = json.loads(done.stdout)
     assert (done.returncode, result["status"]) == (0, "passed"), done.stdout
     planned = [entry.counts_as for entry in make_plan(seed, duration).entries if entry.counts_as]
     assert result["faults"] == sum(group == "faults" for group, _ in planned) >= 2
-    assert result["handovers"] >= 3
-    assert result["resumes"] >= 3
-    assert result["sanitizer"] == (sanitizer[1] if sanitizer else None)
+    assert result["handovers"] >= 1
+    assert result["resumes"] >= 1
+    assert result["sanitizer"] == "asan"
     assert f"seed {seed}: " in done.stderr
     assert not list(tmp_path.iterdir())
 

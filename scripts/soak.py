@@ -1,0 +1,226 @@
+"""The command line of scripts/soak: checks that are too long or too random for CI."""
+
+import secrets
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import click
+
+from slurm_releasable import bundled
+from slurm_releasable.cli._status import interrupt_on_termination
+from slurm_releasable.cluster import machine
+from slurm_releasable.errors import ReleasableError, SetupError
+
+PARTS = ("simulator", "chaos", "benchmarks")
+_MOST = 10**9
+"""Of the first seed and of the count, as the simulator's seeds are C ints."""
+_BATCH = 20_000
+_BUILD = Path("build/soak")
+_RELEASABLE = (sys.executable, "-m", "slurm_releasable")
+_BENCHMARK = (sys.executable, "-m", "benchmarks")
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: int
+    """1 if a check failed, and 2 if it could not be made."""
+    again: str
+    """The command that repeats it."""
+
+
+class Programs:
+    """Runs programs side by side, and passes an interrupt on to them so that they clean up."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._lock = threading.Lock()
+        self._running: set[subprocess.Popen[str]] = set()
+        self._is_interrupted = False
+
+    def run(
+        self, argv: Sequence[str], capture: bool = True, folder: Path | None = None
+    ) -> tuple[int, str]:
+        with self._lock:
+            if self._is_interrupted:
+                raise KeyboardInterrupt
+            # In a session of its own it gets one interrupt, ours, and not the terminal's too.
+            child = subprocess.Popen(
+                argv,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE if capture else None,
+                stderr=subprocess.STDOUT if capture else None,
+                text=True,
+                errors="replace",
+                start_new_session=True,
+            )
+            self._running.add(child)
+        output = child.communicate()[0]
+        with self._lock:
+            self._running.remove(child)
+            if self._is_interrupted:
+                raise KeyboardInterrupt
+        return child.returncode, output or ""
+
+    def each(self, tasks: Iterable[Callable[[], Failure | None]]) -> list[Failure]:
+        with ThreadPoolExecutor(self._jobs) as pool:
+            try:
+                return list(filter(None, pool.map(lambda task: task(), tasks)))
+            except KeyboardInterrupt:
+                with self._lock:
+                    self._is_interrupted = True
+                    for child in self._running:
+                        child.send_signal(signal.SIGINT)
+                raise
+
+
+def build_simulator(programs: Programs) -> Path:
+    """From a copy of the sources, so that autoreconf leaves nothing among them."""
+    if missing := [
+        t for t in ("autoreconf", "automake", "libtoolize", "make") if not shutil.which(t)
+    ]:
+        raise SetupError(f"building the simulator needs {', '.join(missing)}; install that")
+    shutil.rmtree(_BUILD, ignore_errors=True)
+    root = bundled.root()
+    for name in bundled.CONTENTS:
+        for path in bundled.source_files(root / name):
+            copy = _BUILD / path.relative_to(root)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, copy)
+    make = f"make -j{machine.cores()} test_machine"
+    script = f"autoreconf --install && ./configure --without-slurm-source && {make}"
+
+    def build() -> None:
+        status, output = programs.run(["sh", "-c", script], folder=_BUILD)
+        if status:
+            raise SetupError(f"the simulator did not build:\n{output[-3000:]}")
+
+    programs.each([build])
+    return _BUILD / "test_machine"
+
+
+def simulate(programs: Programs, simulator: Path, seeds: range) -> list[Failure]:
+    """Starts no further batch after a failure, as one bug tends to fail many."""
+    has_failed = threading.Event()
+
+    def command(batch: range) -> list[str]:
+        return [str(simulator), str(len(batch)), str(batch.start)]
+
+    def narrowed(batch: range) -> range:
+        """Down to one seed, unless the failure shows only in a run of several."""
+        halves = (batch[: len(batch) // 2], batch[len(batch) // 2 :]) if len(batch) > 1 else ()
+        return next((narrowed(half) for half in halves if programs.run(command(half))[0]), batch)
+
+    def run(batch: range) -> Failure | None:
+        if has_failed.is_set():
+            return None
+        status, output = programs.run(command(batch))
+        if not status:
+            if (batch.stop - seeds.start) % (25 * _BATCH) == 0:
+                click.echo(f"simulator: passed seed {batch[-1]}")
+            return None
+        has_failed.set()
+        click.echo(output[-3000:])
+        return Failure(1, shlex.join(command(narrowed(batch))))
+
+    batches = (seeds[start : start + _BATCH] for start in range(0, len(seeds), _BATCH))
+    return programs.each(partial(run, batch) for batch in batches)
+
+
+def chaos(programs: Programs, seeds: range, options: list[str]) -> list[Failure]:
+    def run(seed: int) -> Failure | None:
+        status, output = programs.run([*_RELEASABLE, "chaos", f"--seed={seed}", *options])
+        click.echo("\n".join(line for line in output.splitlines() if not line.startswith("... ")))
+        again = shlex.join([".venv/bin/releasable", "chaos", f"--seed={seed}", *options])
+        return Failure(2 if status == 2 else 1, again) if status else None
+
+    return programs.each(partial(run, seed) for seed in seeds)
+
+
+def benchmarks(programs: Programs, options: list[str]) -> list[Failure]:
+    def run() -> Failure | None:
+        status, _ = programs.run([*_BENCHMARK, *options], capture=False)
+        again = shlex.join(["scripts/benchmark", *options])
+        return Failure(2 if status == 2 else 1, again) if status else None
+
+    return programs.each([run])
+
+
+def _words(_context: object, _option: object, text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+_COUNT = click.IntRange(1, _MOST)
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--seed", type=_COUNT, help="The first seed of each part; by default a random one.")
+@click.option("--sequences", type=_COUNT, default=1_000_000, help="Seeds for the simulator.")
+@click.option("--runs", type=click.IntRange(1, 10_000), default=8, help="Seeds for chaos.")
+@click.option("--duration", default="270", metavar="TIME", help="Of each chaos run.")
+@click.option("--chaos-options", default="", callback=_words, help="For `releasable chaos`.")
+@click.option("--benchmark-options", default="", callback=_words, help="For scripts/benchmark.")
+@click.option("-j", "--jobs", type=click.IntRange(1), help="Runs at once; by default the cores.")
+def main(
+    parts: tuple[str, ...],
+    seed: int | None,
+    sequences: int,
+    runs: int,
+    duration: str,
+    chaos_options: list[str],
+    benchmark_options: list[str],
+    jobs: int | None,
+) -> None:
+    """Run the simulator and chaos from a random seed, and the benchmarks; or the parts named.
+
+    Each failure is listed at the end, with a command that repeats it. The exit status is 1 if a
+    check failed, and otherwise 2 if a part could not run.
+    """
+    first = seed or 1 + secrets.randbelow(_MOST)
+    click.echo(f"soak: the first seed is {first}; --seed {first} repeats this run")
+    programs = Programs(jobs or machine.cores())
+    runners: dict[str, Callable[[], list[Failure]]] = {
+        "simulator": lambda: simulate(
+            programs, build_simulator(programs), range(first, first + sequences)
+        ),
+        "chaos": lambda: chaos(
+            programs, range(first, first + runs), [f"--duration={duration}", *chaos_options]
+        ),
+        "benchmarks": lambda: benchmarks(programs, benchmark_options),
+    }
+    failures: list[Failure] = []
+    try:
+        for part in parts or PARTS:
+            click.echo(f"{part}: starting")
+            try:
+                found = runners[part]()
+            except ReleasableError as error:
+                click.echo(f"{part}: {error}", err=True)
+                found = [Failure(2, f"scripts/soak {part} --seed {first}")]
+            click.echo(f"{part}: {'FAILED' if found else 'passed'}")
+            failures += found
+    except KeyboardInterrupt:
+        click.echo("soak: interrupted", err=True)
+        sys.exit(130)
+    finally:
+        for failure in failures:
+            click.echo(f"To repeat the failure: {failure.again}")
+    sys.exit(min((failure.status for failure in failures), default=0))
+
+
+if __name__ == "__main__":
+    interrupt_on_termination()
+    main(prog_name="scripts/soak")

@@ -1,0 +1,81 @@
+"""scripts/soak, with shell scripts in place of the programs that it runs."""
+
+import re
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+
+import soak
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs soak with one script for all its programs. Gives the result and the script's calls."""
+    program, calls = tmp_path / "program", tmp_path / "calls"
+    monkeypatch.setattr(soak, "build_simulator", lambda _: program)
+    monkeypatch.setattr(soak, "_RELEASABLE", (str(program),))
+    monkeypatch.setattr(soak, "_BENCHMARK", (str(program), "benchmark"))
+
+    def run(arguments, script=""):
+        program.write_text(f'#!/bin/sh\necho "$*" >> {calls}\n{script}\n')
+        program.chmod(0o755)
+        calls.write_text("")
+        result = CliRunner().invoke(soak.main, arguments, catch_exceptions=False)
+        return result, calls.read_text().splitlines()
+
+    return run
+
+
+def repeats(result):
+    return re.findall(r"^To repeat the failure: (.*)", result.output, re.M)
+
+
+def test_the_simulator_gets_each_seed_once(run):
+    result, calls = run("simulator --seed 7 --sequences 45000")
+    assert result.exit_code == 0
+    assert sorted(calls) == ["20000 20007", "20000 7", "5000 40007"]
+
+
+def test_the_seed_is_random_and_is_printed(run):
+    seeds = set()
+    for _ in range(3):
+        result, calls = run("--sequences 5 --runs 1 --benchmark-options='hooks --quick'")
+        seed = re.search(r"--seed (\d+) repeats", result.output)[1]
+        assert calls == [
+            f"5 {seed}",
+            f"chaos --seed={seed} --duration=270",
+            "benchmark hooks --quick",
+        ]
+        seeds.add(seed)
+    assert len(seeds) > 1
+
+
+@pytest.mark.parametrize("end", ["exit 1", "kill -KILL $$"])
+def test_a_violation_or_a_crash_is_narrowed_to_its_seed(run, end):
+    script = f"if [ $2 -le 31234 ] && [ 31234 -lt $(($1 + $2)) ]; then {end}; fi"
+    result, calls = run("simulator --seed 1 -j 1", script)
+    (again,) = repeats(result)
+    assert result.exit_code == 1
+    assert again.endswith("program 1 31234")
+    assert subprocess.run(again.split(), check=False).returncode
+    assert "20000 40001" not in calls
+
+
+def test_a_failure_of_a_whole_batch_is_repeated_as_one(run):
+    result, _ = run("simulator --seed 3 --sequences 1000", "[ $1 -lt 1000 ]")
+    assert repeats(result)[0].endswith("program 1000 3")
+
+
+def test_a_failed_chaos_seed_is_named_and_the_rest_still_run(run):
+    arguments = "chaos benchmarks --seed 10 --runs 3 --duration 1m --chaos-options=--sanitizer=asan"
+    result, calls = run(arguments, '[ "$2" != --seed=11 ]')
+    assert (result.exit_code, len(calls)) == (1, 4)
+    assert repeats(result) == [
+        ".venv/bin/releasable chaos --seed=11 --duration=1m --sanitizer=asan"
+    ]
+
+
+@pytest.mark.parametrize("part", ["chaos", "benchmarks"])
+def test_a_part_that_cannot_run_is_no_violation(run, part):
+    assert run(f"{part} --runs 1", "exit 2")[0].exit_code == 2
