@@ -23,7 +23,7 @@ steps:
   - expect: {urgent: running, low: suspended}
   - run: releasable status
     user: bob
-    output: {matches: 'abaqus +10 +6 +4 +10 +0\n[\s\S]*\n<low> +alice +RELEASED +\S+=10 +<urgent> '}
+    output: {matches: 'abaqus +10 +6 +4 +10 +0 +0\n[\s\S]*\n<low> +alice +RELEASED +\S+=10 +<urgent> '}
   - run: releasable status --prometheus
     output: {matches: 'releasable_lent_tokens\{resource="\S+abaqus"\} 10\n'}
   - spawn: releasable status --watch --interval 0.2

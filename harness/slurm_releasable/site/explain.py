@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from slurm_releasable.site.live import Job
+from slurm_releasable.slurm.hostlist import fold_hosts
 from slurm_releasable.slurm.record import Record
 
 _PENDING = {
@@ -14,6 +15,9 @@ _PENDING = {
     "a suspended job keeps its memory",
     "backoff": "its last handover failed",
     "quiesced": "releasable.conf has Mode=Quiesce or Mode=Observe",
+    "node": "jobs on a silent node may still use the tokens that it needs",
+    "invariant": "the plugin found its own counts of this resource inconsistent, and starts no "
+    'handover while they are; please report the "invariant broken" lines of the slurmctld log',
 }
 _SUSPENDED = {
     "preempted": "a higher-ranked job needs its tokens",
@@ -35,7 +39,7 @@ _HELD = {
     "node": "a victim's node does not answer",
 }
 # For any other reason, Slurm does not get as far as asking the plugin.
-_SCHEDULER_REASONS = {"", "None", "Resources", "Licenses"}
+SCHEDULER_REASONS = {"", "None", "Resources", "Licenses"}
 
 
 def clock(seconds: float) -> str:
@@ -50,7 +54,12 @@ def explain(job: Job, resources: list[str] | None, enabled: bool = True) -> str:
         return _pending(job, resources, enabled)
     if job.record is None:
         return "it has taken no part in a handover"
-    return _in_handover(job.record)
+    if job.record.waits_for_nodes or not job.record.nodes:
+        return _in_handover(job.record)
+    nodes = fold_hosts(job.record.nodes)
+    withheld = f"it may still run on {nodes}, so its tokens are withheld; {_remedy(nodes)}"
+    is_over = job.record.phase in ("ENDED", "RUNNING")
+    return withheld if is_over else f"{_in_handover(job.record)}; {withheld}"
 
 
 def asks_for(job: Job, resources: list[str]) -> bool:
@@ -64,12 +73,25 @@ def asks_for(job: Job, resources: list[str]) -> bool:
     )
 
 
+def _remedy(nodes: str) -> str:
+    return f"if {nodes} is really dead, an administrator can run `releasable forget {nodes}`"
+
+
+def _silent_nodes(record: Record) -> str | None:
+    """Why a job waits for other jobs' nodes, if it does."""
+    if not record.waits_for_nodes or not record.nodes:
+        return None
+    nodes = fold_hosts(record.nodes)
+    return f"jobs on the silent {nodes} may still use the tokens that it needs; {_remedy(nodes)}"
+
+
 def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
     if not enabled:
         return "the controller does not run select/cons_tres_releasable"
     record = job.record if job.record and job.record.phase == "PENDING" else None
-    if record and (job.reason in _SCHEDULER_REASONS | {"Priority"} or record.cause == "backoff"):
+    if record and (job.reason in SCHEDULER_REASONS | {"Priority"} or record.cause == "backoff"):
         why = _PENDING.get(record.cause or "", f"the plugin gives the cause {record.cause}")
+        why = _silent_nodes(record) or why
         retry = record.retry if record.cause == "backoff" else None
         return f"{why}; it may try again at {clock(retry)}" if retry else why
     if not record and (
@@ -78,7 +100,7 @@ def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
         return f"it asks for no releasable tokens; Slurm's reason is {job.reason}"
     if job.reason == "Priority":
         return "jobs of higher priority are ahead of it, so Slurm has not tried it yet"
-    if job.reason not in _SCHEDULER_REASONS:
+    if job.reason not in SCHEDULER_REASONS:
         return f"Slurm does not try to start it, for the reason {job.reason}"
     return (
         f"the plugin has not found it short of tokens; Slurm's reason is {job.reason}. "
@@ -91,6 +113,10 @@ def _in_handover(record: Record) -> str:
     why = record.fields.get("why", cause)
     suspended = _SUSPENDED.get(why, f"cause {why}")
     match record.phase:
+        case "HOLDING" if silent := _silent_nodes(record):
+            return f"held before launch: {silent}"
+        case "WAITING" if silent := _silent_nodes(record):
+            return f"first in line to resume, but {silent}"
         case "HOLDING":
             return f"held before launch: {_HELD.get(cause, 'its tokens are not really free yet')}"
         case "DRAINING":

@@ -32,6 +32,10 @@ _JOB_FIELDS = (
     "system_comment",
 )
 _LOST = {"down", "not_responding", "unknown"}
+_ENDED = {
+    *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL"),
+    *("OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT"),
+}
 _NOTHING = {"(null)", "N/A"}
 
 
@@ -50,6 +54,10 @@ class Job:
     record: Record | None = None
     damage: str | None = None
 
+    @property
+    def ended(self) -> bool:
+        return self.state in _ENDED
+
 
 @dataclass(frozen=True)
 class Count:
@@ -66,12 +74,23 @@ class NodeState:
     state: str
     gres: dict[str, int]
     gres_used: dict[str, int]
+    reason: str = ""
+
+    @property
+    def marks(self) -> set[str]:
+        """The state and its flags, such as idle and drain."""
+        return set(re.split(r"[+*]", self.state.lower()))
+
+    @property
+    def is_silent(self) -> bool:
+        """Slurm does not hear from it, whether or not that is meant."""
+        unheard = {"not_responding", "unknown", "powered_down", "future"}
+        return "*" in self.state or bool(self.marks & unheard)
 
     @property
     def is_lost(self) -> bool:
         """Down or silent, though nobody switched it off."""
-        marks = set(re.split(r"[+*]", self.state.lower()))
-        return not self._is_off and bool("*" in self.state or marks & _LOST)
+        return not self._is_off and bool("*" in self.state or self.marks & _LOST)
 
     @property
     def responds(self) -> bool:
@@ -125,15 +144,19 @@ def conf_path(config: dict[str, str]) -> Path | None:
     return next((Path(path) for path in candidates if path and os.access(path, os.F_OK)), None)
 
 
-def jobs() -> list[Job]:
-    """Every job that the caller may see."""
-    return [_job(*row) for row in _rows(["squeue", "--all"], _JOB_FIELDS) if row[0].isdecimal()]
+def jobs(with_ended: bool = False) -> list[Job]:
+    """Every job that the caller may see. Slurm purges one that has ended after MinJobAge."""
+    command = ["squeue", "--all", *(["--states=all"] if with_ended else [])]
+    return [_job(*row) for row in _rows(command, _JOB_FIELDS) if row[0].isdecimal()]
 
 
 def nodes() -> list[NodeState]:
-    fields = ("NodeList", "StateComplete", "Gres", "GresUsed")
+    fields = ("NodeList", "StateComplete", "Gres", "GresUsed", "Reason")
     rows = {row[0]: row for row in _rows(["sinfo", "--all", "--Node"], fields)}
-    return [NodeState(row[0], row[1], _gres(row[2]), _gres(row[3])) for row in rows.values()]
+    return [
+        NodeState(name, state, _gres(gres), _gres(used), "" if reason == "none" else reason)
+        for name, state, gres, used, reason in rows.values()
+    ]
 
 
 def partitions() -> list[dict[str, str]]:

@@ -1,11 +1,12 @@
 """One look at a live cluster: where the tokens are, and who waits for whom."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.site import live
 from slurm_releasable.site.explain import asks_for, explain
+from slurm_releasable.site.silent_nodes import Silence, SilentNode, find_silence, state_folder
 from slurm_releasable.slurm.hostlist import expand_hosts
 from slurm_releasable.slurm.record import VICTIM_PHASES
 from slurm_releasable.slurm.releasable_conf import (
@@ -27,6 +28,7 @@ class ResourceStatus:
     free: int | None
     lent: int
     in_transit: int
+    withheld: int
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class JobStatus:
     since: float | None
     cause: str | None
     why: str
+    process: str | None
+    silent_nodes: list[str]
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Status:
     resources: list[ResourceStatus]
     jobs: list[JobStatus]
     notes: list[str]
+    silent_nodes: list[SilentNode] = field(default_factory=list)
 
 
 def in_handover(job: live.Job) -> bool:
@@ -73,10 +78,14 @@ def cluster_status() -> Status:
     partial = "jobs" in config.get("privatedata", "").lower() and not live.is_privileged(config)
     if partial:
         notes.append("PrivateData may hide others' jobs; lent and in transit count those shown")
-    jobs = live.jobs()
+    with_ended = live.jobs(with_ended=True)
+    jobs = [job for job in with_ended if not job.ended]
+    silence = find_silence(state_folder(config), with_ended) if enabled else Silence()
+    notes += _silence_notes(silence)
     counts = live.license_counts()
     configured = [resource.tres for resource in conf.resources] if conf else None
     recorded = [name for job in jobs if job.record for name in job.record.tokens]
+    recorded += [name for holder in silence.holders for name in holder.tokens]
     names = list(dict.fromkeys([*(counts if configured is None else configured), *recorded]))
     nodes = live.nodes() if any(name.startswith("gres/") for name in names) else []
     for name in names:
@@ -89,9 +98,10 @@ def cluster_status() -> Status:
         enabled,
         conf.mode if conf else None,
         partial,
-        [resource_status(name, counts.get(name), jobs) for name in names],
+        [resource_status(name, counts.get(name), jobs, silence) for name in names],
         [status_of(job, configured, enabled) for job in shown],
         notes,
+        silence.nodes(),
     )
 
 
@@ -99,7 +109,8 @@ def job_status(label: str) -> list[JobStatus]:
     """One job, or the parts of an array or a heterogeneous job."""
     config = live.running_config()
     conf, _ = _releasable_conf(config)
-    found = [job for job in live.jobs() if _is_named(job, label)]
+    named = (job for job in live.jobs(with_ended=True) if _is_named(job, label))
+    found = [job for job in named if not job.ended or _may_still_run(job)]
     if not found:
         hidden = ", or PrivateData hides it" if "jobs" in config.get("privatedata", "") else ""
         raise InputError(f"job {label} is not in the queue: it has ended or never was{hidden}")
@@ -107,7 +118,9 @@ def job_status(label: str) -> list[JobStatus]:
     return [status_of(job, configured, config.get("selecttype") == SELECT_TYPE) for job in found]
 
 
-def resource_status(name: str, count: live.Count | None, jobs: list[live.Job]) -> ResourceStatus:
+def resource_status(
+    name: str, count: live.Count | None, jobs: list[live.Job], silence: Silence
+) -> ResourceStatus:
     def tokens(*phases: str) -> int:
         records = (job.record for job in jobs if job.record and job.state != "PENDING")
         return sum(record.tokens.get(name, 0) for record in records if record.phase in phases)
@@ -115,7 +128,26 @@ def resource_status(name: str, count: live.Count | None, jobs: list[live.Job]) -
     # A held job's tokens are the very ones that its victims drain, so they count once.
     in_transit = max(tokens("DRAINING"), tokens("HOLDING")) + tokens("REACQUIRING")
     total, held, free = (count.total, count.used, count.free) if count else (None, None, None)
-    return ResourceStatus(name, total, held, free, tokens("RELEASED", "WAITING"), in_transit)
+    lent = tokens("RELEASED", "WAITING")
+    return ResourceStatus(name, total, held, free, lent, in_transit, silence.withheld(name, free))
+
+
+def _silence_notes(silence: Silence) -> list[str]:
+    notes = [silence.problem] if silence.problem else []
+    if silence.withholds_all:
+        notes.append(
+            "the state file was unusable, so every free token is withheld until each node has "
+            "registered or is forgotten"
+        )
+    if silence.holders and not silence.has_state_file:
+        notes.append("without the state file, withheld counts only jobs that Slurm still shows")
+    if silence.holders:
+        notes.append("if a silent node is really dead, `releasable forget NODE` frees its tokens")
+    return notes
+
+
+def _may_still_run(job: live.Job) -> bool:
+    return bool(job.record and job.record.nodes and not job.record.waits_for_nodes)
 
 
 def _is_named(job: live.Job, label: str) -> bool:
@@ -157,4 +189,6 @@ def status_of(job: live.Job, resources: list[str] | None = None, enabled: bool =
         record.since if record else None,
         record.cause if record else None,
         explain(job, resources, enabled),
+        record.process if record else None,
+        list(record.nodes) if record else [],
     )

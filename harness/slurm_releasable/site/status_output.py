@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from slurm_releasable.site.explain import clock
+from slurm_releasable.site.silent_nodes import SilentNode
 from slurm_releasable.site.status import HANDOVER_PHASES, JobStatus, Status
 from slurm_releasable.site.table import format_table
 from slurm_releasable.slurm.duration import format_duration
@@ -15,6 +16,7 @@ _TOKEN_METRICS = {
     "free": ("free_tokens", "Tokens that Slurm counts as free."),
     "lent": ("lent_tokens", "Tokens that suspended jobs gave up and need back."),
     "in_transit": ("in_transit_tokens", "Tokens on their way from one job to another."),
+    "withheld": ("withheld_tokens", "Tokens of jobs that may still run on a silent node."),
 }
 
 Sample = tuple[dict[str, str], float]
@@ -23,10 +25,15 @@ Sample = tuple[dict[str, str], float]
 def status_text(status: Status) -> str:
     parts = [
         format_table(
-            ("RESOURCE", "TOTAL", "HELD", "FREE", "LENT", "IN_TRANSIT"),
-            [(r.name, r.total, r.held, r.free, r.lent, r.in_transit) for r in status.resources],
+            ("RESOURCE", "TOTAL", "HELD", "FREE", "LENT", "IN_TRANSIT", "WITHHELD"),
+            [
+                (r.name, r.total, r.held, r.free, r.lent, r.in_transit, r.withheld)
+                for r in status.resources
+            ],
         )
     ]
+    if status.silent_nodes:
+        parts.append(_silent_nodes_table(status.silent_nodes, status.time))
     pending = [job for job in status.jobs if job.state == "PENDING"]
     shown = [job for job in status.jobs if job.state != "PENDING"] + pending[:_PENDING_SHOWN]
     parts.append(jobs_table(shown, status.time) if shown else "No job waits for tokens.")
@@ -46,7 +53,7 @@ def jobs_table(jobs: Sequence[JobStatus], now: float) -> str:
             job.label,
             job.user,
             job.phase or job.state,
-            _tokens(job) or None,
+            tokens_text(job.tokens) or None,
             ",".join(map(str, job.waits_for)) or None,
             None if job.since is None else format_duration(now - job.since),
             job.why,
@@ -61,12 +68,18 @@ def job_text(job: JobStatus) -> str:
     why = f"{lead}{job.why}."
     lines = [f"Job {job.label} ({job.name}) is {job.state}.", why[0].upper() + why[1:]]
     if job.tokens:
-        lines.append(f"Tokens: {_tokens(job)}")
+        lines.append(f"Tokens: {tokens_text(job.tokens)}")
+    if job.process:
+        lines.append(f"Processes: {job.process}")
     if job.waits_for:
         lines.append(f"Waits for: job {', '.join(map(str, job.waits_for))}")
     if job.since is not None:
         lines.append(f"Since: {clock(job.since)}")
     return "\n".join(map(printable, lines))
+
+
+def tokens_text(tokens: dict[str, int]) -> str:
+    return ",".join(f"{name}={count}" for name, count in tokens.items())
 
 
 def prometheus_text(status: Status) -> str:
@@ -78,6 +91,10 @@ def prometheus_text(status: Status) -> str:
     for attribute, (name, meaning) in _TOKEN_METRICS.items():
         values = [({"resource": each.name}, getattr(each, attribute)) for each in status.resources]
         lines += _gauge(name, meaning, [sample for sample in values if sample[1] is not None])
+    silent = status.silent_nodes
+    lines += _gauge("silent_nodes", "Silent nodes that withhold tokens.", [({}, len(silent))])
+    by_node = [({"node": node.name}, 1) for node in silent]
+    lines += _gauge("silent_node", "1 for each silent node that withholds tokens.", by_node)
     counts: list[Sample] = []
     ages: list[Sample] = []
     for resource in status.resources:
@@ -104,5 +121,14 @@ def _escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
 
 
-def _tokens(job: JobStatus) -> str:
-    return ",".join(f"{name}={count}" for name, count in job.tokens.items())
+def _silent_nodes_table(nodes: Sequence[SilentNode], now: float) -> str:
+    rows = [
+        (
+            node.name,
+            ",".join(map(str, node.jobs)) or "unknown",
+            tokens_text(node.tokens) or None,
+            None if node.since is None else format_duration(max(0, now - node.since)),
+        )
+        for node in nodes
+    ]
+    return format_table(("SILENT_NODE", "JOBS", "WITHHELD", "TIME"), rows)

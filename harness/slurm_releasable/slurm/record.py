@@ -29,6 +29,13 @@ class Record:
     retry: float | None = None
     note: str | None = None
     fields: dict[str, str] = field(default_factory=dict)
+    process: str | None = None
+    nodes: tuple[str, ...] = ()
+
+    @property
+    def waits_for_nodes(self) -> bool:
+        """Whether `nodes` are where other jobs may still run, and not where this one may."""
+        return self.cause == "node" and self.phase in ("PENDING", "HOLDING", "WAITING")
 
 
 def parse_record(system_comment: str | None) -> Record | None:
@@ -57,6 +64,8 @@ def parse_record(system_comment: str | None) -> Record | None:
             retry=_time(fields.get("retry")),
             note=unquote(fields["note"]) if "note" in fields else None,
             fields=fields,
+            process=fields.get("process"),
+            nodes=tuple(node for node in fields.get("nodes", "").split(",") if node),
         )
     except ValueError as error:
         raise ValueError(f"the job record is damaged: {error}") from None

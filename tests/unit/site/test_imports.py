@@ -12,7 +12,7 @@ main()
 """
 
 
-@pytest.mark.parametrize("name", ["doctor", "status", "quiesce", "license-server"])
+@pytest.mark.parametrize("name", ["doctor", "status", "quiesce", "forget", "license-server"])
 def test_site_commands_need_no_harness_library(name):
     command = [sys.executable, "-c", WITHOUT_HARNESS_LIBRARIES, name, "--help"]
     assert "--json" in subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -15,6 +15,7 @@ from slurm_releasable.site.doctor import (
     preemption,
     programs,
     resources,
+    saved_state,
 )
 from slurm_releasable.site.doctor.finding import (
     ERROR,
@@ -93,9 +94,9 @@ def _examine(
     checks: list[Callable[[Site], Iterator[Finding]]]
     checks = [preemption.check, resources.check, programs.check]
     if site.live:
-        checks.append(installation.check)
+        checks += [installation.check, saved_state.check_file]
     if site.running:
-        checks += [controller.check, controller.check_database]
+        checks += [controller.check, controller.check_database, saved_state.check_silent_nodes]
     if site.running and node_names != []:
         checks.append(partial(nodes.check, wanted=node_names))
     for check in checks:
