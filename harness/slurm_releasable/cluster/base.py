@@ -21,7 +21,7 @@ from slurm_releasable.cluster.spec import ACCOUNT, USERS, ClusterSpec, File
 from slurm_releasable.errors import SetupError
 
 FEATURES = (
-    *("cut-off", "hosts", "users", "backup", "accounting", "mpi"),
+    *("cut-off", "hosts", "users", "backup", "accounting", "mpi", "small-disk"),
     *("debian", "slurm-25.05", "before-slurm-25.05"),
 )
 """What a back end may lack. docs/scenarios.md says what each means."""

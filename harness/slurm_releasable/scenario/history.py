@@ -48,6 +48,7 @@ class History:
     solvers: dict[int, dict[str, SolverRun]] = field(default_factory=dict)
     checkouts: dict[int, dict[str, Any]] = field(default_factory=dict)
     refusals: list[dict[str, Any]] = field(default_factory=list)
+    broken_invariants: list[str] = field(default_factory=list)
     gates: collections.Counter[str] = field(default_factory=collections.Counter)
     _processes: dict[str, dict[int, list[int]]] = field(default_factory=dict)
     _open: dict[tuple[str, int], Stretch] = field(default_factory=dict)
@@ -97,6 +98,10 @@ class History:
             self.refusals.append(line)
         elif event == "gate":
             self.gates[line["name"]] += 1
+
+    def add_controller_log(self, text: str) -> None:
+        lines = text.splitlines()
+        self.broken_invariants += [line for line in lines if "releasable: invariant broken" in line]
 
     def processes(self, job: int) -> tuple[int, int]:
         """How many can run, and how many are stopped."""

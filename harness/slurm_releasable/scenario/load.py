@@ -137,6 +137,7 @@ def _cluster(table: Table, file: str) -> ClusterSpec:
         sacctmgr=tuple(line for line in commands if line and not line.startswith("#")),
         server_tokens={name: int(n) for name, n in table.get("license-server", {}).items()},
         packed=is_true(table.get("packed")),
+        environment=dict(table.get("environment", {})),
         sanitizer=table.get("sanitizer"),
     )
 

@@ -37,6 +37,8 @@ class Observer:
         self.rules.learn(cluster.spec)
         self._cluster = cluster
         self._node_hosts = sorted({cluster.spec.host_of(node) for node in cluster.spec.nodes})
+        controllers = (cluster.daemon("slurmctld", host) for host in cluster.spec.controllers)
+        self._controller_logs = [cluster.log_path(daemon) for daemon in controllers]
         self._offsets: dict[str, int] = {}
         self._daemons_checked = 0.0
         self._checking_daemons = threading.Lock()
@@ -113,13 +115,15 @@ class Observer:
         }
         offset = max(each["time"] for each in samples.values()) - time.monotonic()
         stand_ins, events = f"{cluster.layout.stand_ins}/history.jsonl", cluster.event_log
-        lines = self._new_lines([stand_ins, events])
+        lines = self._new_lines([stand_ins, events, *self._controller_logs])
         with self.changed:
             for host, sample in samples.items():
                 self.history.add_samples(host, sample["time"], sample["changes"])
             for line in lines.get(stand_ins, "").splitlines():
                 self.history.add_stand_in_line(json.loads(line))
             self.history.events += parse_events(lines.get(events, ""), events, lambda *_: None)
+            for log in self._controller_logs:
+                self.history.add_controller_log(lines[log])
             # Delay only ever makes the cluster's clock look behind.
             self.clock_offset = max(self.clock_offset or offset, offset)
             self.asked["hosts"] = asked

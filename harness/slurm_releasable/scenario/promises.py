@@ -68,6 +68,7 @@ class Checker:
 
     def check(self, fault: bool = False) -> None:
         """Raises BrokenPromiseError. No time limit runs during a `fault`."""
+        self._check_invariants()
         self._check_counts()
         self._check_overlaps()
         self._check_refusals()
@@ -108,6 +109,10 @@ class Checker:
 
     def _in_state(self, *states: str) -> list[Job]:
         return [job for job in self._history.slurm.jobs.values() if job.state in states]
+
+    def _check_invariants(self) -> None:
+        if lines := self._history.broken_invariants:
+            raise BrokenPromiseError("controller", f"slurmctld logged: {lines[0]}")
 
     def _check_counts(self) -> None:
         slurm = self._history.slurm
@@ -212,6 +217,8 @@ class Checker:
             )
 
         def is_postponed(job: Job) -> bool:
+            if job.record and job.record.waits_for_nodes:
+                return not all(map(slurm.is_healthy, job.record.nodes))
             cause = job.record.cause if job.record else None
             hook = {"hook": "preresume", "server": "countprogram"}.get(cause or "")
             return bool(hook and self._rules.has(job, hook))

@@ -19,7 +19,7 @@ JOB_WORDS = (
 )
 EVENTS = (
     *("load", "start", "hold", "drain", "release", "launch", "wait", "reacquire", "resume"),
-    *("rollback", "end", "hook", "observe", "rebuild", "warning"),
+    *("rollback", "end", "hook", "observe", "rebuild", "warning", "invariant"),
 )
 _SCALAR = ["string", "number", "boolean"]
 
@@ -64,7 +64,7 @@ _OUTCOME = {"status": _scalar(r"^(\d{1,3}|failure|any)$", "a number, failure or 
 _OUTCOME |= {"output": _TEST}
 _PLACE = {"host": _TEXT, "user": _TEXT, "folder": _TEXT, "env": _map(_TEXT)}
 
-_RECORD = dict.fromkeys(("for", "cause", "why", "flags"), _TEXT)
+_RECORD = dict.fromkeys(("for", "cause", "why", "flags", "process", "nodes"), _TEXT)
 _RECORD |= {"from": _TEXTS, "tokens": _map(_AMOUNT), "note": _TEST}
 _JOB = {
     "is": _one_or_more({"enum": list(JOB_WORDS)}),
@@ -152,6 +152,7 @@ _CLUSTER = {
     "select": {"enum": ["releasable", "stock"]},
     "sacctmgr": _TEXT,
     "license-server": _map(_COUNT),
+    "environment": _map(_TEXT),
     "packed": _FLAG,
     "sanitizer": {"enum": ["asan", "valgrind"]},
 }

@@ -199,3 +199,19 @@ def test_a_lost_job_s_processes_are_not_those_of_the_next_job_with_its_id(submit
         breaks("over-granted", run, *after)
     else:
         run.stay(*after)
+
+
+def test_a_broken_invariant_in_the_controller_s_log_fails_the_run():
+    run = Run()
+    run.history.add_controller_log("[12:00] error: releasable: cannot write EventLog\n")
+    run.stay(1, shown(used=0), {})
+    run.history.add_controller_log("[12:01] error: releasable: invariant broken: 17 of 10\n")
+    breaks("controller", run, 1, shown(used=0), {})
+
+
+def test_a_victim_may_wait_for_another_node_only_while_that_is_silent():
+    waits = shown(job(1, "SUSPENDED", record="WAITING cause=node nodes=n2"), used=0)
+    waits += "NodeName=n2 Arch=x86_64\n   RealMemory=1 AllocMem=0\n   State="
+    run = Run()
+    run.stay(100, waits + "DOWN+NOT_RESPONDING\n", {1: STOPPED})
+    breaks("stranded", run, 12, waits + "IDLE\n", {1: STOPPED})

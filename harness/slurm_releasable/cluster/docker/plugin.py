@@ -34,9 +34,11 @@ make -j"$(nproc)" install DESTDIR="$PWD/../installed"
 """
 
 
-def source_files(names: Iterable[str] = _INPUTS + _INSTALLED_ONLY) -> dict[str, bytes]:
+def source_files(
+    names: Iterable[str] = _INPUTS + _INSTALLED_ONLY, root: Path | None = None
+) -> dict[str, bytes]:
     """The project's files, by their path from its root."""
-    root = bundled.root()
+    root = root or bundled.root()
     paths = (path for name in names for path in bundled.source_files(root / name))
     files = {str(path.relative_to(root)): path.read_bytes() for path in paths}
     return {name: data for name, data in files.items() if not data.startswith(b"\x7fELF")}
@@ -56,14 +58,16 @@ def _store(path: Path, data: bytes) -> None:
         old.unlink(missing_ok=True)
 
 
-def _build(image: str, flags: str, inputs: dict[str, bytes], progress: Progress) -> bytes:
+def _build(
+    image: str, flags: str, inputs: dict[str, bytes], root: Path | None, progress: Progress
+) -> bytes:
     recipe = [data for name, data in inputs.items() if name.endswith((".ac", ".am"))]
     tree = bundled.cache_folder() / f"tree-{_digest(image, flags, _BUILD, recipe, [*inputs])}.tar"
     progress("compiling the plugin" if tree.exists() else "configuring and compiling the plugin")
     with build_container(image) as container:
         if tree.exists():
             container.unpack(tree.read_bytes(), "tree")
-        container.put(source_files(_INSTALLED_ONLY) | inputs, "new")
+        container.put(source_files(_INSTALLED_ONLY, root) | inputs, "new")
         result = container.run(["sh", "-c", _BUILD, "sh", flags], timeout=1800)
         if result.status != 0:
             lines = "\n    ".join((result.stderr or result.stdout).splitlines()[-30:])
@@ -72,15 +76,17 @@ def _build(image: str, flags: str, inputs: dict[str, bytes], progress: Progress)
         return container.pack("installed/plugins")
 
 
-def ensure_plugins(image: str, progress: Progress, asan: bool = False) -> dict[str, bytes]:
-    """The shared objects, by file name."""
+def ensure_plugins(
+    image: str, progress: Progress, asan: bool = False, root: Path | None = None
+) -> dict[str, bytes]:
+    """The shared objects, by file name. `root` is another version of the project to build."""
     flags = _SANITIZE if asan else ""
-    inputs = source_files(_INPUTS)
+    inputs = source_files(_INPUTS, root)
     built = bundled.cache_folder() / f"plugins-{_digest(image, flags, _BUILD, inputs)}.tar"
     if not built.exists():
         with build_lock("plugin", progress):
             if not built.exists():
-                _store(built, _build(image, flags, inputs, progress))
+                _store(built, _build(image, flags, inputs, root, progress))
     built.touch()
     with tarfile.open(fileobj=io.BytesIO(built.read_bytes())) as tar:
         members = (member for member in tar if member.name.endswith(".so"))

@@ -83,6 +83,7 @@ class LocalBackend:
         """Of two reasons for one feature, the later is kept: it is the harder to mend."""
         slurm = self.slurm
         lacking = {"debian": Lack("only the Docker back end has Debian's paths")}
+        lacking["small-disk"] = Lack("only the Docker back end gives each host a /dev/shm to fill")
         other_releases = "slurm-25.05" if slurm.version < "25.05" else "before-slurm-25.05"
         lacking[other_releases] = Lack(f"this is Slurm {slurm.version}")
         if not (slurm.program("mpirun") and slurm.program("mpicc")):
