@@ -20,7 +20,7 @@ def check_file(site: Site) -> Iterator[Finding]:
     try:
         state_file.read_state(folder)
     except InputError as error:
-        message = f"{error.cause.capitalize()}. A controller that starts on it withholds {_UNTIL}."
+        message = f"If the controller starts now, it withholds {_UNTIL}, as {error.cause}."
         fix = "Check the disk. The plugin keeps the file aside and writes a new one."
         yield Finding(WARNING, "state-file", message, fix, error.file, error.line)
     except OSError as error:
