@@ -1,5 +1,7 @@
 """The command line of scripts/soak: checks that are too long or too random for CI."""
 
+import contextlib
+import os
 import secrets
 import shlex
 import shutil
@@ -79,7 +81,8 @@ class Programs:
                 with self._lock:
                     self._is_interrupted = True
                     for child in self._running:
-                        child.send_signal(signal.SIGINT)
+                        with contextlib.suppress(ProcessLookupError):
+                            os.killpg(child.pid, signal.SIGINT)
                 raise
 
 
