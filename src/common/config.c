@@ -40,7 +40,7 @@ static const char *const setting_names[KEY_COUNT - HOOK_COUNT] = {
 static const struct resource factory_settings = {
 	.release_timeout = SECONDS(300),
 	.hook_timeout = UNSET,
-	.down_node_delay = SECONDS(300),
+	.down_node_delay = NEVER,
 	.max_suspends = INT64_MAX,
 };
 

@@ -20,7 +20,7 @@ static void _defaults(void)
 	abaqus = config_find(&config, "license/abaqus");
 	CHECK_NUMBER(config.mode, MODE_ENFORCE);
 	CHECK_NUMBER(abaqus->release_delay, 0);
-	CHECK_NUMBER(abaqus->down_node_delay, SECONDS(300));
+	CHECK_NUMBER(abaqus->down_node_delay, NEVER);
 	CHECK_NUMBER(abaqus->release_timeout, SECONDS(300));
 	CHECK_NUMBER(abaqus->hook_timeout, SECONDS(300));
 	CHECK_NUMBER(abaqus->max_suspends, INT64_MAX);

@@ -48,7 +48,7 @@ RESOURCE_KEYS = {
     "ReleaseDelay": Key(values.duration, 0),
     "ReleaseTimeout": Key(partial(values.duration, least=1), 300),
     "HookTimeout": Key(partial(values.duration, least=1), None),
-    "DownNodeDelay": Key(partial(values.duration, or_unlimited=True), 300),
+    "DownNodeDelay": Key(partial(values.duration, or_unlimited=True), values.UNLIMITED),
     "MinRunTime": Key(values.duration, 0),
     "MaxSuspends": Key(values.count, values.UNLIMITED),
     "OnReleaseFailure": _choice("Rollback", "Proceed"),

@@ -88,7 +88,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, content):
 @pytest.mark.parametrize(
     ("written", "meant"),
     [
-        ("", "DownNodeDelay=300"),
+        ("", "DownNodeDelay=inf"),
         ("DownNodeDelay=5 DownNodeDelay=unlimited", "DownNodeDelay=inf"),
         ("DownNodeDelay=5 DownNodeDelay=INFINITE", "DownNodeDelay=inf"),
         ("DownNodeDelay=0", "DownNodeDelay=0"),
