@@ -22,7 +22,8 @@ plugin_ldflags = -module -avoid-version -shared -Wl,-z,nodelete
 noinst_LTLIBRARIES = libshared.la libstock.la
 libshared_la_SOURCES = $(core_sources) $(common_sources)
 
-# The site's own cons_tres, with the entry points that we wrap renamed.
+# The site's own cons_tres, with the entry points that we wrap renamed, and one
+# function that slurm/stock.c guards.
 stock_files = \
 	stock/cons_helpers.c stock/dist_tasks.c stock/gres_select_filter.c \
 	stock/gres_select_util.c stock/gres_sock_list.c stock/job_resources.c \
@@ -45,7 +46,7 @@ libstock_la_CPPFLAGS = $(slurm_includes) -DSLURM_PLUGIN_DEBUG \
 	-Dselect_p_node_init=stock_node_init \
 	-Dselect_p_reconfigure=stock_reconfigure \
 	-Dselect_p_select_nodeinfo_set=stock_nodeinfo_set \
-	-Dselect_p_state_save=stock_state_save
+	-Dcore_array_or=stock_core_array_or
 CLEANFILES = $(stock_files)
 
 $(stock_files):

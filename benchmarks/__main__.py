@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from benchmarks import cycles, growth, handover, harness, hooks, memory, tokens, victims
+from benchmarks import core_pass, cycles, growth, handover, harness, hooks, memory, tokens, victims
 from benchmarks.bench import QUICK, Bench, Sizes
 from benchmarks.figures import Figure, describe
 from slurm_releasable.cli._status import interrupt_on_termination
@@ -20,6 +20,7 @@ from slurm_releasable.errors import ReleasableError
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "cycles": cycles.cycles,
     "growth": growth.growth,
+    "pass": core_pass.core_pass,
     "handover": handover.handover,
     "victims": victims.victims,
     "hooks": hooks.hooks,

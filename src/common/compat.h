@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Slurm's headers, and all that differs between the releases that we support.
- */
+/* Slurm's headers, and all that differs between the supported releases. */
 #ifndef RELEASABLE_COMPAT_H
 #define RELEASABLE_COMPAT_H
 
@@ -38,7 +37,9 @@ typedef int fini_result_t;
 #define LICENSE_IS_ALTERNATIVE(license) ((license)->op_or)
 #define LICENSE_IS_HIERARCHICAL(license) ((license)->id.hres_id != NO_VAL16)
 #define HAVE_WAIT_FOR_ANY_TASK 1
-#define HAVE_SELECT_STATE_SAVE 0
+#define STEP_SLUID(step) ((step)->sluid)
+#define SET_STEP_SLUID(step, value) ((step)->sluid = (value))
+#define FINISH_COMPLETING(job) cleanup_completing((job), true)
 #else
 /* Saved state names this number: never change it. */
 #define RELEASABLE_PLUGIN_ID 173
@@ -47,13 +48,19 @@ typedef int fini_result_t;
 #define LICENSE_IS_ALTERNATIVE(license) false
 #define LICENSE_IS_HIERARCHICAL(license) false
 #define HAVE_WAIT_FOR_ANY_TASK 0
-#define HAVE_SELECT_STATE_SAVE 1
+#define STEP_SLUID(step) 0
+#define SET_STEP_SLUID(step, value) ((void) 0)
+#define FINISH_COMPLETING(job) \
+	(cleanup_completing(job), batch_requeue_fini(job))
 #endif
 
 #if SLURM_AT_LEAST(25, 11)
 #define JOB_STEP_ID(job) STEP_ID_FROM_JOB_RECORD(job)
 #define SET_MESSAGE_JOB(message, job) ((message)->step_id = JOB_STEP_ID(job))
 #define REQUEUE_JOB(job) job_requeue_internal(0, (job), false, 0)
+#define FAIL_JOB(job, requeue) \
+	job_complete(&JOB_STEP_ID(job), slurm_conf.slurm_user_id, (requeue), \
+		     true, 1)
 #else
 #define JOB_STEP_ID(job) \
 	((slurm_step_id_t) { .job_id = (job)->job_id, \
@@ -61,6 +68,9 @@ typedef int fini_result_t;
 			     .step_het_comp = NO_VAL })
 #define SET_MESSAGE_JOB(message, job) ((message)->job_id = (job)->job_id)
 #define REQUEUE_JOB(job) job_requeue(0, (job)->job_id, NULL, false, 0)
+#define FAIL_JOB(job, requeue) \
+	job_complete((job)->job_id, slurm_conf.slurm_user_id, (requeue), true, \
+		     1)
 #endif
 
 #if SLURM_AT_LEAST(25, 11)
@@ -76,10 +86,9 @@ typedef int fini_result_t;
 #endif
 
 /* From 25.11, JOB_STEP_ID() of a requeued job already names its next run. */
-#define ANY_RUN_OF(job) \
-	((slurm_step_id_t) { .job_id = (job)->job_id, \
-			     .step_id = NO_VAL, \
-			     .step_het_comp = NO_VAL })
+#define ANY_RUN_OF(id) \
+	((slurm_step_id_t) { \
+		.job_id = (id), .step_id = NO_VAL, .step_het_comp = NO_VAL })
 
 /*
  * 25.05, and 25.11 at first, drop a requeued job's list of licenses and then

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/config.h"
-
 #define DAY (24 * 60 * 60)
 #define LONGEST_SECONDS (365 * DAY)
 

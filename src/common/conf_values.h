@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The kinds of value that releasable.conf holds. Each fills `error` if it
- * fails. */
+/* The kinds of value in releasable.conf. Each fills `error` if it fails. */
 #ifndef RELEASABLE_CONF_VALUES_H
 #define RELEASABLE_CONF_VALUES_H
 
 #include "common/conf_syntax.h"
+
+#define RESOURCE_MAX_NAME 128
+#define LICENSE_PREFIX "license/"
+#define GRES_PREFIX "gres/"
 
 /* Seconds, MM:SS, HH:MM:SS or D-HH:MM:SS. */
 extern bool conf_duration(const struct conf_pair *pair, int least_seconds,

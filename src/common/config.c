@@ -5,8 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/conf_values.h"
-
 #define UNSET (-1)
 
 const char *const mode_names[MODE_COUNT] = { "Enforce", "Observe", "Quiesce" };

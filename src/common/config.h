@@ -3,16 +3,12 @@
 #ifndef RELEASABLE_CONFIG_H
 #define RELEASABLE_CONFIG_H
 
-#include "common/conf_syntax.h"
+#include "common/conf_values.h"
 #include "common/enums.h"
 
 #define CONFIG_VERSION 1
 #define CONFIG_MAX_BYTES (1024 * 1024)
 #define CONFIG_MAX_RESOURCES 256
-#define RESOURCE_MAX_NAME 128
-
-#define LICENSE_PREFIX "license/"
-#define GRES_PREFIX "gres/"
 
 enum mode { MODE_ENFORCE, MODE_OBSERVE, MODE_QUIESCE, MODE_COUNT };
 

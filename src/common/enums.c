@@ -8,6 +8,17 @@ const char *const phase_names[PHASE_COUNT] = {
 	[PHASE_REACQUIRING] = "REACQUIRING", [PHASE_ENDED] = "ENDED",
 };
 
+const char *const process_names[PROCESS_COUNT] = {
+	[PROCESS_NOT_LAUNCHED] = "NOT_LAUNCHED",
+	[PROCESS_RUNNING] = "RUNNING",
+	[PROCESS_STOP_SENT] = "STOP_SENT",
+	[PROCESS_STOPPED] = "STOPPED",
+	[PROCESS_RESUME_SENT] = "RESUME_SENT",
+	[PROCESS_KILL_SENT] = "KILL_SENT",
+	[PROCESS_GONE] = "GONE",
+	[PROCESS_UNKNOWN] = "UNKNOWN",
+};
+
 const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_PREEMPTED] = "preempted",
 	[CAUSE_CORES] = "cores",
@@ -25,6 +36,7 @@ const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_RESOURCES] = "resources",
 	[CAUSE_BACKOFF] = "backoff",
 	[CAUSE_QUIESCED] = "quiesced",
+	[CAUSE_INVARIANT] = "invariant",
 };
 
 const char *const hook_names[HOOK_COUNT] = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Phases, causes and hooks, under the names that users see. */
+/* Phases, process states, causes and hooks, under the names that users see. */
 #ifndef RELEASABLE_ENUMS_H
 #define RELEASABLE_ENUMS_H
 
@@ -13,6 +13,18 @@ enum phase {
 	PHASE_REACQUIRING,
 	PHASE_ENDED,
 	PHASE_COUNT
+};
+
+enum process_state {
+	PROCESS_NOT_LAUNCHED,
+	PROCESS_RUNNING,
+	PROCESS_STOP_SENT,
+	PROCESS_STOPPED,
+	PROCESS_RESUME_SENT,
+	PROCESS_KILL_SENT,
+	PROCESS_GONE,
+	PROCESS_UNKNOWN,
+	PROCESS_COUNT
 };
 
 /* docs/formats.md says what each means. */
@@ -34,6 +46,7 @@ enum cause {
 	CAUSE_RESOURCES,
 	CAUSE_BACKOFF,
 	CAUSE_QUIESCED,
+	CAUSE_INVARIANT,
 	CAUSE_COUNT
 };
 
@@ -48,6 +61,7 @@ enum hook {
 };
 
 extern const char *const phase_names[PHASE_COUNT];
+extern const char *const process_names[PROCESS_COUNT];
 extern const char *const cause_names[CAUSE_COUNT]; /* NULL for CAUSE_NONE */
 extern const char *const hook_names[HOOK_COUNT];
 

@@ -12,7 +12,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "common/spawn.h"
 #include "common/trust.h"
 
 #define LONGEST_NAP 100

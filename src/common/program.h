@@ -4,28 +4,10 @@
 #ifndef RELEASABLE_PROGRAM_H
 #define RELEASABLE_PROGRAM_H
 
-#include <sys/types.h>
-
-#include "common/util.h"
+#include "common/spawn.h"
 
 #define PROGRAM_KEPT_OUTPUT 4096
 #define PROGRAM_MAX_OUTPUT (1024 * 1024)
-
-struct identity {
-	uid_t uid;
-	gid_t gid;
-	const gid_t *groups;
-	int group_count;
-};
-
-struct program {
-	const char *command; /* a path, and arguments after spaces */
-	char *const *environment;
-	msec_t time_limit;
-	uid_t trusted_uid; /* who, besides root, may own it */
-	const struct identity *user; /* NULL: the daemon's own */
-	const char *folder; /* NULL: "/" */
-};
 
 struct program_result {
 	bool exited;

@@ -42,6 +42,23 @@ static bool _parse_cause(const char *value, enum cause *cause)
 	return true;
 }
 
+/* Whatever a later release meant, the processes may be able to run. */
+static bool _parse_process(const char *value, struct record *record)
+{
+	int state = _index_of(value, process_names, PROCESS_COUNT);
+
+	record->saved.process = (state < 0) ? PROCESS_UNKNOWN : state;
+	record->has_process = true;
+	return true;
+}
+
+static bool _parse_nodes(char *list, struct record *record)
+{
+	while (list)
+		record_add_node(record, strsep(&list, ","));
+	return true;
+}
+
 static bool _parse_time(const char *value, msec_t *moment)
 {
 	struct tm fields = { 0 };
@@ -141,6 +158,10 @@ static bool _parse_field(char *value, struct record *record)
 		return _parse_time(value, &saved->spared_until);
 	if (!strcmp(key, "flags"))
 		return _parse_flags(value, &saved->flags);
+	if (!strcmp(key, "process"))
+		return _parse_process(value, record);
+	if (!strcmp(key, "nodes"))
+		return _parse_nodes(value, record);
 	if (!strcmp(key, "note"))
 		return _parse_note(value, saved->note);
 	return true; /* a field from a later release */
@@ -240,6 +261,10 @@ static void _add_record(struct text *text, const struct record *record)
 			separator = ",";
 		}
 	}
+	if (record->has_process)
+		text_add(text, " process=%s", process_names[saved->process]);
+	for (size_t i = 0; i < record->node_count; i++)
+		text_add(text, "%s%s", i ? "," : " nodes=", record->nodes[i]);
 	if (saved->note[0])
 		text_add(text, " note=");
 	for (const char *c = saved->note; *c; c++) {
@@ -322,4 +347,26 @@ extern int64_t record_tokens(const struct record *record, const char *tres)
 		if (!strcmp(record->tokens[i].tres, tres))
 			return record->tokens[i].count;
 	return 0;
+}
+
+extern void record_add_node(struct record *record, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (size_t i = 0; i < record->node_count; i++)
+		if (!strcmp(record->nodes[i], name))
+			return;
+	if ((record->node_count < RECORD_MAX_NODES) && length &&
+	    (length <= RECORD_MAX_NODE_NAME) && !strpbrk(name, " ,[]"))
+		strcpy(record->nodes[record->node_count++], name);
+}
+
+extern void record_shift_times(struct record *record, msec_t shift)
+{
+	msec_t *times[] = { &record->saved.since, &record->saved.retry_at,
+			    &record->saved.spared_until };
+
+	for (size_t i = 0; i < LENGTH(times); i++)
+		if (*times[i])
+			*times[i] = max64(1, *times[i] + shift);
 }

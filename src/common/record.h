@@ -9,10 +9,11 @@
 #define RECORD_MAX_RESOURCES 16
 #define RECORD_MAX_VICTIMS 16
 #define RECORD_MAX_NOTE 512
+#define RECORD_MAX_NODES 8
+#define RECORD_MAX_NODE_NAME 128
 
 enum record_flag {
-	FLAG_UNLAUNCHED = 1
-		<< 0, /* allocated, but it has never had a process */
+	FLAG_UNLAUNCHED = 1 << 0, /* allocated, but never launched */
 	FLAG_CORELESS = 1 << 1, /* scontrol suspend gave its cores away */
 	FLAG_LET_GO = 1 << 2, /* the license server has shown its tokens free */
 	FLAG_HELD = 1 << 3, /* its priority was 0 before it was suspended */
@@ -25,6 +26,7 @@ enum record_flag {
 /* What the ledger knows of a job that Slurm does not, and must save. */
 struct saved_state {
 	enum phase phase;
+	enum process_state process;
 	enum cause cause; /* why it is in this phase */
 	enum cause why; /* why it was last suspended */
 	uint32_t other; /* the job that it was last suspended for */
@@ -46,6 +48,11 @@ struct record {
 		int64_t count;
 	} tokens[RECORD_MAX_RESOURCES];
 	size_t token_count;
+	bool has_process; /* a pending job has none, and early records lack it
+			   */
+	char nodes[RECORD_MAX_NODES]
+		  [RECORD_MAX_NODE_NAME + 1]; /* silent ones */
+	size_t node_count;
 };
 
 enum record_result { RECORD_ABSENT, RECORD_FOUND, RECORD_DAMAGED };
@@ -68,5 +75,11 @@ extern bool record_is_present(const char *comment);
 extern bool record_add_tokens(struct record *record, const char *tres,
 			      int64_t count);
 extern int64_t record_tokens(const struct record *record, const char *tres);
+
+/* Does nothing if the record has the node, or has no room for it. */
+extern void record_add_node(struct record *record, const char *name);
+
+/* Moves its times to another clock. */
+extern void record_shift_times(struct record *record, msec_t shift);
 
 #endif

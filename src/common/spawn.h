@@ -1,9 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Starts a program from a daemon that has many threads. For program.c only. */
+/* Starts a program from a daemon that has many threads.  program.h is its user.
+ */
 #ifndef RELEASABLE_SPAWN_H
 #define RELEASABLE_SPAWN_H
 
-#include "common/program.h"
+#include <sys/types.h>
+
+#include "common/util.h"
+
+struct identity {
+	uid_t uid;
+	gid_t gid;
+	const gid_t *groups;
+	int group_count;
+};
+
+struct program {
+	const char *command; /* a path, and arguments after spaces */
+	char *const *environment;
+	msec_t time_limit;
+	uid_t trusted_uid; /* who, besides root, may own it */
+	const struct identity *user; /* NULL: the daemon's own */
+	const char *folder; /* NULL: "/" */
+};
 
 struct child {
 	pid_t pid; /* also of its process group */

@@ -14,6 +14,18 @@ typedef int64_t msec_t;
 #define NEVER INT64_MAX
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(number) (1u << (number))
+
+/*
+ * A precondition. As with Slurm's xassert(), only test builds stop for one: in
+ * a controller, core/state/invariants.c is what catches our mistakes.
+ */
+#ifdef RELEASABLE_ASSERTIONS
+#include <assert.h>
+#define ASSERT(condition) assert(condition)
+#else
+#define ASSERT(condition) ((void) sizeof(!(condition)))
+#endif
 
 static inline int64_t min64(int64_t a, int64_t b)
 {

@@ -61,6 +61,24 @@ static void _later_fields_are_skipped(void)
 	CHECK_NUMBER(record.saved.why, CAUSE_CORES);
 }
 
+static void _process_and_nodes(void)
+{
+	const char *text = "[releasable/1 ENDED tokens=license/a=1 "
+			   "process=KILL_SENT nodes=n2,n5]";
+	struct record record;
+
+	CHECK_NUMBER(record_parse(text, &record), RECORD_FOUND);
+	CHECK(record.has_process &&
+	      (record.saved.process == PROCESS_KILL_SENT));
+	CHECK_TEXT(record.nodes[1], "n5");
+	record_add_node(&record, "n2");
+	_replaced(NULL, &record, text);
+
+	record_parse("[releasable/1 RELEASED tokens=license/a=1 process=NEW]",
+		     &record);
+	CHECK_NUMBER(record.saved.process, PROCESS_UNKNOWN);
+}
+
 static void _damage(void)
 {
 	static const char *const damaged[] = {
@@ -111,6 +129,7 @@ int main(void)
 {
 	_version_1();
 	_later_fields_are_skipped();
+	_process_and_nodes();
 	_damage();
 	_pending();
 	_json(NULL, "null");

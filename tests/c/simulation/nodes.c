@@ -1,70 +1,125 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/handover/answers.h"
 #include "world.h"
 
 /* A pass that asks for the next at once, this often, is a busy loop. */
 #define MOST_PASSES_AT_ONCE 50
 
-static msec_t _delay(enum happening_kind kind, const struct effect *effect)
+static msec_t _delay(void)
 {
-	if (kind == NODES_REGISTER)
-		return SECONDS(4); /* after all that the last controller sent */
-	if (world.is_calm || !one_in(4))
-		return random_below(4);
-	if (kind == HOOK_ENDS)
-		return one_in(4) ? effect->duration :
-				   random_below(min64(effect->duration, 3000));
-	return random_below(3000);
+	return (world.is_calm || !one_in(4)) ? random_below(4) :
+					       random_below(3000);
+}
+
+static void _add(struct happening happening, msec_t delay)
+{
+	happening.at = world.now + delay;
+	APPEND(world.happenings, world.happening_count, happening);
 }
 
 extern void nodes_expect(enum happening_kind kind, struct job *job,
-			 const struct effect *effect)
+			 unsigned nodes)
+{
+	FOR_EACH_NODE(node, nodes) {
+		/* A message is for one run; a later run has other steps. */
+		if ((kind <= ABORT_ARRIVES) && (job->on[node].tasks == ABSENT))
+			continue;
+		/* The last controller's messages have all arrived by then. */
+		_add((struct happening){ .kind = kind,
+					 .job = job,
+					 .node = node },
+		     (kind == ALL_HAVE_REGISTERED) ? SECONDS(4) : _delay());
+	}
+}
+
+extern void nodes_ask(const struct effect *effect, int node)
 {
 	struct happening happening = {
-		.at = world.now + _delay(kind, effect),
-		.kind = kind,
-		.job = job,
-		.effect = effect ? *effect : (struct effect){ 0 },
+		.kind = (effect->kind == EFFECT_RUN_HOOK) ? HOOK_ENDS :
+							    QUESTION_ARRIVES,
+		.node = node,
+		.job_id = effect->job_id,
+		.question = effect->kind,
+		.request_id = effect->request_id,
+		.looks_for_launch = effect->looks_for_launch,
+		.is_for_gres = effect->resource && effect->resource->is_gres,
 	};
+	msec_t delay = _delay();
 
-	/* A message is for one run of a job; a later run has other steps. */
-	if ((kind <= RESUME_ARRIVES) && (job->processes == ABSENT))
-		return;
-	APPEND(world.happenings, world.happening_count, happening);
+	if (happening.kind == HOOK_ENDS)
+		delay = (!world.is_calm && one_in(16)) ?
+				effect->duration :
+				min64(delay, effect->duration);
+	_add(happening, delay);
 }
 
 extern void nodes_launch(struct job *job)
 {
-	/* A requeued job waits out its credential, which no message outlasts.
-	 */
+	/* No message to an earlier run outlasts the wait for its credential. */
 	for (size_t i = world.happening_count; i--;)
 		if ((world.happenings[i].job == job) &&
-		    (world.happenings[i].kind == RESUME_ARRIVES))
+		    (world.happenings[i].kind != SUSPEND_ARRIVES) &&
+		    (job->slurm.nodes & BIT(world.happenings[i].node)))
 			world.happenings[i] =
 				world.happenings[--world.happening_count];
-	job->processes = WORKING;
-	job->stop_missed = false;
-	job->launched_at = world.now;
+	job->runs++;
+	FOR_EACH_NODE(node, job->slurm.nodes) {
+		if (job->on[node].tasks == WORKING)
+			FAIL("job %u starts twice on n%d", job->id, node);
+		job->on[node] = (struct presence){ WORKING, job->runs,
+						   .is_unsaved = true };
+	}
+	job->slurm.launched = true;
+	job->slurm.started_at = job->launched_at = world.now;
 	job->execs_at = world.now + (one_in(4) ? random_below(50) : 0);
 }
 
-static unsigned _answer(const struct job *job, const struct effect *question)
+/* Slurm kills what it does not have on the node. */
+extern void nodes_register(int node)
 {
+	FOR_EACH(job, world.jobs)
+		if (!is_active(job) || !(job->slurm.nodes & BIT(node)))
+			job->on[node].tasks = ABSENT;
+}
+
+static unsigned _step_answer(const struct job *job, int node,
+			     bool looks_for_launch)
+{
+	const struct presence *on = &job->on[node];
 	const struct holder *holder = plugin_holder(job);
-	if (job->is_cut_off)
+
+	if (world.nodes[node].is_cut_off)
 		return SEEN_UNREACHABLE;
-	if (job->processes == ABSENT)
-		return (job->slurm.launched &&
-			(question->kind == EFFECT_ASK_NODES)) ?
-			       SEEN_UNSTARTED :
-			       0;
+	if ((on->tasks == ABSENT) && job->slurm.launched &&
+	    (node == batch_host(job)))
+		return SEEN_UNSTARTED | (looks_for_launch ? SEEN_NO_LAUNCH : 0);
+	if (on->tasks == ABSENT)
+		return 0;
 	if (job->slurm.launched && (world.now < job->execs_at))
 		return SEEN_UNSTARTED;
-	if ((job->processes == WORKING) && !job->stop_missed)
+	if ((on->tasks == WORKING) && !on->stop_missed)
 		return SEEN_RUNNING;
 	if (holder && (job->execs_at > job->launched_at) &&
-	    (job->launched_at >= holder->steps_seen_at))
+	    (job->launched_at >= holder->process.steps_seen_at))
 		return SEEN_STOPPED | SEEN_UNPROVEN;
 	return SEEN_STOPPED;
+}
+
+static unsigned _answer(const struct happening *question)
+{
+	const struct job *job = plugin_job(question->job_id);
+	unsigned seen = 0;
+
+	if (question->question == EFFECT_ASK_NODE) {
+		if (world.nodes[question->node].is_cut_off)
+			return SEEN_UNREACHABLE;
+		return (job && (job->on[question->node].tasks != ABSENT)) ?
+			       SEEN_RUNNING :
+			       0;
+	}
+	FOR_EACH_NODE(node, job ? job->slurm.nodes : 0)
+		seen |= _step_answer(job, node, question->looks_for_launch);
+	return seen;
 }
 
 static int64_t _server_free(bool of_gres)
@@ -72,104 +127,107 @@ static int64_t _server_free(bool of_gres)
 	int64_t free_tokens = of_gres ? (2 * POOL_SIZE) : POOL_SIZE;
 
 	FOR_EACH(job, world.jobs)
-		if ((job->processes == WORKING) ||
-		    ((job->processes == STOPPED) && job->never_lets_go))
+		if (nodes_with(job, WORKING) ||
+		    (nodes_with(job, STOPPED) && job->never_lets_go))
 			free_tokens -=
 				of_gres ? (job->tokens[1] + job->tokens[2]) :
 					  job->tokens[0];
 	return max64(0, free_tokens);
 }
 
-static void _end_hook(const struct effect *run)
+static void _end_hook(const struct happening *run)
 {
-	bool is_gres = run->count && (run->resource == world.pools[1].resource);
 	struct hook_result result = {
 		.job_id = run->job_id,
 		.request_id = run->request_id,
-		.resource = world.pools[is_gres].resource,
-		.server_free = _server_free(is_gres),
+		.resource = world.pools[run->is_for_gres].resource,
+		.server_free = _server_free(run->is_for_gres),
 		.note = "handle 7",
 	};
 
 	if (!world.is_calm && one_in(6))
 		result.outcome = one_in(2) ? HOOK_SAID_NO : HOOK_BROKE;
-	handover_hook_ended(&world.ledger, &result);
+	answers_from_hook(&world.ledger, &result);
 }
 
-/* Slurm kills what it does not know; that is all that a recovery waits for. */
-static void _register(void)
+static void _all_have_registered(void)
 {
+	/* A limit: a lost start on a silent node is not seen. */
 	FOR_EACH(job, world.jobs)
-		if (!is_active(job))
-			job->processes = ABSENT;
+		FOR_EACH_NODE(node, ALL_NODES)
+			if (job->on[node].is_stray)
+				job->on[node] = (struct presence){ ABSENT };
+	FOR_EACH_NODE(node, ALL_NODES)
+		if (!world.nodes[node].is_cut_off)
+			nodes_register(node);
 	for (size_t i = 0; i < world.happening_count; i++)
-		if (world.happenings[i].kind == NODES_REGISTER)
+		if (world.happenings[i].kind == ALL_HAVE_REGISTERED)
 			return;
-	world.ledger.recovering = false;
-	world.wants_schedule = true;
+	world.all_have_registered = true;
+}
+
+static void _deliver(enum happening_kind kind, struct job *job, int node)
+{
+	struct presence *on = &job->on[node];
+
+	if (kind == KILL_ARRIVES) {
+		if (job->slurm.state != COMPLETING)
+			return;
+		on->tasks = on->kill_missed ? on->tasks : ABSENT;
+		slurm_node_is_done(job, node);
+	} else if ((kind == ABORT_ARRIVES) || (on->tasks == ABSENT)) {
+		on->tasks = ABSENT;
+	} else if (kind == RESUME_ARRIVES) {
+		on->tasks = WORKING;
+		on->stop_missed = false;
+	} else if ((world.now < job->execs_at) || on->stop_missed) {
+		on->stop_missed = true;
+		world.tally.missed_stops++;
+	} else {
+		on->tasks = STOPPED;
+	}
+	SAY("job %u on n%d is %s", job->id, node,
+	    (const char *[]){ "absent", "working", "stopped" }[on->tasks]);
 }
 
 static void _happen(struct happening *happening)
 {
-	struct job *job = happening->job;
-
 	switch (happening->kind) {
-	case SUSPEND_ARRIVES:
-	case RESUME_ARRIVES:
-		if (job->is_cut_off || (job->processes == ABSENT))
-			return;
-		if (happening->kind == RESUME_ARRIVES) {
-			job->processes = WORKING;
-			job->stop_missed = false;
-		} else if ((world.now < job->execs_at) || job->stop_missed) {
-			job->stop_missed = true;
-			world.missed_stops++;
-		} else {
-			job->processes = STOPPED;
-		}
-		SAY("job %u's processes %s", job->id,
-		    (job->processes == STOPPED) ? "stop" : "go on");
-		return;
 	case QUESTION_ARRIVES:
-		nodes_expect(ANSWER_ARRIVES, job, &happening->effect);
-		world.happenings[world.happening_count - 1].seen =
-			_answer(job, &happening->effect);
-		return;
-	case EPILOG_ENDS:
-		if ((job->slurm.state == COMPLETING) && !job->is_cut_off)
-			slurm_clean_up(job);
+		happening->seen = _answer(happening);
+		happening->kind = ANSWER_ARRIVES;
+		_add(*happening, _delay());
 		return;
 	case ANSWER_ARRIVES:
 		plugin_read_facts();
-		handover_nodes_answered(&world.ledger, job->id,
-					happening->effect.request_id,
-					happening->seen);
+		if (happening->question == EFFECT_ASK_NODE)
+			answers_from_node(&world.ledger, happening->job_id,
+					  happening->request_id,
+					  happening->seen);
+		else
+			answers_from_steps(&world.ledger, happening->job_id,
+					   happening->request_id,
+					   happening->seen);
 		break;
 	case HOOK_ENDS:
 		plugin_read_facts();
-		_end_hook(&happening->effect);
+		_end_hook(happening);
 		break;
-	case NODES_REGISTER:
-		_register();
+	case ALL_HAVE_REGISTERED:
+		_all_have_registered();
 		break;
+	default:
+		if (world.nodes[happening->node].is_cut_off)
+			return;
+		if (happening->kind == NODE_REGISTERS)
+			nodes_register(happening->node);
+		else
+			_deliver(happening->kind, happening->job,
+				 happening->node);
+		return;
 	}
-	plugin_keep_books();
-	world.ledger.wake_at = world.now;
-}
-
-extern void nodes_check_tokens(void)
-{
-	for (int pool = 0; pool < POOLS; pool++) {
-		int64_t in_use = 0;
-
-		FOR_EACH(job, world.jobs)
-			if (job->processes == WORKING)
-				in_use += job->tokens[pool];
-		if ((in_use > POOL_SIZE) || (slurm_used(pool) > POOL_SIZE))
-			FAIL("over-granted in pool %d: %" PRId64
-			     " in use, %" PRId64 " charged",
-			     pool, in_use, slurm_used(pool));
-	}
+	/* The worker takes a reply at the start of a pass. */
+	plugin_pass();
 }
 
 static struct happening *_earliest(void)
@@ -197,7 +255,7 @@ extern void nodes_pass_time(msec_t duration)
 		if (at >= end)
 			break;
 		passes = (at > world.now) ? 0 : passes;
-		world.ledger.now = world.now = max64(world.now, at);
+		world.now = max64(world.now, at);
 
 		if (next && (next->at <= world.now)) {
 			happening = *next;
@@ -210,7 +268,7 @@ extern void nodes_pass_time(msec_t duration)
 			plugin_pass();
 			CHECK(passes++ < MOST_PASSES_AT_ONCE);
 		}
-		nodes_check_tokens();
+		promises_check_tokens();
 	}
-	world.ledger.now = world.now = end;
+	world.now = end;
 }

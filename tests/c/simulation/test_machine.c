@@ -1,247 +1,161 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Drives core/ through random sequences of jobs, commands, faults and restarts.
- * No token may be over-granted at any step; once the faults end, every job must
- * get to finish.
+ * Drives core/ through random histories of jobs, commands, faults and restarts.
+ * No token may be over-granted and no invariant broken at any step; once the
+ * faults end, every job must get to finish.
  *
  * Usage: test_machine [COUNT [FIRST_SEED]]. With a COUNT of 1 it tells the
- * story.
+ * story. The exit status is 1 on a violation.
  */
+#include <signal.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "core/state/state_format.h"
+#include "core/handover/phase.h"
 #include "world.h"
 
-#define STEPS 16
+/* From this many histories on, the model must have got everywhere. */
+#define ENOUGH_TO_COVER 100000
 
 struct world world;
 
+static char how_to_repeat[256];
+
+static const char *_maybe(int rarity, const char *setting)
+{
+	return one_in(rarity) ? setting : "";
+}
+
 static void _invent_config(void)
 {
-	snprintf(world.config, sizeof(world.config), "%s", "");
-	for (int kind = 0; kind < 2; kind++)
-		snprintf(world.config + strlen(world.config),
-			 sizeof(world.config) / 2,
-			 "%s ReleaseTimeout=%d%s%s%s%s%s%s\n",
-			 kind ? "GresName=g" : "LicenseName=l",
-			 one_in(2) ? 3 : 10, one_in(4) ? " PostSuspend=/h" : "",
-			 one_in(4) ? " PreResume=/h" : "",
-			 one_in(4) ? " PostCancel=/h" : "",
-			 one_in(5) ? " CountProgram=/h" : "",
-			 one_in(6) ? " ReleaseDelay=1" : "",
-			 one_in(4) ? " OnReleaseFailure=Proceed" : "");
+	static const struct {
+		int rarity;
+		const char *text;
+	} settings[] = {
+		{ 4, " PostSuspend=/h" },  { 4, " PreResume=/h" },
+		{ 4, " PostCancel=/h" },   { 5, " CountProgram=/h" },
+		{ 6, " ReleaseDelay=1" },  { 4, " OnReleaseFailure=Proceed" },
+		{ 8, " DownNodeDelay=2" }, { 16, " MinRunTime=1" },
+		{ 16, " MaxSuspends=2" },
+	};
+
+	world.config[0] = '\0';
+	for (int kind = 0; kind < 2; kind++) {
+		strcat(world.config, kind ? "GresName=g" : "LicenseName=l");
+		strcat(world.config,
+		       one_in(2) ? " ReleaseTimeout=3" : " ReleaseTimeout=10");
+		for (size_t i = 0; i < LENGTH(settings); i++)
+			strcat(world.config,
+			       _maybe(settings[i].rarity, settings[i].text));
+		strcat(world.config, "\n");
+	}
 	SAY("%s", world.config);
 }
 
-static void _invent_job(struct job *job)
+static void _forget_history(void)
 {
-	*job = (struct job){
-		.id = job - world.jobs + 1,
-		.rank = random_below(3),
-		.cores = random_below(5),
-		.requeueable = !one_in(5),
-		.never_lets_go = one_in(10),
-	};
-	for (int pool = 0; pool < POOLS; pool++)
-		job->tokens[pool] =
-			one_in(3) ? random_between(1, POOL_SIZE) : 0;
-	if (!one_in(4) || !(job->tokens[1] + job->tokens[2]))
-		job->tokens[0] = random_between(3, POOL_SIZE);
-	SAY("job %u: rank %u, cores %d, tokens %" PRId64 " %" PRId64
-	    " %" PRId64,
-	    job->id, job->rank, job->cores, job->tokens[0], job->tokens[1],
-	    job->tokens[2]);
+	ledger_free(&world.ledger);
+	while (world.kept_count)
+		free(world.kept[--world.kept_count]);
+	world.happening_count = 0;
+	memset(world.nodes, 0, sizeof(world.nodes));
 }
 
-/* Mostly the lowest rank first, so that there is someone to preempt. */
-static void _submit_one(void)
+static void _run_history(int64_t seed)
 {
-	struct job *next = NULL;
-
-	FOR_EACH(job, world.jobs)
-		if ((job->slurm.state == UNSUBMITTED) &&
-		    (job->processes == ABSENT) &&
-		    (!next || ((job->rank < next->rank) && !one_in(4))))
-			next = job;
-	if (next) {
-		next->slurm.state = PENDING;
-		world.wants_schedule = true;
-	}
-}
-
-static void _reconnect(struct job *job)
-{
-	if (job->is_cut_off && (job->slurm.state == COMPLETING))
-		nodes_expect(EPILOG_ENDS, job, NULL);
-	if (job->node_is_down)
-		job->processes = ABSENT;
-	job->is_cut_off = job->node_is_down = false;
-}
-
-static void _finish(struct job *job)
-{
-	if ((job->processes == WORKING) && job->slurm.launched &&
-	    !job->is_cut_off)
-		slurm_end(job, ENDING_BY_ITSELF, false);
-}
-
-static void _random_step(void)
-{
-	struct job *job = &world.jobs[random_below(JOBS)];
-	int dice = random_below(24);
-
-	if (dice < 8) {
-		_submit_one();
-	} else if (dice < 12) {
-		_finish(job);
-	} else if (dice < 14) {
-		slurm_end(job, ENDING_KILLED, job->requeueable && one_in(2));
-	} else if (dice < 16) {
-		slurm_suspend(job, true);
-		slurm_run_gang();
-	} else if (dice < 19) {
-		slurm_resume(job, true);
-	} else if ((dice < 20) && !job->is_cut_off) {
-		SAY("job %u is cut off", job->id);
-		job->is_cut_off = true;
-		if (one_in(2))
-			slurm_set_node_down(job);
-	} else if (dice < 21) {
-		_reconnect(job);
-	} else if (dice < 23) {
-		FOR_EACH(each, world.jobs)
-			each->on_disk = each->slurm;
-	} else {
-		slurm_start_controller(one_in(2));
-	}
-	nodes_check_tokens();
-	nodes_pass_time(one_in(3) ? random_below(3) :
-				    random_below(one_in(8) ? 4000 : 100));
-}
-
-static bool _could_run(const struct job *job)
-{
-	for (int pool = 0; pool < POOLS; pool++)
-		if (!job->charged &&
-		    (slurm_used(pool) + job->tokens[pool] > POOL_SIZE))
-			return false;
-	return !slurm_outranker(job);
-}
-
-/* Nothing is on its way, and the victims that wait have a reason to. */
-static bool _is_at_rest(void)
-{
-	int suspended = 0, running = 0, could_run = 0;
-
-	FOR_EACH(job, world.jobs) {
-		enum state state = job->slurm.state;
-		enum phase phase = is_active(job) ?
-					   plugin_holder(job)->saved.phase :
-					   PHASE_ENDED;
-
-		if ((state == COMPLETING) ||
-		    ((state == RUNNING) &&
-		     ((job->processes != WORKING) || (phase != PHASE_RUNNING) ||
-		      slurm_outranker(job))) ||
-		    ((state == SUSPENDED) &&
-		     ((job->processes == WORKING) || job->charged ||
-		      (phase == PHASE_DRAINING))))
-			return false;
-		running += state == RUNNING;
-		suspended += state == SUSPENDED;
-		could_run += (state == SUSPENDED) && _could_run(job);
-	}
-	/* A solver that keeps its tokens may keep others waiting for the
-	 * server. */
-	FOR_EACH(job, world.jobs)
-		if (job->never_lets_go && (job->processes == STOPPED) &&
-		    running)
-			return true;
-	return !suspended || (running && (could_run < suspended));
-}
-
-static void _come_to_rest(void)
-{
-	msec_t deadline = world.now + SECONDS(60);
-
-	do
-		nodes_pass_time(_is_at_rest() ? 20 : 250);
-	while (!failed_checks && !_is_at_rest() && (world.now < deadline));
-	if (!failed_checks && !_is_at_rest())
-		FAIL("stranded");
-}
-
-static void _drain(void)
-{
-	bool any_left = true;
-
-	SAY("the faults end");
-	world.is_calm = true;
-	FOR_EACH(job, world.jobs) {
-		_reconnect(job);
-		if (job->slurm.priority_is_zero)
-			slurm_resume(job, true);
-	}
-	for (int round = 0; any_left && !failed_checks; round++) {
-		world.wants_schedule = true;
-		_come_to_rest();
-		any_left = world.ledger.holder_count;
-		FOR_EACH(job, world.jobs) {
-			any_left |= job->slurm.state == PENDING;
-			_finish(job);
-		}
-		if (round > JOBS)
-			nodes_pass_time(SECONDS(1));
-		CHECK(round < 60);
-	}
-}
-
-static void _run_sequence(int seed)
-{
-	int restart_at;
+	int steps, restart_at;
 
 	random_seed(seed);
+	/* Most faults show in a short history, and some only in a long one. */
+	steps = one_in(100) ? 400 : one_in(10) ? 64 : 16;
+	restart_at = random_below(steps);
 	world.now = SECONDS(1000);
-	world.is_calm = world.ledger.recovering = false;
-	world.happening_count = 0;
+	world.all_have_registered = world.is_calm = true;
 	_invent_config();
 	FOR_EACH(job, world.jobs)
-		_invent_job(job);
-	slurm_start_controller(false);
+		steps_invent_job(job, job - world.jobs + 1);
+	world.state_file = world_keep(state_format(&world.ledger, 0));
+	restart_controller(false);
 
-	restart_at = random_below(STEPS);
-	for (int step = 0; (step < STEPS) && !failed_checks; step++) {
-		_random_step();
+	world.is_calm = false;
+	for (int step = 0; (step < steps) && !failed_checks; step++) {
+		steps_take_one();
 		if (step == restart_at)
-			slurm_start_controller(one_in(2));
+			restart_controller(one_in(2));
 	}
-	_drain();
+	promises_drain();
+	_forget_history();
+}
+
+static void _check_transition(const struct transition *transition)
+{
+	for (int from = 0; from < PHASE_COUNT; from++)
+		if ((transition->from & BIT(from)) &&
+		    world.tally.transitions[from][transition->to])
+			return;
+	FAIL("never taken: %s", transition->when);
+}
+
+static void _check_coverage(int64_t count)
+{
+	const struct tally *tally = &world.tally;
+
+	for (int event = 0; event < EVENT_COUNT; event++)
+		CHECK(tally->events[event] > count / 100);
+	for (int report = 0; report < REPORT_COUNT; report++)
+		if (!tally->reports[report] && (report != REPORT_DELETED))
+			FAIL("report %d was never made", report);
+	for (size_t i = 0; i < transition_count; i++)
+		_check_transition(&transitions[i]);
+	CHECK(tally->missed_stops && tally->missed_kills && tally->lost_jobs &&
+	      tally->lost_files && tally->past_runs);
+}
+
+/* A failed assertion is a violation like any other. */
+static void _on_abort(int signal)
+{
+	(void) signal;
+	_exit((write(STDOUT_FILENO, how_to_repeat, strlen(how_to_repeat)) < 0) +
+	      1);
+}
+
+static int64_t _argument(int argc, char **argv, int index, int64_t fallback)
+{
+	if ((index < argc) && !text_to_number(argv[index], strlen(argv[index]),
+					      INT64_MAX / 2, &fallback)) {
+		fprintf(stderr, "usage: %s [COUNT [FIRST_SEED]]\n", argv[0]);
+		exit(2);
+	}
+	return fallback;
 }
 
 int main(int argc, char **argv)
 {
-	int count = (argc > 1) ? atoi(argv[1]) : DEFAULT_SEQUENCES;
-	int first = (argc > 2) ? atoi(argv[2]) : 1;
+	int64_t count = _argument(argc, argv, 1, DEFAULT_SEQUENCES),
+		first = _argument(argc, argv, 2, 1), done = 0;
+	const struct tally *tally = &world.tally;
 
 	world.talks = count == 1;
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	for (int seed = first; (seed < first + count) && !failed_checks;
-	     seed++) {
-		_run_sequence(seed);
-		if (failed_checks)
-			printf("to see why: %s 1 %d\n", argv[0], seed);
+	signal(SIGABRT, _on_abort);
+	while ((done < count) && !failed_checks) {
+		snprintf(how_to_repeat, sizeof(how_to_repeat),
+			 "to see why: %s 1 %" PRId64 "\n", argv[0],
+			 first + done);
+		_run_history(first + done++);
 	}
-	printf("%d sequences, %" PRId64 " holds, %" PRId64 " resumes, %" PRId64
-	       " rollbacks, %" PRId64 " rebuilt in mid-handover\n",
-	       count, world.events[EVENT_HOLD], world.events[EVENT_RESUME],
-	       world.events[EVENT_ROLLBACK], world.events[EVENT_REBUILD]);
-	/* A model that never gets to a step proves nothing about it. */
-	for (int event = 0;
-	     (count >= 1000) && !failed_checks && (event < EVENT_COUNT);
-	     event++)
-		CHECK(world.events[event] > count / 100);
-
-	if ((count >= 1000) && !failed_checks)
-		CHECK(min64(world.missed_stops, world.orphans) > count / 200);
-
-	ledger_free(&world.ledger);
+	if (failed_checks)
+		fputs(how_to_repeat, stdout);
+	else if (count >= ENOUGH_TO_COVER)
+		_check_coverage(count);
+	printf("%" PRId64 " sequences, %" PRId64 " steps, %" PRId64
+	       " holds, %" PRId64 " resumes, %" PRId64 " rollbacks, %" PRId64
+	       " rebuilt in mid-handover, %" PRId64 " jobs on a DOWN node\n",
+	       done, tally->steps, tally->events[EVENT_HOLD],
+	       tally->events[EVENT_RESUME], tally->events[EVENT_ROLLBACK],
+	       tally->events[EVENT_REBUILD], tally->reports[REPORT_DOWN]);
 	free(world.happenings);
+	free(world.kept);
 	return failed_checks > 0;
 }

@@ -1,30 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A model of all that surrounds core/: Slurm, gang scheduling, nodes whose
- * messages are late, unordered or lost, and hooks. It tests the decisions only;
- * what Slurm really does is tested by the scenarios.
+ * messages are late, unordered or lost, hooks and a license server. It tests
+ * the decisions only; what Slurm really does is tested by the scenarios.
  */
 #ifndef RELEASABLE_WORLD_H
 #define RELEASABLE_WORLD_H
 
 #include "../check.h"
-#include "core/handover/handover.h"
+#include "core/handover/job_end.h"
 
 #define JOBS 6
-#define POOLS 3 /* a license, and a GRES on two nodes */
+#define NODES 4
+#define POOLS 3 /* a license, and a GRES on each of the first two nodes */
 #define POOL_SIZE 10
 
 enum state { UNSUBMITTED, PENDING, RUNNING, SUSPENDED, COMPLETING, DONE };
-enum processes { ABSENT, WORKING, STOPPED };
+enum tasks { ABSENT, WORKING, STOPPED };
 
 /* The part of a job that Slurm saves, and that a crash sets back. */
-struct saved {
+struct job_record {
 	enum state state;
+	unsigned nodes; /* a BIT() for each; the lowest is the batch host */
+	unsigned completing_on;
+	uint32_t restarts;
+	uint32_t steps;
+	msec_t started_at;
+	msec_t newest_step_at;
 	bool requeued;
 	bool launched;
 	bool priority_is_zero;
-	bool has_record;
-	struct saved_state saved;
+	char *comment; /* shared with `on_disk`; see world_keep() */
+};
+
+/* What a job really has on a node. */
+struct presence {
+	enum tasks tasks;
+	int run;
+	bool stop_missed; /* its slurmstepd takes it for stopped */
+	bool kill_missed;
+	bool is_unsaved;
+	bool is_stray; /* a crash has lost its start */
 };
 
 struct job {
@@ -32,40 +48,73 @@ struct job {
 	uint32_t rank;
 	int cores; /* jobs with the same number overlap */
 	int64_t tokens[POOLS];
+	bool is_wide; /* it takes two nodes */
+	bool no_kill;
 	bool requeueable;
 	bool never_lets_go;
 
-	int runs;
-	struct saved slurm;
-	struct saved on_disk;
+	struct job_record slurm;
+	struct job_record on_disk;
+	struct record record; /* what `comment` will be made of */
+	bool record_changed;
+	bool has_record;
 	bool charged;
 	bool in_gang;
 	bool gang_suspended_it; /* as gang believes */
+	bool script_reported;
+	enum phase announced;
 
-	enum processes processes;
-	bool is_cut_off;
-	bool node_is_down; /* Slurm has ended it without a word from its node */
+	struct presence on[NODES];
+	int runs;
 	msec_t launched_at;
-	msec_t execs_at; /* a stop before then misses its task */
-	bool stop_missed; /* its slurmstepd takes it for stopped */
+	msec_t execs_at; /* a stop or a kill before then can miss it */
+};
+
+struct node {
+	bool is_cut_off;
+	bool is_down; /* in Slurm */
+	bool is_down_on_disk;
+	msec_t booted_at;
+	msec_t slurmd_started_at;
+	msec_t forgotten_at;
 };
 
 enum happening_kind {
 	SUSPEND_ARRIVES,
 	RESUME_ARRIVES,
+	ABORT_ARRIVES,
+	KILL_ARRIVES,
+	NODE_REGISTERS,
 	QUESTION_ARRIVES,
 	ANSWER_ARRIVES,
 	HOOK_ENDS,
-	EPILOG_ENDS,
-	NODES_REGISTER,
+	ALL_HAVE_REGISTERED,
 };
 
 struct happening {
 	msec_t at;
 	enum happening_kind kind;
 	struct job *job;
-	struct effect effect;
+	int node;
+	uint32_t job_id;
+	enum effect_kind question;
+	uint32_t request_id;
+	bool looks_for_launch;
+	bool is_for_gres;
 	unsigned seen;
+};
+
+/* How often the model got somewhere. One that never does proves nothing. */
+struct tally {
+	int64_t events[EVENT_COUNT];
+	int64_t reports[REPORT_COUNT];
+	int64_t transitions[PHASE_COUNT][PHASE_COUNT];
+	int64_t missed_stops;
+	int64_t missed_kills;
+	int64_t lost_jobs;
+	int64_t lost_files;
+	int64_t past_runs;
+	int64_t steps;
 };
 
 struct world {
@@ -73,55 +122,107 @@ struct world {
 	char config[512];
 	struct pool pools[POOLS];
 	struct job jobs[JOBS];
+	struct node nodes[NODES];
+	char *state_file; /* NULL if it is damaged */
+	char **kept;
+	size_t kept_count;
 	struct happening *happenings;
 	size_t happening_count;
 	msec_t now;
+	bool all_have_registered;
 	bool is_calm; /* no more faults */
 	bool wants_schedule;
 	bool talks;
-	int64_t events[EVENT_COUNT];
-	int64_t missed_stops;
-	int64_t orphans;
+	struct tally tally;
 };
 
 extern struct world world;
 
 #define FOR_EACH(each, jobs) \
 	for (struct job *each = (jobs); each < (jobs) + JOBS; each++)
+#define FOR_EACH_NODE(node, nodes) \
+	for (int node = 0; node < NODES; node++) \
+		if ((nodes) & BIT(node))
 #define SAY(...) \
 	((void) (world.talks && printf("%8" PRId64 " ", world.now) && \
 		 printf(__VA_ARGS__) && puts("")))
+
+#define ALL_NODES (BIT(NODES) - 1)
 
 static inline bool is_active(const struct job *job)
 {
 	return (job->slurm.state == RUNNING) || (job->slurm.state == SUSPENDED);
 }
 
-/* slurm.c: the controller. */
+static inline int batch_host(const struct job *job)
+{
+	return __builtin_ctz(job->slurm.nodes);
+}
+
+/* The nodes on which the job's tasks are in this state. */
+static inline unsigned nodes_with(const struct job *job, enum tasks tasks)
+{
+	unsigned nodes = 0;
+
+	FOR_EACH_NODE(node, ALL_NODES)
+		nodes |= (job->on[node].tasks == tasks) ? BIT(node) : 0;
+	return nodes;
+}
+
+/* Frees `text` when the history is over. */
+static inline char *world_keep(char *text)
+{
+	APPEND(world.kept, world.kept_count, text);
+	return text;
+}
+
+/* controller.c: Slurm's jobs. */
 extern int64_t slurm_used(int pool);
 extern const struct job *slurm_outranker(const struct job *job);
-extern void slurm_start_controller(bool after_crash);
 extern void slurm_schedule(void);
 extern void slurm_suspend(struct job *job, bool by_operator);
 extern void slurm_resume(struct job *job, bool by_operator);
 extern void slurm_end(struct job *job, enum ending ending, bool requeue);
-extern void slurm_clean_up(struct job *job);
-extern void slurm_set_node_down(struct job *job);
+extern void slurm_node_is_done(struct job *job, int node);
+extern void slurm_set_node_down(int node);
 extern void slurm_run_gang(void);
 
+/* restart.c: what is saved, and a start from that. */
+extern void restart_save(void);
+extern void restart_controller(bool after_crash);
+
 /* plugin.c: what slurm/ does in the product. */
+extern const char *const node_names[NODES];
+extern struct job *plugin_job(uint32_t job_id);
 extern struct holder *plugin_holder(const struct job *job);
 extern struct holder *plugin_add_holder(const struct job *job);
-extern size_t plugin_shares(const struct job *job, struct token_alloc *allocs);
+extern struct token_list plugin_tokens(const int64_t *counts,
+				       struct tokens *room);
+extern struct node_status plugin_node_status(const char *name, uint32_t job_id);
+extern void plugin_note_steps(struct holder *holder);
+extern void plugin_note_node(struct holder *holder, int node);
 extern void plugin_read_facts(void);
 extern void plugin_keep_books(void);
 extern void plugin_pass(void);
 
 /* nodes.c: time, nodes and hooks. */
 extern void nodes_expect(enum happening_kind kind, struct job *job,
-			 const struct effect *effect);
+			 unsigned nodes);
+extern void nodes_ask(const struct effect *effect, int node);
 extern void nodes_launch(struct job *job);
+extern void nodes_register(int node);
 extern void nodes_pass_time(msec_t duration);
-extern void nodes_check_tokens(void);
+
+/* promises.c */
+extern void promises_check_tokens(void);
+
+/* Ends the faults. Every victim must resume, and every job finish. */
+extern void promises_drain(void);
+
+/* steps.c: what users, operators and faults do. */
+extern void steps_invent_job(struct job *job, uint32_t id);
+extern void steps_finish(struct job *job);
+extern void steps_reconnect(int node);
+extern void steps_take_one(void);
 
 #endif

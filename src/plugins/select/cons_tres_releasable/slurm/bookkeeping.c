@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/bookkeeping.h"
 
+#include "core/state/job_record.h"
 #include "slurm/job/comment.h"
+#include "slurm/log/warnings.h"
+#include "slurm/replies.h"
+#include "slurm/startup/state_file.h"
+#include "slurm/tres/allocs.h"
 #include "slurm/log/events.h"
 #include "slurm/tres/gres_recount.h"
 #include "slurm/job/launch_hold.h"
@@ -13,7 +18,7 @@ static bool _is_milestone(enum event event)
 	       (event == EVENT_RESUME) || (event == EVENT_END);
 }
 
-static void _carry_out(const struct effect *effect, struct holder *holder,
+static void _carry_out(const struct effect *effect, const struct holder *holder,
 		       job_record_t *job)
 {
 	switch (effect->kind) {
@@ -30,13 +35,13 @@ static void _carry_out(const struct effect *effect, struct holder *holder,
 			comment_send_to_accounting(job);
 		break;
 	case EFFECT_HOLD:
-		hold_place(holder, job);
+		hold_place(job, effect->was_held);
 		break;
 	case EFFECT_ADOPT:
-		hold_adopt(holder, job);
+		hold_adopt(job, effect->was_held);
 		break;
 	case EFFECT_SETTLE:
-		hold_drop(holder, job);
+		hold_drop(job, effect->was_held);
 		license_pools_mark(holder, job, true);
 		break;
 	case EFFECT_UNHOLD_PRIORITY:
@@ -53,11 +58,27 @@ extern void bookkeeping_flush(void)
 	struct effect effect;
 
 	while (effect_take(&ledger.bookkeeping, &effect)) {
-		struct holder *holder = ledger_find(&ledger, effect.job_id);
+		const struct holder *holder = ledger_find_run(
+			&ledger, effect.job_id, effect.past_run);
 		job_record_t *job = find_job_record(effect.job_id);
 
-		if (holder && job)
+		if (effect.kind == EFFECT_SAVE_STATE_FILE) {
+			state_file_save();
+			comment_renew_silent_nodes();
+		} else if (effect.kind == EFFECT_REPORT_INVARIANT) {
+			warnings_invariant(&effect);
+		} else if (holder && (effect.kind == EFFECT_REPORT_NODE)) {
+			warnings_node(&effect, holder);
+		} else if (holder && job) {
 			_carry_out(&effect, holder, job);
+		}
 	}
 	gres_recount_overdrawn();
+}
+
+extern void ledger_leave(void)
+{
+	job_record_save_nodes(&ledger);
+	bookkeeping_flush();
+	replies_wake_worker(ledger.wake_at);
 }

@@ -5,4 +5,7 @@
 
 extern void bookkeeping_flush(void);
 
+/* Ends what ledger_enter() began. */
+extern void ledger_leave(void);
+
 #endif

@@ -6,7 +6,7 @@
 #include "slurm/schedule/job_test.h"
 #include "slurm/log/event_log.h"
 #include "slurm/job/callbacks.h"
-#include "slurm/startup/shutdown.h"
+#include "slurm/startup/state_file.h"
 #include "slurm/startup/startup.h"
 #include "slurm/stock.h"
 #include "slurm/worker.h"
@@ -27,6 +27,7 @@ EXPORTED int init(void)
 EXPORTED fini_result_t fini(void)
 {
 	worker_stop();
+	state_file_flush();
 	event_log_flush();
 	stock_fini();
 	return FINI_SUCCESS;
@@ -42,14 +43,6 @@ EXPORTED int select_p_reconfigure(void)
 {
 	return startup_reconfigure();
 }
-
-#if HAVE_SELECT_STATE_SAVE
-EXPORTED int select_p_state_save(char *folder)
-{
-	shutdown_wait_for_agents();
-	return stock_state_save(folder);
-}
-#endif
 
 EXPORTED int select_p_job_test(job_record_t *job, bitstr_t *nodes,
 			       uint32_t min_nodes, uint32_t max_nodes,

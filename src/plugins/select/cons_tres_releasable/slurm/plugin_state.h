@@ -22,7 +22,8 @@
 #include "src/stepmgr/srun_comm.h"
 #include "src/stepmgr/stepmgr.h"
 
-#include "core/handover/handover.h"
+#include "core/state/ledger.h"
+#include "slurm/clock.h"
 
 /* Client commands load the plugin too, and have none of these. */
 extern list_t *cluster_license_list;
@@ -39,11 +40,10 @@ extern list_t *cluster_license_list;
 extern struct ledger ledger;
 extern bool ledger_is_ready;
 
-extern msec_t clock_now(void);
-extern msec_t clock_thread_cpu(void);
-
-/* Every callback that uses the ledger sits between these two. */
+/* Every callback that uses the ledger starts so, and ends in ledger_leave(). */
 extern void ledger_enter(void);
-extern void ledger_leave(void);
+
+/* False on a standby controller, and from the start of a shutdown. */
+extern bool is_in_control(void);
 
 #endif

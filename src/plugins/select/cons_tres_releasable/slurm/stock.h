@@ -9,7 +9,7 @@ extern int stock_init(void);
 extern fini_result_t stock_fini(void);
 extern int stock_node_init(void);
 extern int stock_reconfigure(void);
-extern int stock_state_save(char *folder);
+
 extern int stock_job_test(job_record_t *job, bitstr_t *nodes,
 			  uint32_t min_nodes, uint32_t max_nodes,
 			  uint32_t req_nodes, uint16_t mode, list_t *candidates,
@@ -21,5 +21,8 @@ extern int stock_job_resized(job_record_t *job, node_record_t *node);
 extern int stock_job_fini(job_record_t *job);
 extern int stock_job_suspend(job_record_t *job, bool indefinite);
 extern int stock_job_resume(job_record_t *job, bool indefinite);
+
+/* What cons_tres calls in place of core_array_or(). */
+extern void stock_core_array_or(bitstr_t **cores, bitstr_t **more);
 
 #endif

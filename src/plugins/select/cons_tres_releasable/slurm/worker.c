@@ -1,64 +1,54 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/worker.h"
 
+#include <stdatomic.h>
 #include <sys/prctl.h>
 
+#include "core/handover/answers.h"
+#include "core/handover/pass.h"
 #include "slurm/actions.h"
+#include "slurm/bookkeeping.h"
+#include "slurm/job/callbacks.h"
 #include "slurm/job/comment.h"
 #include "slurm/job/job_info.h"
+#include "slurm/replies.h"
+#include "slurm/rpc/hooks.h"
 #include "slurm/rpc/thread_pool.h"
-#include "slurm/job/callbacks.h"
 #include "slurm/startup/recovery.h"
+#include "slurm/startup/shutdown.h"
 
 /* More passes follow at once, but others get Slurm's locks in between. */
 #define LONGEST_TURN 2
-#define SCAN_INTERVAL SECONDS(1)
-#define STANDBY_POLL 50
 
-struct reply {
-	uint32_t job_id;
-	uint32_t request_id;
-	unsigned seen;
-	struct hook_task *hook; /* NULL for an answer from the nodes */
+/* Slurm tells a plugin neither that it is in control, nor that it stops. */
+#define CONTROL_POLL 40
+
+static const slurmctld_lock_t locks = {
+	.conf = READ_LOCK,
+	.job = WRITE_LOCK,
+	.node = WRITE_LOCK,
+	.part = READ_LOCK,
+	.fed = READ_LOCK,
 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static struct reply *replies;
-static size_t reply_count;
-static msec_t next_pass = NEVER;
-static bool started, stopping;
-
-static msec_t next_scan; /* under the job write lock */
-
-/* False on a standby controller, and from the start of a shutdown. */
-static bool _is_in_control(void)
-{
-	return !slurmctld_config.shutdown_time &&
-	       slurmctld_config.thread_id_save;
-}
+static atomic_bool stopping;
 
 static void _read_replies(void)
 {
-	struct reply *taken;
 	size_t count;
+	struct reply *replies = replies_take(&count);
 
-	pthread_mutex_lock(&mutex);
-	taken = replies;
-	count = reply_count;
-	replies = NULL;
-	reply_count = 0;
-	pthread_mutex_unlock(&mutex);
-
-	for (size_t i = 0; i < count; i++) {
-		if (taken[i].hook)
-			hooks_finish(taken[i].hook);
+	for (struct reply *reply = replies; count--; reply++) {
+		if (reply->kind == REPLY_FROM_HOOK)
+			hooks_finish(reply->hook);
+		else if (reply->kind == REPLY_FROM_NODE)
+			answers_from_node(&ledger, reply->job_id,
+					  reply->request_id, reply->seen);
 		else
-			handover_nodes_answered(&ledger, taken[i].job_id,
-						taken[i].request_id,
-						taken[i].seen);
+			answers_from_steps(&ledger, reply->job_id,
+					   reply->request_id, reply->seen);
 	}
-	free(taken);
+	free(replies);
 }
 
 static void _renew_marks(void)
@@ -69,8 +59,7 @@ static void _renew_marks(void)
 
 		if (!job || (holder->saved.phase == PHASE_ENDED))
 			continue;
-		/* Slurm would take a batch job that no node reports for lost.
-		 */
+		/* Slurm takes a batch job that no node reports for lost. */
 		if (holder_is_unlaunched(holder))
 			job->time_last_active = time(NULL);
 		/* Any scontrol update of a job clears its Reason. */
@@ -78,139 +67,114 @@ static void _renew_marks(void)
 	}
 }
 
+static void _follow_clock(void)
+{
+	msec_t step = clock_follow_step();
+
+	if (!step)
+		return;
+	info("releasable: the clock has stepped by %" PRId64 " s", step / 1000);
+	comment_shift_times(step);
+	ledger_do(&ledger, EFFECT_SAVE_STATE_FILE, NULL);
+}
+
 static void _pass(void)
 {
 	ledger_enter();
-	if (ledger.now >= next_scan) {
-		next_scan = ledger.now + SCAN_INTERVAL;
-		find_new_holders();
+	_follow_clock();
+	if (find_new_holders())
 		_renew_marks();
-	}
 	job_info_read_all();
 	_read_replies();
 	actions_flush();
-	handover_advance(&ledger);
+	pass_run(&ledger);
 	recovery_advance();
 	actions_flush();
 }
 
-/* Returns when the next turn is due. */
-static msec_t _take_turn(void)
+static void _take_turn(void)
 {
-	slurmctld_lock_t locks = {
-		.conf = READ_LOCK,
-		.job = WRITE_LOCK,
-		.node = WRITE_LOCK,
-		.part = READ_LOCK,
-		.fed = READ_LOCK,
-	};
-	msec_t began, cpu_before, next = clock_now() + STANDBY_POLL;
-
-	if (!_is_in_control())
-		return next;
+	msec_t began, cpu_before;
 
 	lock_slurmctld(locks);
 	began = clock_now();
 	cpu_before = clock_thread_cpu();
-	if (_is_in_control() && ledger_is_ready) {
-		do
-			_pass();
-		while ((ledger.wake_at <= ledger.now) &&
-		       (clock_now() < began + LONGEST_TURN));
-		next = max64(ledger.wake_at, clock_now() + 1);
-		if (!ledger.config.resource_count && !ledger.recovering)
-			next = NEVER;
-		debug2("releasable: held Slurm's locks for %" PRId64
-		       " ms, %" PRId64 " of them on a CPU",
-		       clock_now() - began, clock_thread_cpu() - cpu_before);
+	if (!ledger_is_ready || !is_in_control()) {
+		unlock_slurmctld(locks);
+		usleep(1000 * CONTROL_POLL);
+		return;
 	}
-	/* What this turn's own callbacks asked for is in `next` already. */
-	pthread_mutex_lock(&mutex);
-	next_pass =
-		reply_count && (next != NEVER) && _is_in_control() ? 0 : next;
-	pthread_mutex_unlock(&mutex);
+	do
+		_pass();
+	while ((ledger.wake_at <= ledger.now) &&
+	       (clock_now() < began + LONGEST_TURN));
+	debug2("releasable: held Slurm's locks for %" PRId64 " ms, %" PRId64
+	       " of them on a CPU",
+	       clock_now() - began, clock_thread_cpu() - cpu_before);
+	/* What this turn's own callbacks asked for is in `wake_at` already. */
+	replies_set_next_pass(ledger.config.resource_count ?
+				      max64(ledger.wake_at, clock_now() + 1) :
+				      NEVER);
 	unlock_slurmctld(locks);
-	return NEVER;
+}
+
+/* The next controller must hear of a job that has only just left its nodes. */
+static void _hand_control_over(void)
+{
+	lock_slurmctld(locks);
+	if (ledger_is_ready && ledger.config.resource_count) {
+		shutdown_begin();
+		ledger_enter();
+		job_info_read_all();
+		ledger_leave();
+	}
+	unlock_slurmctld(locks);
+}
+
+/* After a reconfigure that failed, Slurm starts gang scheduling last. */
+static void _take_control_back(void)
+{
+	sleep(1);
+	lock_slurmctld(locks);
+	if (is_in_control())
+		shutdown_undo();
+	unlock_slurmctld(locks);
 }
 
 static void *_work(void *unused)
 {
+	bool had_control = false;
+
 	(void) unused;
 	prctl(PR_SET_NAME, "releasable");
-
-	pthread_mutex_lock(&mutex);
 	while (!stopping) {
-		struct timespec until = {
-			.tv_sec = next_pass / 1000,
-			.tv_nsec = (next_pass % 1000) * 1000000,
-		};
-		msec_t next;
-
-		if (next_pass == NEVER) {
-			pthread_cond_wait(&changed, &mutex);
-		} else if (next_pass > clock_now()) {
-			pthread_cond_timedwait(&changed, &mutex, &until);
-		} else {
-			next_pass = NEVER;
-			pthread_mutex_unlock(&mutex);
-			next = _take_turn();
-			pthread_mutex_lock(&mutex);
-			next_pass = min64(next_pass, next);
+		if (!is_in_control()) {
+			if (had_control)
+				_hand_control_over();
+			had_control = false;
+			usleep(1000 * CONTROL_POLL);
+			continue;
 		}
+		had_control = true;
+		if (shutdown_has_begun())
+			_take_control_back();
+		else if (replies_wait(CONTROL_POLL))
+			_take_turn();
 	}
-	pthread_mutex_unlock(&mutex);
 	return NULL;
 }
 
 extern void worker_start(void)
 {
-	pthread_mutex_lock(&mutex);
-	if (!started && !(started = thread_pool_start_thread(_work, NULL)))
+	static bool started;
+
+	if (!started && !(started = replies_open() &&
+				    thread_pool_start_thread(_work, NULL)))
 		fatal("releasable: cannot start the worker thread");
-	pthread_mutex_unlock(&mutex);
-	worker_wake(0);
+	replies_wake_worker(0);
 }
 
 extern void worker_stop(void)
 {
-	pthread_mutex_lock(&mutex);
 	stopping = true;
-	pthread_cond_signal(&changed);
-	pthread_mutex_unlock(&mutex);
-}
-
-extern void worker_wake(msec_t moment)
-{
-	pthread_mutex_lock(&mutex);
-	if (moment < next_pass) {
-		next_pass = moment;
-		pthread_cond_signal(&changed);
-	}
-	pthread_mutex_unlock(&mutex);
-}
-
-extern void worker_scan_soon(void)
-{
-	next_scan = 0;
-	ledger.wake_at = 0;
-}
-
-static void _post(struct reply reply)
-{
-	pthread_mutex_lock(&mutex);
-	APPEND(replies, reply_count, reply);
-	pthread_mutex_unlock(&mutex);
-	worker_wake(0);
-}
-
-extern void worker_post_answer(uint32_t job_id, uint32_t request_id,
-			       unsigned seen)
-{
-	_post((struct reply){
-		.job_id = job_id, .request_id = request_id, .seen = seen });
-}
-
-extern void worker_post_hook(struct hook_task *run)
-{
-	_post((struct reply){ .hook = run });
 }

@@ -1,16 +1,109 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* ENDED: from a job's end in Slurm until nothing of it can be left. */
-#include "core/handover/handover.h"
+#include "core/handover/job_end.h"
+
 #include "core/handover/phase.h"
+#include "core/state/job_record.h"
+#include "core/verify/hook_run.h"
+#include "core/verify/stop_and_resume.h"
 
 /* Slurm does not report the end of an epilog. */
 #define EPILOG_POLL 250
 
-/* Time for Slurm's kill to work, and for a late launch to arrive. */
-#define ORPHAN_POLL SECONDS(3)
+static enum kill_gap _kill_gap(const struct ledger *ledger,
+			       const struct holder *holder, enum ending ending)
+{
+	const struct process *process = &holder->process;
+	bool is_starting =
+		!process->steps_seen_at &&
+		(ledger->now <=
+		 holder->running_since + ledger->site.message_timeout);
 
-/* A node that has just answered a kill should soon answer again. */
-#define MISSED_KILL_PATIENCE SECONDS(30)
+	/* A resume that is not traceable may be waiting behind a suspend. */
+	if ((holder->info.status == STATUS_SUSPENDED) ||
+	    (process->state == PROCESS_STOP_SENT) ||
+	    (process->state == PROCESS_UNKNOWN) ||
+	    ((process->state == PROCESS_RESUME_SENT) &&
+	     !process->messages.resume_is_traceable))
+		return KILL_GAP_ALL_NODES;
+	if ((ending != ENDING_BY_ITSELF) && holder->info.is_batch &&
+	    is_starting)
+		return KILL_GAP_BATCH_HOST;
+	return KILL_GAP_NONE;
+}
+
+static void _kill(const struct ledger *ledger, struct holder *holder,
+		  enum ending ending)
+{
+	struct process *process = &holder->process;
+
+	process->kill_gap = _kill_gap(ledger, holder, ending);
+	/* Slurm kills a stopped job without continuing it. */
+	if (process->state == PROCESS_NOT_LAUNCHED)
+		process_set(process, PROCESS_GONE);
+	else if (process->state != PROCESS_STOPPED)
+		process_set(process, PROCESS_KILL_SENT);
+	process->messages = (struct messages){ 0 };
+	verify_anew(process, NEVER);
+}
+
+extern void job_end_begin(struct ledger *ledger, struct holder *holder,
+			  enum ending ending, const char *nodes,
+			  const char *batch_host)
+{
+	struct saved_state *saved = &holder->saved;
+	bool cleanup = (ending != ENDING_BY_ITSELF) &&
+		       !holder_is_unlaunched(holder) &&
+		       holder->settings.has_hook[HOOK_POST_CANCEL];
+
+	ASSERT((saved->phase != PHASE_ENDED) && !holder->last_nodes);
+	holder_lap(holder, ledger->now);
+	_kill(ledger, holder, ending);
+	holder->last_nodes = mem_copy_string(nodes);
+	holder->batch_host = mem_copy_string(batch_host);
+	holder->ended_by_preemption = ending == ENDING_PREEMPTED;
+	holder->deadline = 0;
+	holder->info.status = max64(holder->info.status, STATUS_COMPLETING);
+	hook_run_forget(holder);
+
+	saved->flags &= FLAG_UNLAUNCHED;
+	saved->flags |= (holder->charged ? 0 : FLAG_LENT) |
+			(cleanup ? FLAG_CLEANUP : 0);
+	/* A job that ends in peace keeps the summary that it has. */
+	holder->has_record = (saved->phase != PHASE_RUNNING) || cleanup ||
+			     holder->process.node_count;
+	phase_set(ledger, holder, PHASE_ENDED, saved->cause);
+	phase_announce(ledger, holder, EVENT_END, 0);
+}
+
+extern void job_end_script_reported(struct holder *holder)
+{
+	if (holder->process.kill_gap == KILL_GAP_BATCH_HOST)
+		holder->process.kill_gap = KILL_GAP_NONE;
+}
+
+static void _note_if_gone(struct ledger *ledger, struct holder *holder)
+{
+	if (process_is_idle(&holder->process) || holder->process.node_count)
+		return;
+	process_set(&holder->process, PROCESS_GONE);
+	ledger_unblock_pending(ledger);
+	ledger_wake(ledger, ledger->now);
+}
+
+extern void job_end_settle(struct ledger *ledger, struct holder *holder)
+{
+	ASSERT((holder->saved.phase == PHASE_ENDED) &&
+	       (holder->info.status == STATUS_GONE) && !holder->settled);
+	ledger_do(ledger, EFFECT_SETTLE, holder);
+	holder->hold_placed = false;
+	holder->settled = true;
+	holder->saved.flags &= ~(FLAG_UNLAUNCHED | FLAG_LENT);
+	if (holder->has_record)
+		ledger_do(ledger, EFFECT_SAVE, holder);
+	_note_if_gone(ledger, holder);
+	ledger_unblock_pending(ledger);
+	ledger_wake(ledger, ledger->now);
+}
 
 static void _await_epilog(struct ledger *ledger, const struct holder *holder,
 			  bool someone_waits)
@@ -23,52 +116,6 @@ static void _await_epilog(struct ledger *ledger, const struct holder *holder,
 						   EPILOG_POLL));
 }
 
-/* Slurm frees a job's tokens without proof that its processes are gone. */
-static bool _may_run_on(struct ledger *ledger, struct holder *holder)
-{
-	msec_t delay = holder->info.kill_in_doubt ?
-			       MISSED_KILL_PATIENCE :
-			       holder_settings(holder).down_node_delay;
-
-	if (!holder_is_orphan(holder) || !delay ||
-	    (ledger->config.mode == MODE_OBSERVE))
-		return false;
-	if (!holder->orphaned_at) {
-		holder->orphaned_at = ledger->now;
-		holder->process.confirmed = false;
-		holder->process.ask_at = ledger->now + ORPHAN_POLL;
-		handover_settle(ledger, holder);
-		ledger_do(ledger, EFFECT_REPORT_ORPHAN, holder);
-	}
-	if (holder->process.confirmed ||
-	    ledger_is_due(ledger, holder->orphaned_at + delay)) {
-		ledger_do(ledger, EFFECT_REPORT_ORPHAN, holder);
-		return false;
-	}
-	phase_ask_nodes(ledger, holder, EFFECT_ASK_FOR_REMAINS);
-	return true;
-}
-
-extern void job_end_nodes_answered(struct ledger *ledger, struct holder *holder,
-				   unsigned seen)
-{
-	holder->process.request_id = 0;
-	holder->process.seen = seen;
-	holder->process.confirmed = !seen;
-	holder->process.ask_at = ledger->now + ORPHAN_POLL;
-}
-
-static void _settle(struct ledger *ledger, struct holder *holder)
-{
-	handover_settle(ledger, holder);
-	holder->settled = true;
-	/* slurmd takes a step that is stopping, or still starting, for gone. */
-	if (holder->ended_while_stopping || holder->info.kill_in_doubt)
-		ledger_do(ledger, EFFECT_ABORT_STEPS, holder);
-	phase_unblock_pending(ledger);
-	ledger_wake(ledger, ledger->now);
-}
-
 extern void job_end_advance(struct ledger *ledger, struct holder *holder,
 			    bool someone_waits)
 {
@@ -76,9 +123,7 @@ extern void job_end_advance(struct ledger *ledger, struct holder *holder,
 		_await_epilog(ledger, holder, someone_waits);
 		return;
 	}
-	if (!holder->settled && !_may_run_on(ledger, holder))
-		_settle(ledger, holder);
-
+	_note_if_gone(ledger, holder);
 	if ((holder->saved.flags & FLAG_CLEANUP) &&
 	    (hook_run_advance(ledger, holder, HOOK_POST_CANCEL, NEVER) !=
 	     RUN_BUSY)) {
@@ -86,4 +131,10 @@ extern void job_end_advance(struct ledger *ledger, struct holder *holder,
 		ledger_do(ledger, EFFECT_SAVE, holder);
 		ledger_wake(ledger, ledger->now);
 	}
+}
+
+extern bool job_end_is_over(const struct holder *holder)
+{
+	return holder->settled && process_is_idle(&holder->process) &&
+	       !(holder->saved.flags & FLAG_CLEANUP);
 }

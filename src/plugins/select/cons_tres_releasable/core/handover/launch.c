@@ -1,69 +1,89 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* HOLDING: from the allocation to the launch, or to the rollback. */
-#include "core/handover/phase.h"
+#include "core/handover/launch.h"
+
+#include "core/handover/enter.h"
+#include "core/verify/license_server.h"
+#include "core/verify/stop_and_resume.h"
 
 #define SHORTEST_BACKOFF SECONDS(30)
 #define LONGEST_BACKOFF SECONDS(3600)
 #define FIRST_LOOK SECONDS(2)
 
 /* Whether it may be about to use tokens that a stopped solver still has. */
-static bool _needs_server(struct ledger *ledger, const struct holder *holder)
+static bool _needs_server(const struct holder *holder)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++) {
-		struct pool pool = holder->allocs[i].pool;
-
-		if (pool.resource->hooks[HOOK_COUNT_PROGRAM] &&
-		    usage_of(ledger, pool, holder).lent)
+	for (size_t i = 0; i < holder->alloc_count; i++)
+		if (holder->allocs[i]
+			    .pool.resource->hooks[HOOK_COUNT_PROGRAM] &&
+		    usage_of_others(&holder->allocs[i], USE_LENT))
 			return true;
-	}
 	return false;
 }
 
-extern bool launch_must_wait(struct ledger *ledger, struct holder *holder)
+static bool _must_wait(struct ledger *ledger, const struct holder *holder)
 {
 	if (ledger->recovering)
 		return true;
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
 		if (holder_is_victim_of(ledger->moving[i], holder))
 			return true;
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		if (usage_of(ledger, holder->allocs[i].pool, holder)
-			    .in_transit &&
-		    !usage_can_launch(ledger, holder))
-			return true;
-	return _needs_server(ledger, holder);
+	return usage_awaits_transit(holder) || _needs_server(holder);
 }
 
-extern void launch_hold(struct ledger *ledger, struct holder *holder)
-{
-	struct saved_state *saved = &holder->saved;
-
-	saved->victim_count = 0;
-	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
-		if (holder_is_victim_of(ledger->moving[i], holder) &&
-		    (saved->victim_count < RECORD_MAX_VICTIMS))
-			saved->victims[saved->victim_count++] =
-				ledger->moving[i]->job_id;
-
-	saved->flags |= FLAG_UNLAUNCHED;
-	holder->deadline =
-		ledger->now + holder_settings(holder).release_timeout;
-	hook_run_forget(holder);
-	phase_set(ledger, holder, PHASE_HOLDING, CAUSE_TOKENS);
-	ledger_do(ledger, EFFECT_HOLD, holder);
-	phase_announce(ledger, holder, EVENT_HOLD, 0);
-}
-
-extern void launch_verify(struct ledger *ledger, struct holder *holder)
+static void _launch(struct ledger *ledger, struct holder *holder)
 {
 	/* slurmd keeps a suspend for a job that it does not have yet. */
-	if (holder->saved.suspends || holder->info.was_requeued) {
-		process_doubt(&holder->process, false, ledger->now);
-		ledger_wake(ledger, ledger->now);
-	} else if (ledger->looks_at_starts) {
-		process_look(&holder->process, ledger->now + FIRST_LOOK);
-		ledger_wake(ledger, holder->process.ask_at);
+	bool may_be_stopped = holder->saved.suspends || holder->info.restarts;
+	msec_t ask_at = ledger->site.looks_at_starts ?
+				(ledger->now + FIRST_LOOK) :
+				NEVER;
+
+	verify_launch(&holder->process, ledger->now,
+		      may_be_stopped ? ledger->now : ask_at, !may_be_stopped);
+	ledger_wake(ledger, holder->process.inquiry.ask_at);
+}
+
+extern void launch_preempt(struct token_request *request, uint32_t preemptor)
+{
+	for (size_t i = 0; i < request->candidate_count; i++) {
+		const struct candidate *candidate = &request->candidates[i];
+
+		ASSERT(!candidate->chosen ||
+		       !(candidate->loses_work || candidate->is_protected));
+		if (candidate->chosen)
+			enter_draining(request->ledger, candidate->holder,
+				       CAUSE_PREEMPTED, preemptor);
 	}
+}
+
+/* The event log has no phase for a start, so this comes before the first. */
+static void _start(struct ledger *ledger, struct holder *holder, msec_t moment)
+{
+	ASSERT(holder->saved.phase == PHASE_PENDING);
+	holder->running_since = holder->lap_at = moment;
+	phase_announce(ledger, holder, EVENT_START, 0);
+}
+
+extern void launch_allocated(struct ledger *ledger, struct holder *holder,
+			     const struct saved_state *earlier)
+{
+	_start(ledger, holder, ledger->now);
+	if (_must_wait(ledger, holder)) {
+		holder->saved.rollbacks = earlier->rollbacks;
+		enter_holding(ledger, holder);
+	} else {
+		_launch(ledger, holder);
+		phase_set(ledger, holder, PHASE_RUNNING, CAUSE_NONE);
+	}
+}
+
+extern void launch_found_running(struct ledger *ledger, struct holder *holder)
+{
+	_start(ledger, holder, holder->info.started_at);
+	for (size_t i = 0; i < holder->alloc_count; i++)
+		holder->allocs[i].usage->excess_is_excused = true;
+	verify_launch(&holder->process, ledger->now, NEVER, true);
+	phase_set(ledger, holder, PHASE_RUNNING, CAUSE_NONE);
 }
 
 static void _end_hold(struct ledger *ledger, struct holder *holder)
@@ -71,28 +91,27 @@ static void _end_hold(struct ledger *ledger, struct holder *holder)
 	msec_t held = ledger->now - holder->saved.since;
 
 	holder->saved.flags &= ~FLAG_UNLAUNCHED;
+	holder->hold_placed = false;
+	if (holder->saved.phase != PHASE_HOLDING) {
+		ledger_do(ledger, EFFECT_SAVE, holder);
+		return;
+	}
 	holder->saved.rollbacks = 0;
 	holder->saved.retry_at = 0;
 	holder->running_since = holder->lap_at = ledger->now;
 	holder->deadline = 0;
 	hook_run_forget(holder);
-	launch_verify(ledger, holder);
 	phase_set(ledger, holder, PHASE_RUNNING, CAUSE_NONE);
 	phase_announce(ledger, holder, EVENT_LAUNCH, held);
-	phase_unblock_pending(ledger);
+	ledger_unblock_pending(ledger);
 }
 
 extern void launch_adopt(struct ledger *ledger, struct holder *holder)
 {
+	ASSERT(holder_is_unlaunched(holder));
 	ledger_do(ledger, EFFECT_ADOPT, holder);
-	if (holder->saved.phase == PHASE_HOLDING) {
-		_end_hold(ledger, holder);
-	} else {
-		holder->saved.flags &= ~FLAG_UNLAUNCHED;
-		ledger_do(ledger, EFFECT_SAVE, holder);
-	}
-	process_doubt(&holder->process, holder->info.status == STATUS_SUSPENDED,
-		      ledger->now);
+	_end_hold(ledger, holder);
+	verify_anew(&holder->process, ledger->now);
 }
 
 static bool _shares_a_pool(const struct holder *a, const struct holder *b)
@@ -128,8 +147,8 @@ static void _roll_back(struct ledger *ledger, struct holder *holder,
 		       enum cause cause)
 {
 	struct saved_state *saved = &holder->saved;
-	msec_t first = max64(SHORTEST_BACKOFF,
-			     holder_settings(holder).release_timeout);
+	msec_t first =
+		max64(SHORTEST_BACKOFF, holder->settings.release_timeout);
 
 	if (!phase_request(ledger, holder,
 			   holder->info.requeueable ? EFFECT_REQUEUE :
@@ -156,11 +175,11 @@ static enum cause _victims_obstacle(struct ledger *ledger,
 		    (victim->saved.phase != PHASE_DRAINING))
 			continue;
 		*failed |= victim->release_failed;
-		if (victim->process.seen & SEEN_UNREACHABLE)
+		if (victim->process.inquiry.seen & SEEN_UNREACHABLE)
 			obstacle = CAUSE_NODE;
 		else if (obstacle == CAUSE_NODE)
 			continue;
-		else if (!process_is_stopped(&victim->process) ||
+		else if ((victim->process.state != PROCESS_STOPPED) ||
 			 victim->drained)
 			obstacle = CAUSE_TOKENS;
 		else if (!obstacle)
@@ -176,11 +195,14 @@ static enum cause _obstacle(struct ledger *ledger, struct holder *holder,
 
 	if (obstacle)
 		return obstacle;
-	if (holder->in_doubt)
+	if (holder->process.state == PROCESS_UNKNOWN)
 		return CAUSE_NODE;
-	if (ledger->recovering || !usage_can_launch(ledger, holder))
+	if (ledger->recovering)
 		return CAUSE_TOKENS;
-	if (_needs_server(ledger, holder) &&
+	if (!usage_has_room_for(holder))
+		return usage_awaits_silent_node(holder) ? CAUSE_NODE :
+							  CAUSE_TOKENS;
+	if (_needs_server(holder) &&
 	    (license_server_admits(ledger, holder) != RUN_PASSED))
 		return CAUSE_SERVER;
 	return CAUSE_NONE;
@@ -188,13 +210,16 @@ static enum cause _obstacle(struct ledger *ledger, struct holder *holder,
 
 extern void launch_advance(struct ledger *ledger, struct holder *holder)
 {
-	bool failed = false, proceed = holder_settings(holder).proceed;
+	bool failed = false, proceed = holder->settings.proceed;
 	enum cause obstacle = _obstacle(ledger, holder, &failed);
 	bool overdue = ledger_is_due(ledger, holder->deadline);
 
+	ASSERT(holder->saved.phase == PHASE_HOLDING);
 	if (!obstacle || (overdue && proceed && (obstacle == CAUSE_SERVER))) {
-		if (phase_request(ledger, holder, EFFECT_LAUNCH))
+		if (phase_request(ledger, holder, EFFECT_LAUNCH)) {
+			_launch(ledger, holder);
 			_end_hold(ledger, holder);
+		}
 	} else if (failed) {
 		_roll_back(ledger, holder, CAUSE_HOOK);
 	} else if (!overdue) {

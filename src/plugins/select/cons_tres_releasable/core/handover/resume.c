@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* RELEASED, WAITING and REACQUIRING: a victim's way back to running. */
-#include "core/handover/phase.h"
+#include "core/handover/resume.h"
+
+#include "core/handover/enter.h"
+#include "core/policy/claims.h"
+#include "core/state/job_record.h"
+#include "core/verify/license_server.h"
+#include "core/verify/stop_and_resume.h"
 
 /* How long a victim stands back for a pending job that outranks it. */
 #define YIELD_TIME 500
@@ -8,91 +13,120 @@
 /* A count that takes longer than this shows as a wait for the server. */
 #define SLOW_COUNT SECONDS(2)
 
-static bool _cores_are_taken(const struct holder *holder)
+extern bool resume_must_wait(const struct ledger *ledger,
+			     const struct holder *holder)
 {
-	return holder->info.cores >= CORES_CLEARING;
+	return ledger->recovering || usage_awaits_transit(holder);
 }
 
-/* What keeps it from running, but for its tokens. */
-static enum cause _obstacle_in_slurm(const struct holder *holder)
+static enum resume_answer _operator_resumes(struct ledger *ledger,
+					    struct holder *holder)
 {
-	if (holder_is_operator_held(holder))
-		return CAUSE_OPERATOR;
-	if (_cores_are_taken(holder))
-		return CAUSE_CORES;
-	return holder->info.node_is_down ? CAUSE_NODE : CAUSE_NONE;
-}
+	bool was_held = holder_is_operator_held(holder);
+	enum cause obstacle = CAUSE_NONE;
 
-extern enum cause resume_obstacle(struct ledger *ledger,
-				  const struct holder *holder)
-{
-	enum cause obstacle = _obstacle_in_slurm(holder);
-
-	if (!obstacle &&
-	    (ledger->recovering || !usage_can_return(ledger, holder)))
-		return CAUSE_TOKENS;
-	return obstacle;
-}
-
-extern void resume_begin(struct ledger *ledger, struct holder *holder)
-{
-	/* Keep the count of PreResume's refusals, which sets its back-off. */
-	uint32_t refusals = holder->hook_run.failures;
-	bool was_postponed = holder->hook_run.hook == HOOK_PRE_RESUME;
-
-	hook_run_forget(holder);
-	if (was_postponed) {
-		holder->hook_run.hook = HOOK_PRE_RESUME;
-		holder->hook_run.failures = refusals;
+	holder->info.priority_is_zero &= !was_held;
+	if (!holder->charged) {
+		claims_count_ahead_of(ledger, holder);
+		obstacle = claims_obstacle(ledger, holder);
 	}
-	holder->deadline = 0;
-	phase_set(ledger, holder, PHASE_REACQUIRING, holder->saved.why);
-	usage_charge(ledger, holder, true);
-	phase_announce(ledger, holder, EVENT_REACQUIRE, 0);
+	if (!obstacle && !holder->charged && !holder_is_unlaunched(holder) &&
+	    (holder->info.cores == CORES_FREE) &&
+	    (holder->hook_run.status != RUN_BUSY) &&
+	    !holder->settings.has_hook[HOOK_PRE_RESUME] &&
+	    !(holder->saved.flags & FLAG_LET_GO)) {
+		enter_reacquiring(ledger, holder);
+		return holder->charged ? RESUME_NOW : RESUME_NO_TOKENS;
+	}
+
+	if (was_held)
+		ledger_do(ledger, EFFECT_UNHOLD_PRIORITY, holder);
+	if (!obstacle)
+		return RESUME_SHORTLY;
+	return ((obstacle != CAUSE_TOKENS) && claims_can_return(holder)) ?
+		       RESUME_NO_CORES :
+		       RESUME_NO_TOKENS;
 }
 
-static void _wait(struct ledger *ledger, struct holder *holder,
-		  enum cause cause)
+extern enum resume_answer
+resume_requested(struct ledger *ledger, struct holder *holder, bool by_operator)
 {
-	if (holder->saved.phase != PHASE_WAITING)
-		phase_set(ledger, holder, PHASE_WAITING, cause);
-	else if (holder->saved.cause != cause)
-		phase_set_cause(ledger, holder, cause);
-	else
-		return;
-	phase_announce(ledger, holder, EVENT_WAIT, 0);
+	bool is_ours = holder->resuming && !by_operator;
+	bool in_handover = holder->saved.phase != PHASE_RUNNING;
+	enum resume_answer answer = RESUME_NOW;
+
+	ASSERT(holder->saved.phase != PHASE_ENDED);
+	ledger_wake(ledger, ledger->now);
+	if (in_handover && by_operator) {
+		answer = _operator_resumes(ledger, holder);
+	} else if (in_handover && !is_ours) {
+		holder->leave_gang = true;
+		answer = RESUME_NO_TOKENS;
+	} else if (resume_must_wait(ledger, holder)) {
+		holder->rejoin_gang = true;
+		if (holder_is_operator_held(holder))
+			ledger_do(ledger, EFFECT_UNHOLD_PRIORITY, holder);
+		answer = RESUME_SHORTLY;
+	}
+	if (answer != RESUME_NOW)
+		return answer;
+
+	ASSERT(holder->charged);
+	/* Gang takes a job that an operator resumes for a suspended one. */
+	holder->rejoin_gang |= in_handover || by_operator;
+	holder->leave_gang = holder->resuming = false;
+	holder_lap(holder, ledger->now);
+	holder->info.status = STATUS_RUNNING;
+	if (!in_handover)
+		holder->saved.flags &= ~FLAG_HELD;
+	if (!holder_is_unlaunched(holder))
+		verify_resume(&holder->process, ledger->now);
+	job_record_update(ledger, holder);
+	return RESUME_NOW;
+}
+
+extern void resume_attempted(struct holder *holder)
+{
+	holder->resuming = false;
 }
 
 /* It has no claim for now, so others may use its tokens. */
 static void _stay_released(struct ledger *ledger, struct holder *holder,
 			   enum cause cause)
 {
-	if (holder->saved.phase == PHASE_RELEASED) {
+	if (holder->saved.phase == PHASE_RELEASED)
 		phase_set_cause(ledger, holder, cause);
-		return;
-	}
-	phase_set(ledger, holder, PHASE_RELEASED, cause);
-	phase_announce(ledger, holder, EVENT_RELEASE, 0);
-	phase_unblock_pending(ledger);
+	else
+		enter_released(ledger, holder, cause);
+}
+
+/* A brief epilog is not worth a change of phase. */
+static bool _preemptor_has_just_ended(struct ledger *ledger,
+				      const struct holder *holder)
+{
+	const struct holder *preemptor =
+		ledger_find(ledger, holder->saved.other);
+
+	return preemptor && (preemptor->saved.phase == PHASE_ENDED) &&
+	       !ledger_is_due(ledger, preemptor->saved.since + SECONDS(1));
 }
 
 static void _stand_by(struct ledger *ledger, struct holder *holder,
 		      enum cause obstacle)
 {
-	const struct holder *preemptor =
-		ledger_find(ledger, holder->saved.other);
+	bool is_waiting = (holder->saved.phase == PHASE_WAITING) &&
+			  (holder->saved.cause == obstacle);
 
 	holder->yielded = false;
 	holder->deadline = 0;
 	if (obstacle == CAUSE_OPERATOR)
 		_stay_released(ledger, holder, obstacle);
-	else if (usage_is_borrowed(ledger, holder))
+	else if (claims_is_borrowed(ledger, holder))
 		_stay_released(ledger, holder, CAUSE_PREEMPTED);
 	else if (holder->info.cores == CORES_TAKEN)
 		_stay_released(ledger, holder, CAUSE_CORES);
-	else if (!preemptor || (preemptor->saved.phase != PHASE_ENDED) ||
-		 ledger_is_due(ledger, preemptor->saved.since + SECONDS(1)))
-		_wait(ledger, holder, obstacle); /* not over a brief epilog */
+	else if (!is_waiting && !_preemptor_has_just_ended(ledger, holder))
+		enter_waiting(ledger, holder, obstacle);
 }
 
 /* Resuming only to be suspended again a moment later helps nobody. */
@@ -102,7 +136,7 @@ static bool _yields(struct ledger *ledger, struct holder *holder)
 		holder->yielded = true;
 		holder->act_at =
 			max64(holder->act_at, ledger->now + YIELD_TIME);
-		ledger->schedule_at = ledger->now;
+		ledger_schedule(ledger, ledger->now);
 	}
 	holder->contested = false;
 	return !ledger_is_due(ledger, holder->act_at);
@@ -110,49 +144,56 @@ static bool _yields(struct ledger *ledger, struct holder *holder)
 
 static bool _server_agrees(struct ledger *ledger, struct holder *holder)
 {
-	struct job_settings settings = holder_settings(holder);
 	enum run_status status;
 
 	if (!(holder->saved.flags & FLAG_LET_GO))
 		return true;
 	if (!holder->deadline)
-		holder->deadline = ledger->now + settings.release_timeout;
+		holder->deadline =
+			ledger->now + holder->settings.release_timeout;
 	status = license_server_admits(ledger, holder);
 	if ((status == RUN_FAILED) ||
 	    ((status == RUN_BUSY) &&
 	     ledger_is_due(ledger, holder->hook_run.started_at + SLOW_COUNT)))
-		_wait(ledger, holder, CAUSE_SERVER);
+		enter_waiting(ledger, holder, CAUSE_SERVER);
 	return (status == RUN_PASSED) ||
-	       (settings.proceed && ledger_is_due(ledger, holder->deadline));
+	       (holder->settings.proceed &&
+		ledger_is_due(ledger, holder->deadline));
 }
 
-extern void resume_advance_lent(struct ledger *ledger, struct holder *holder)
+static void _advance_victim(struct ledger *ledger, struct holder *holder)
 {
-	enum cause obstacle = resume_obstacle(ledger, holder);
+	enum cause obstacle = claims_obstacle(ledger, holder);
 
 	if (obstacle) {
 		_stand_by(ledger, holder, obstacle);
-		if (process_is_stopped(&holder->process))
+		if (holder->process.state == PROCESS_STOPPED)
 			license_server_observe(ledger, holder);
 	} else if (!_yields(ledger, holder) && _server_agrees(ledger, holder)) {
-		resume_begin(ledger, holder);
+		enter_reacquiring(ledger, holder);
 	}
 }
 
-extern void resume_finish(struct ledger *ledger, struct holder *holder)
+extern void resume_advance_victims(struct ledger *ledger)
 {
-	holder->running_since = holder->resumed_at = ledger->now;
+	claims_begin(ledger);
+	for (size_t i = 0; i < ledger->victims.count; i++) {
+		_advance_victim(ledger, ledger->victims.items[i]);
+		claims_add(ledger, ledger->victims.items[i]);
+	}
+}
+
+static void _postpone(struct ledger *ledger, struct holder *holder)
+{
+	/* Its tokens are no use to others while it may be running. */
+	if (!process_is_idle(&holder->process)) {
+		phase_set_cause(ledger, holder, CAUSE_HOOK);
+		return;
+	}
 	holder->resuming = false;
-	holder->saved.flags &= ~(FLAG_LET_GO | FLAG_CORELESS | FLAG_HELD);
-	hook_run_forget(holder);
-	phase_set(ledger, holder, PHASE_RUNNING, holder->saved.why);
-	phase_announce(ledger, holder, EVENT_RESUME,
-		       ledger->now - holder->suspended_at);
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		holder->allocs[i].kept = holder->allocs[i].seen_free = false;
-	phase_unblock_pending(ledger);
-	if (holder_is_unlaunched(holder))
-		launch_hold(ledger, holder);
+	holder->admitted_at = 0;
+	enter_waiting(ledger, holder, CAUSE_HOOK);
+	holder->act_at = holder->hook_run.retry_at;
 }
 
 static void _give_back(struct ledger *ledger, struct holder *holder,
@@ -160,36 +201,31 @@ static void _give_back(struct ledger *ledger, struct holder *holder,
 {
 	holder->resuming = false;
 	holder->admitted_at = 0;
-	if (obstacle == CAUSE_HOOK) {
-		_wait(ledger, holder, obstacle);
-		holder->act_at = holder->hook_run.retry_at;
-	} else if (holder_is_unlaunched(holder) ||
-		   (holder->hook_run.status == RUN_IDLE)) {
-		_stay_released(ledger, holder, obstacle);
-	} else {
-		/* PreResume may have taken tokens at the license server. */
-		suspend_drain(ledger, holder, obstacle,
-			      holder->info.outranked_by);
-	}
-	usage_charge(ledger, holder, false);
+	/* PreResume may have taken tokens at the license server. */
+	if (process_is_idle(&holder->process) &&
+	    (holder->hook_run.status == RUN_IDLE))
+		enter_released(ledger, holder, obstacle);
+	else
+		enter_draining(ledger, holder, obstacle,
+			       holder->info.outranked_by);
 }
 
 static void _advance_suspended(struct ledger *ledger, struct holder *holder)
 {
-	enum cause obstacle = _obstacle_in_slurm(holder);
+	enum cause obstacle = claims_obstacle_in_slurm(holder);
 	enum run_status hook = RUN_PASSED;
 
 	if (obstacle && (obstacle != CAUSE_NODE)) {
 		_give_back(ledger, holder, obstacle);
 		return;
 	}
-	if (obstacle || ledger->recovering)
+	if (obstacle || resume_must_wait(ledger, holder))
 		return;
 	if (!holder_is_unlaunched(holder))
 		hook = hook_run_advance(ledger, holder, HOOK_PRE_RESUME, NEVER);
 
 	if (hook == RUN_FAILED) {
-		_give_back(ledger, holder, CAUSE_HOOK);
+		_postpone(ledger, holder);
 	} else if (hook != RUN_PASSED) {
 		return;
 	} else if ((holder->info.cores == CORES_SHARED) &&
@@ -197,7 +233,7 @@ static void _advance_suspended(struct ledger *ledger, struct holder *holder)
 		/* Gang scheduling will give it its next turn. */
 		holder->rejoin_gang = true;
 		holder->leave_gang = false;
-		resume_finish(ledger, holder);
+		enter_running(ledger, holder);
 	} else if (phase_request(ledger, holder, EFFECT_RESUME)) {
 		holder->resuming = true;
 	}
@@ -208,12 +244,14 @@ extern void resume_advance_reacquiring(struct ledger *ledger,
 {
 	const struct process *process = &holder->process;
 
+	ASSERT((holder->saved.phase == PHASE_REACQUIRING) && holder->charged);
 	if (holder->info.status == STATUS_SUSPENDED) {
 		_advance_suspended(ledger, holder);
-	} else if (process->confirmed || holder_is_unlaunched(holder)) {
+	} else if ((process->state == PROCESS_RUNNING) ||
+		   holder_is_unlaunched(holder)) {
 		holder->leave_gang = false;
-		resume_finish(ledger, holder);
-	} else if (process->seen & SEEN_UNREACHABLE) {
+		enter_running(ledger, holder);
+	} else if (process->inquiry.seen & SEEN_UNREACHABLE) {
 		phase_set_cause(ledger, holder, CAUSE_NODE);
 	}
 }

@@ -1,51 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* DRAINING: from the decision to suspend a job until its tokens are free. */
-#include "core/handover/phase.h"
+#include "core/handover/suspend.h"
 
-static void _release(struct ledger *ledger, struct holder *holder)
+#include "core/handover/enter.h"
+#include "core/policy/claims.h"
+#include "core/state/invariants.h"
+#include "core/state/job_record.h"
+#include "core/verify/hook_run.h"
+#include "core/verify/stop_and_resume.h"
+
+static bool _may_release(const struct ledger *ledger,
+			 const struct holder *holder)
 {
-	holder->release_failed = false;
-	hook_run_forget(holder);
-	phase_set(ledger, holder, PHASE_RELEASED, holder->saved.why);
-	phase_announce(ledger, holder, EVENT_RELEASE, 0);
-	ledger->schedule_at = ledger->now;
-}
-
-extern void suspend_drain(struct ledger *ledger, struct holder *holder,
-			  enum cause why, uint32_t other)
-{
-	struct saved_state *saved = &holder->saved;
-	bool was_running = saved->phase != PHASE_REACQUIRING;
-
-	if (holder->charged) {
-		for (size_t i = 0; i < holder->alloc_count; i++)
-			holder->allocs[i].kept =
-				holder->allocs[i].pool.resource->retired &&
-				holder_can_release(holder);
-		saved->suspends++;
-		if (was_running || (holder->info.status == STATUS_RUNNING)) {
-			holder->suspended_at = ledger->now;
-			saved->note[0] = '\0';
-			saved->flags &= ~FLAG_LET_GO;
-		}
-		/* A hold from before must not read as scontrol suspend. */
-		if ((why != CAUSE_OPERATOR) && holder->info.priority_is_zero &&
-		    (holder->info.status == STATUS_RUNNING))
-			saved->flags |= FLAG_HELD;
-	}
-	saved->why = why;
-	saved->other = other;
-	holder->drained = holder->release_failed = false;
-	holder->contested = holder->yielded = holder->resuming = false;
-	holder->stopped_at = holder->admitted_at = holder->deadline = 0;
-	holder->leave_gang = true;
-
-	hook_run_forget(holder);
-	phase_set(ledger, holder, PHASE_DRAINING, why);
-	usage_charge(ledger, holder, false);
-	phase_announce(ledger, holder, EVENT_DRAIN, 0);
-	if (holder_is_unlaunched(holder))
-		_release(ledger, holder);
+	for (size_t i = 0; i < holder->alloc_count; i++)
+		if (!invariants_hold_for(ledger,
+					 holder->allocs[i].pool.resource))
+			return false;
+	return (ledger->config.mode == MODE_ENFORCE) &&
+	       holder_can_release(holder);
 }
 
 extern bool suspend_drain_if_displaced(struct ledger *ledger,
@@ -53,26 +24,101 @@ extern bool suspend_drain_if_displaced(struct ledger *ledger,
 {
 	bool by_operator = holder_is_operator_held(holder);
 
+	ASSERT(holder->info.status == STATUS_SUSPENDED);
 	/* A job that has not launched has no other way out of a suspension. */
 	if (!holder_is_unlaunched(holder) &&
-	    ((ledger->config.mode != MODE_ENFORCE) ||
-	     !(by_operator || holder->info.outranked_by) ||
-	     !holder_can_release(holder)))
+	    (!(by_operator || holder->info.outranked_by) ||
+	     !_may_release(ledger, holder)))
 		return false;
 
 	if (by_operator)
-		suspend_drain(ledger, holder, CAUSE_OPERATOR, 0);
+		enter_draining(ledger, holder, CAUSE_OPERATOR, 0);
 	else
-		suspend_drain(ledger, holder, CAUSE_CORES,
-			      holder->info.outranked_by);
+		enter_draining(ledger, holder, CAUSE_CORES,
+			       holder->info.outranked_by);
+	return true;
+}
+
+extern void suspend_recover(struct ledger *ledger, struct holder *holder)
+{
+	enter_draining(ledger, holder,
+		       holder_is_operator_held(holder) ? CAUSE_OPERATOR :
+							 CAUSE_RECOVERED,
+		       0);
+}
+
+extern bool suspend_must_wait(const struct ledger *ledger,
+			      const struct holder *holder)
+{
+	return verify_awaits_resume(&holder->process, ledger->now) ||
+	       verify_awaits_step(holder, ledger->now);
+}
+
+/* The hooks on the nodes read a job's tokens from its record. */
+static void _record_suspension(struct ledger *ledger, struct holder *holder,
+			       bool by_operator)
+{
+	struct saved_state *saved = &holder->saved;
+
+	if (by_operator)
+		saved->cause = CAUSE_OPERATOR;
+	else
+		saved->cause =
+			holder->info.outranked_by ? CAUSE_CORES : CAUSE_SLICE;
+	saved->why = saved->cause;
+	saved->other = holder->info.outranked_by;
+	holder->has_record = true;
+	ledger_do(ledger, EFFECT_SAVE, holder);
+}
+
+static bool _refuses_gang(struct ledger *ledger, struct holder *holder)
+{
+	if (holder_is_lent(holder) ||
+	    (holder->info.outranked_by && _may_release(ledger, holder)))
+		verify_want_stop(&holder->process, ledger->now);
+	return suspend_must_wait(ledger, holder) ||
+	       ((holder->saved.phase == PHASE_HOLDING) &&
+		!holder->info.outranked_by);
+}
+
+extern bool suspend_requested(struct ledger *ledger, struct holder *holder,
+			      bool by_operator)
+{
+	ASSERT(holder->saved.phase != PHASE_ENDED);
+	ledger_wake(ledger, ledger->now);
+	if (!by_operator && _refuses_gang(ledger, holder)) {
+		/* Gang believes that it is done, so have it decide again. */
+		holder->rejoin_gang = true;
+		return false;
+	}
+
+	holder_lap(holder, ledger->now);
+	if (by_operator) {
+		holder->saved.flags &= ~FLAG_HELD;
+		holder->info.priority_is_zero = true;
+	} else if (holder->info.priority_is_zero) {
+		holder->saved.flags |= FLAG_HELD;
+	}
+	if (!holder_is_unlaunched(holder))
+		verify_stop(&holder->process, ledger->now);
+	holder->act_at = 0;
+
+	if (holder->saved.phase == PHASE_REACQUIRING)
+		enter_running(ledger, holder);
+	holder->info.status = STATUS_SUSPENDED;
+	if (!holder_is_lent(holder) &&
+	    !suspend_drain_if_displaced(ledger, holder) &&
+	    (ledger->config.mode != MODE_OBSERVE))
+		_record_suspension(ledger, holder, by_operator);
+	job_record_update(ledger, holder);
 	return true;
 }
 
 /* Whether nobody wants it suspended any more, and it could run again. */
 static bool _is_abandoned(struct ledger *ledger, const struct holder *holder)
 {
-	return !usage_is_borrowed(ledger, holder) &&
-	       !resume_obstacle(ledger, holder);
+	return !claims_is_borrowed(ledger, holder) &&
+	       !claims_obstacle(ledger, holder);
 }
 
 static msec_t _hook_deadline(const struct ledger *ledger,
@@ -94,7 +140,7 @@ static void _advance_stopped(struct ledger *ledger, struct holder *holder)
 		holder->stopped_at = ledger->now;
 	if (holder->release_failed && (holder->hook_run.status != RUN_BUSY) &&
 	    _is_abandoned(ledger, holder)) {
-		resume_begin(ledger, holder);
+		enter_reacquiring(ledger, holder);
 		return;
 	}
 
@@ -111,31 +157,35 @@ static void _advance_stopped(struct ledger *ledger, struct holder *holder)
 	holder->drained = true;
 	holder->release_failed = false;
 	if (ledger_is_due(ledger,
-			  holder->stopped_at +
-				  holder_settings(holder).release_delay))
-		_release(ledger, holder);
+			  holder->stopped_at + holder->settings.release_delay))
+		enter_released(ledger, holder, holder->saved.why);
 	else if (_is_abandoned(ledger, holder))
-		resume_begin(ledger, holder);
+		enter_reacquiring(ledger, holder);
 }
 
 extern void suspend_advance(struct ledger *ledger, struct holder *holder)
 {
-	const struct process *process = &holder->process;
+	struct process *process = &holder->process;
 
+	ASSERT((holder->saved.phase == PHASE_DRAINING) && !holder->charged);
 	if (holder->info.status == STATUS_RUNNING) {
+		verify_want_stop(process, ledger->now);
 		if ((holder->saved.why != CAUSE_RECOVERED) &&
 		    _is_abandoned(ledger, holder))
-			resume_begin(ledger, holder);
-		else if (!process_awaits_resume(process, ledger->now))
+			enter_reacquiring(ledger, holder);
+		else if (!suspend_must_wait(ledger, holder))
 			phase_request(ledger, holder, EFFECT_SUSPEND);
-	} else if (process_is_stopped(process)) {
+	} else if (process->state == PROCESS_NOT_LAUNCHED) {
+		enter_released(ledger, holder, holder->saved.why);
+	} else if (process->state == PROCESS_STOPPED) {
 		_advance_stopped(ledger, holder);
 	} else {
 		holder->drained = false;
 		holder->stopped_at = 0;
 		/* The stop may never come, and nobody needs it now. */
-		if ((process->seen & (SEEN_UNREACHABLE | SEEN_UNSTARTED)) &&
+		if ((process->inquiry.seen &
+		     (SEEN_UNREACHABLE | SEEN_UNSTARTED)) &&
 		    _is_abandoned(ledger, holder))
-			resume_begin(ledger, holder);
+			enter_reacquiring(ledger, holder);
 	}
 }

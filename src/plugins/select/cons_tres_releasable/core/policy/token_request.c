@@ -4,21 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/policy/claims.h"
 #include "core/policy/select_victims.h"
+#include "core/state/invariants.h"
 
 #define TRANSIT_RETRY SECONDS(30)
 
 extern void request_open(struct token_request *request, struct ledger *ledger,
-			 msec_t retry_at)
+			 struct taker taker)
 {
 	*request = (struct token_request){
 		.ledger = ledger,
-		.number = ++ledger->last_request,
+		.taker = taker,
+		.number = ++ledger->last_token_request,
 		.protection_ends = NEVER,
 	};
 	if (ledger->config.mode != MODE_ENFORCE)
 		request->barred = CAUSE_QUIESCED;
-	else if (ledger->now < retry_at)
+	else if (ledger->now < taker.retry_at)
 		request->barred = CAUSE_BACKOFF;
 }
 
@@ -28,50 +31,42 @@ extern void request_close(struct token_request *request)
 	*request = (struct token_request){ 0 };
 }
 
-static bool _is_protected(struct token_request *request,
-			  const struct holder *holder)
+extern void request_pretend_to_enforce(struct token_request *request)
 {
-	struct job_settings settings = holder_settings(holder);
-	msec_t ripe_at = holder->running_since + settings.min_run_time;
-
-	if (holder->saved.suspends >= settings.max_suspends)
-		return true;
-	if (!settings.min_run_time)
-		ripe_at = 0;
-	else if (holder->saved.phase == PHASE_REACQUIRING)
-		ripe_at = request->ledger->now + settings.min_run_time;
-	ripe_at = max64(ripe_at, holder->saved.spared_until);
-	if (ripe_at <= request->ledger->now)
-		return !holder_can_release(holder);
-	if ((ripe_at < request->protection_ends) && holder_can_release(holder))
-		request->protection_ends = ripe_at;
-	return true;
+	ASSERT(request->ledger->config.mode == MODE_OBSERVE);
+	request->barred = CAUSE_NONE;
 }
 
 extern void request_outranks(struct token_request *request,
-			     struct holder *holder, bool preemptable,
-			     bool loses_work)
+			     struct holder *holder, struct rival rival)
 {
+	struct permission permission = precedence_may_take(
+		request->ledger, &request->taker, holder, rival);
 	struct candidate candidate = {
 		.holder = holder,
-		.loses_work = loses_work,
+		.loses_work = rival.mode == PREEMPT_KILL,
+		.is_protected = permission.tokens == TAKE_PROTECTED,
 	};
 
-	if (holder->saved.spared_until <= request->ledger->now)
+	if (permission.overrides_claim)
 		holder->outranked_in_request = request->number;
-	if (!preemptable || !holder->charged ||
-	    (holder->saved.phase == PHASE_ENDED))
-		return;
-	/* Suspending a job that Slurm has not launched would lose its launch.
-	 */
-	if (holder_is_unlaunched(holder) || holder->info.configuring) {
+	if (permission.tokens == TAKE_AFTER_LAUNCH)
 		request->ledger->job_awaits_change = request->awaits_launch =
 			true;
+	request->awaits_node |= permission.tokens == TAKE_AFTER_NODE;
+	if (permission.tokens < TAKE_PROTECTED)
 		return;
-	}
-	candidate.is_protected = _is_protected(request, holder);
+	request->protection_ends =
+		min64(request->protection_ends, permission.protection_ends);
 	request->open_count += !candidate.is_protected;
 	APPEND(request->candidates, request->candidate_count, candidate);
+}
+
+extern bool request_is_reusable(const struct token_request *request)
+{
+	return !request->open_count && !request->awaits_launch &&
+	       !request->awaits_node && !request->taker.is_choice &&
+	       !request->taker.is_heterogeneous;
 }
 
 extern void request_copy_candidates(struct token_request *request,
@@ -89,30 +84,26 @@ extern void request_copy_candidates(struct token_request *request,
 	request->number = from->number;
 }
 
-static int64_t _claimed(struct token_request *request, struct pool pool,
-			bool by_anyone)
+extern int64_t request_withheld(struct token_request *request, struct pool pool)
 {
 	struct ledger *ledger = request->ledger;
-	int64_t claimed = 0;
+	const struct pool_usage *usage = usage_find(&ledger->pools, pool);
+	int64_t withheld = usage_unavailable(usage);
 
-	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
+	for (size_t i = 0,
+		    end = usage->sums[USE_LENT] ? ledger_moving(ledger) : 0;
+	     i < end; i++) {
 		const struct holder *victim = ledger->moving[i];
 		int64_t count = holder_count(victim, pool);
 
-		/* A draining job's tokens are fenced off already. */
+		/* A draining job's tokens are unavailable already. */
 		if (count && (victim->saved.phase != PHASE_DRAINING) &&
-		    (by_anyone ||
+		    (request->barred ||
 		     (victim->outranked_in_request != request->number)) &&
-		    usage_is_claimed_by(ledger, victim))
-			claimed += count;
+		    claims_has_claim(ledger, victim))
+			withheld += count;
 	}
-	return claimed;
-}
-
-extern int64_t request_withheld(struct token_request *request, struct pool pool)
-{
-	return usage_unavailable(usage_of(request->ledger, pool, NULL)) +
-	       _claimed(request, pool, request->barred);
+	return withheld;
 }
 
 /* Why the candidates cannot give `shortfall` tokens, if they cannot. */
@@ -135,57 +126,102 @@ static enum cause _judge_victims(const struct token_request *request,
 			break;
 	}
 	if (open >= shortfall)
-		return request->barred;
+		return invariants_hold_for(request->ledger, pool.resource) ?
+			       request->barred :
+			       CAUSE_INVARIANT;
 	if (open + withheld >= shortfall)
 		return CAUSE_CLAIMED;
-	return (open + protected >= shortfall) ? CAUSE_PROTECTED :
-						 CAUSE_NO_VICTIMS;
+	if (open + protected >= shortfall)
+		return CAUSE_PROTECTED;
+	return request->awaits_node ? CAUSE_NODE : CAUSE_NO_VICTIMS;
 }
 
 static enum cause _judge_want(struct token_request *request,
-			      const struct token_alloc *want,
-			      bool *needs_victims)
+			      const struct tokens *want, bool *needs_victims)
 {
-	struct pool_usage usage = usage_of(request->ledger, want->pool, NULL);
+	const struct pool_usage *usage =
+		usage_find(&request->ledger->pools, want->pool);
 	int64_t withheld = request_withheld(request, want->pool);
 	int64_t shortfall = want->count - (want->free - withheld);
+	int64_t returning = usage_returning(usage);
+	enum cause claimed =
+		usage->sums[USE_SILENT] ? CAUSE_NODE : CAUSE_CLAIMED;
 	enum cause refusal;
 
 	if (shortfall <= 0) {
 		/* It would be held for the license server, and fail again. */
-		bool gated = usage.lent &&
+		bool gated = usage->sums[USE_LENT] &&
 			     want->pool.resource->hooks[HOOK_COUNT_PROGRAM];
 
 		return (gated && (request->barred == CAUSE_BACKOFF)) ?
 			       CAUSE_BACKOFF :
 			       CAUSE_NONE;
 	}
-	if (usage.returning >= shortfall)
-		return CAUSE_CLAIMED;
+	if (returning >= shortfall)
+		return claimed;
 
 	refusal = _judge_victims(request, want->pool, shortfall,
-				 withheld + usage.returning);
+				 withheld + returning);
 	if (refusal && (refusal != CAUSE_NO_VICTIMS) &&
 	    (request->barred == CAUSE_BACKOFF))
 		return CAUSE_BACKOFF;
-	if (!refusal && usage.kill_under_way)
+	if (!refusal && usage->sums[USE_KILLED])
 		return CAUSE_CLAIMED;
 	*needs_victims = true;
-	return refusal;
+	return (refusal == CAUSE_CLAIMED) ? claimed : refusal;
 }
 
 extern struct verdict request_judge(struct token_request *request,
-				    const struct token_alloc *wants,
-				    size_t want_count)
+				    const struct token_list *wants)
 {
 	struct verdict verdict = { 0 };
 
-	if (want_count && request->ledger->recovering)
+	if (wants->count && request->ledger->recovering)
 		verdict.refusal = CAUSE_CLAIMED;
-	for (size_t i = 0; (i < want_count) && !verdict.refusal; i++)
-		verdict.refusal =
-			_judge_want(request, &wants[i], &verdict.needs_victims);
+	for (size_t i = 0; (i < wants->count) && !verdict.refusal; i++)
+		verdict.refusal = _judge_want(request, &wants->items[i],
+					      &verdict.needs_victims);
 	return verdict;
+}
+
+extern struct verdict request_judge_choice(struct token_request *request,
+					   const struct token_list *wants)
+{
+	struct verdict verdict = { 0 };
+
+	ASSERT(request->taker.is_choice);
+	for (size_t i = 0; i < wants->count; i++) {
+		const struct tokens *want = &wants->items[i];
+
+		if ((want->count <= want->free) &&
+		    (request->ledger->recovering ||
+		     (want->count >
+		      want->free - request_withheld(request, want->pool))))
+			verdict.refusal = CAUSE_CLAIMED;
+	}
+	return verdict;
+}
+
+extern int64_t request_count_to_show(struct token_request *request,
+				     const struct tokens *want,
+				     struct verdict verdict)
+{
+	int64_t withheld = request_withheld(request, want->pool);
+
+	if ((want->count <= want->free - withheld) ||
+	    (want->count > want->total))
+		return want->count;
+	if (verdict.refusal)
+		return min64(want->count + withheld, want->total);
+	return max64(0, min64(want->free, want->count));
+}
+
+extern bool request_leaves_it_to_slurm(const struct token_request *request,
+				       enum cause refusal)
+{
+	return request->ledger->site.reclaims_licenses &&
+	       (refusal != CAUSE_CLAIMED) && (refusal != CAUSE_NODE) &&
+	       (refusal != CAUSE_BACKOFF);
 }
 
 static struct option _option(const struct token_request *request,
@@ -201,7 +237,7 @@ static struct option _option(const struct token_request *request,
 		.job_id = holder->job_id,
 	};
 
-	if (request->ledger->youngest_first)
+	if (request->ledger->site.youngest_first)
 		option.seniority = -holder->info.started_at;
 	for (size_t i = 0; i < holder->alloc_count; i++)
 		option.idles += holder->allocs[i].count;
@@ -209,17 +245,22 @@ static struct option _option(const struct token_request *request,
 }
 
 extern void request_choose(struct token_request *request,
-			   const struct token_alloc *wants, size_t want_count)
+			   const struct token_list *wants,
+			   loses_cores_t *loses_cores, void *context)
 {
-	size_t option_count = 0, count = request->candidate_count;
+	size_t option_count = 0, count = request->candidate_count,
+	       want_count = wants->count;
 	int64_t *shortfall = mem_zeroed(want_count, sizeof(*shortfall));
 	int64_t *gives = mem_zeroed(count * want_count, sizeof(*gives));
 	bool *is_short = mem_zeroed(want_count, sizeof(*is_short));
 	struct option *options = mem_zeroed(count, sizeof(*options));
 
+	ASSERT(want_count && !request->barred);
 	for (size_t w = 0; w < want_count; w++) {
-		shortfall[w] = wants[w].count - wants[w].free +
-			       request_withheld(request, wants[w].pool);
+		const struct tokens *want = &wants->items[w];
+
+		shortfall[w] = want->count - want->free +
+			       request_withheld(request, want->pool);
 		is_short[w] = shortfall[w] > 0;
 	}
 
@@ -231,13 +272,14 @@ extern void request_choose(struct token_request *request,
 		for (size_t w = 0; w < want_count; w++) {
 			if (is_short[w])
 				row[w] = holder_count(candidate->holder,
-						      wants[w].pool);
+						      wants->items[w].pool);
 			helps |= row[w] > 0;
 		}
 		candidate->chosen = false;
 		if (!helps || candidate->is_protected)
 			continue;
-		if (candidate->loses_cores && !candidate->loses_work) {
+		if (!candidate->loses_work &&
+		    loses_cores(candidate->holder, context)) {
 			candidate->chosen = true;
 			for (size_t w = 0; w < want_count; w++)
 				shortfall[w] -= row[w];
@@ -258,25 +300,41 @@ extern void request_choose(struct token_request *request,
 	free(shortfall);
 }
 
-extern void request_refused(struct token_request *request, enum cause cause,
-			    msec_t retry_at)
+extern void request_refused(struct token_request *request, enum cause cause)
 {
 	struct ledger *ledger = request->ledger;
-	msec_t again = NEVER;
 
-	if (cause == CAUSE_BACKOFF)
-		again = retry_at;
-	else if (cause == CAUSE_PROTECTED)
-		again = request->protection_ends;
-	else if (cause == CAUSE_CLAIMED)
-		again = ledger->now + TRANSIT_RETRY;
-	ledger->job_awaits_change |= cause == CAUSE_CLAIMED;
-	ledger->schedule_at = min64(ledger->schedule_at, again);
-	ledger_wake(ledger, ledger->schedule_at);
+	ASSERT(cause);
+	if (cause == CAUSE_BACKOFF) {
+		ledger_schedule(ledger, request->taker.retry_at);
+	} else if (cause == CAUSE_PROTECTED) {
+		ledger_schedule(ledger, request->protection_ends);
+	} else if ((cause == CAUSE_CLAIMED) || (cause == CAUSE_NODE)) {
+		ledger_schedule(ledger, ledger->now + TRANSIT_RETRY);
+		ledger->job_awaits_change = true;
+	}
 
 	if (request->barred || (cause == CAUSE_RESOURCES))
 		return;
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
 		if (ledger->moving[i]->outranked_in_request == request->number)
 			ledger->moving[i]->contested = true;
+}
+
+extern bool request_meets_last_run(const struct ledger *ledger, uint32_t job_id,
+				   bool (*may_use)(int32_t node, void *context),
+				   void *context)
+{
+	for (size_t at = ledger_position(ledger, job_id);
+	     (at < ledger->holder_count) &&
+	     (ledger->holders[at]->job_id == job_id);
+	     at++) {
+		const struct process *process = &ledger->holders[at]->process;
+
+		for (size_t i = 0; i < process->node_count; i++)
+			if (!process->nodes[i].status.is_deleted &&
+			    may_use(process->nodes[i].status.index, context))
+				return true;
+	}
+	return false;
 }

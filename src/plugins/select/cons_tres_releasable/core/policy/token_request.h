@@ -1,28 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a pending job may have tokens, and whose. A bid moves nothing. */
+/* Whether a pending job may have tokens, and whose. A request moves nothing. */
 #ifndef RELEASABLE_TOKEN_REQUEST_H
 #define RELEASABLE_TOKEN_REQUEST_H
 
-#include "core/state/pool_usage.h"
+#include "core/policy/precedence.h"
 
-/* A holder that the bidder outranks. */
+/* A holder that the job outranks. */
 struct candidate {
 	struct holder *holder;
 	bool loses_work; /* its PreemptMode is REQUEUE or CANCEL */
-	bool loses_cores; /* it will be suspended for the bidder in any case */
 	bool is_protected;
 	bool chosen;
 };
 
 struct token_request {
 	struct ledger *ledger;
+	struct taker taker;
 	uint64_t number;
 	enum cause barred; /* why it may take nobody's tokens, if so */
 	struct candidate *candidates;
 	size_t candidate_count;
 	size_t open_count; /* those that are not protected */
-	bool awaits_launch; /* a holder will be a candidate once it has launched
-			     */
+	bool awaits_launch; /* a holder will be a candidate once launched */
+	bool awaits_node; /* or once a node has answered */
 	msec_t protection_ends;
 };
 
@@ -31,37 +31,62 @@ struct verdict {
 	bool needs_victims;
 };
 
-/* `retry_at` is from the job's record. */
 extern void request_open(struct token_request *request, struct ledger *ledger,
-			 msec_t retry_at);
+			 struct taker taker);
 extern void request_close(struct token_request *request);
 
-/* The bidder outranks `holder`; `preemptable` if it may also make it a victim.
- */
-extern void request_outranks(struct token_request *request,
-			     struct holder *holder, bool preemptable,
-			     bool loses_work);
+/* For Mode=Observe: judge the request as Enforce would. */
+extern void request_pretend_to_enforce(struct token_request *request);
 
-/* In place of request_outranks(), if `from` was the last bid that it was called
- * for. */
+/* Slurm's preempt plugin lets the job preempt `holder`. */
+extern void request_outranks(struct token_request *request,
+			     struct holder *holder, struct rival rival);
+
+/* Whether its candidates would do for a like job, until the ledger changes. */
+extern bool request_is_reusable(const struct token_request *request);
+
+/* In place of request_outranks(), if that was last called for `from`. */
 extern void request_copy_candidates(struct token_request *request,
 				    const struct token_request *from);
 
-/* Tokens that Slurm shows as free, but that are not for this bidder. */
+/* Tokens that Slurm shows as free, but that are not for this job. */
 extern int64_t request_withheld(struct token_request *request,
 				struct pool pool);
 
-/* `wants` are the shares that the job asks for, with their free counts. */
+/* `wants` are the tokens that the job asks for, with their pools' counts. */
 extern struct verdict request_judge(struct token_request *request,
-				    const struct token_alloc *wants,
-				    size_t want_count);
+				    const struct token_list *wants);
+
+/* The same where Slurm will pick one of `wants`, knowing nothing of ours. */
+extern struct verdict request_judge_choice(struct token_request *request,
+					   const struct token_list *wants);
+
+/* What Slurm's own test should take the job to ask for of a license. */
+extern int64_t request_count_to_show(struct token_request *request,
+				     const struct tokens *want,
+				     struct verdict verdict);
+
+/* Whether a refusal leaves Slurm's own reclaim_licenses its way. */
+extern bool request_leaves_it_to_slurm(const struct token_request *request,
+				       enum cause refusal);
+
+/* Whether the holder will be suspended for the job's cores in any case. */
+typedef bool loses_cores_t(const struct holder *holder, void *context);
 
 /* After a verdict that needs victims: sets `chosen` on the candidates. */
 extern void request_choose(struct token_request *request,
-			   const struct token_alloc *wants, size_t want_count);
+			   const struct token_list *wants,
+			   loses_cores_t *loses_cores, void *context);
 
 /* The job stays pending for `cause`: have it tried again when that may pass. */
-extern void request_refused(struct token_request *request, enum cause cause,
-			    msec_t retry_at);
+extern void request_refused(struct token_request *request, enum cause cause);
+
+/*
+ * Whether the job must not start on one of the nodes for which `may_use` is
+ * true: a question about its last run there would find the new one.
+ */
+extern bool request_meets_last_run(const struct ledger *ledger, uint32_t job_id,
+				   bool (*may_use)(int32_t node, void *context),
+				   void *context);
 
 #endif

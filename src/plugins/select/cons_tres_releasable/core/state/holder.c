@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/state/holder.h"
 
-#include <string.h>
-
-extern struct job_settings holder_settings(const struct holder *holder)
+extern void holder_merge_settings(struct holder *holder)
 {
 	struct job_settings settings = {
 		.max_suspends = INT64_MAX,
@@ -20,11 +18,9 @@ extern struct job_settings holder_settings(const struct holder *holder)
 			max64(settings.release_delay, rules->release_delay);
 		settings.release_timeout =
 			max64(settings.release_timeout, rules->release_timeout);
-		/* Nobody can use the GRES of a DOWN node. */
-		if (!rules->is_gres)
-			settings.down_node_delay =
-				max64(settings.down_node_delay,
-				      rules->down_node_delay);
+
+		settings.down_node_delay =
+			max64(settings.down_node_delay, rules->down_node_delay);
 		settings.min_run_time =
 			max64(settings.min_run_time, rules->min_run_time);
 		settings.max_suspends =
@@ -34,7 +30,25 @@ extern struct job_settings holder_settings(const struct holder *holder)
 		for (int hook = 0; hook < HOOK_COUNT; hook++)
 			settings.has_hook[hook] |= rules->hooks[hook] != NULL;
 	}
-	return settings;
+	holder->settings = settings;
+}
+
+extern void holder_lap(struct holder *holder, msec_t now)
+{
+	if (holder_is_unlaunched(holder))
+		return;
+	if (holder->info.status == STATUS_SUSPENDED)
+		holder->time_suspended += now - holder->lap_at;
+	else
+		holder->time_run += now - holder->lap_at;
+	holder->lap_at = now;
+}
+
+extern void holder_set_reserved(struct holder *holder, size_t alloc,
+				int64_t count)
+{
+	ASSERT((alloc < holder->alloc_count) && (count >= 0));
+	holder->allocs[alloc].reserved = count;
 }
 
 extern int64_t holder_count(const struct holder *holder, struct pool pool)
@@ -51,6 +65,7 @@ extern int64_t holder_resource_count(const struct holder *holder, size_t alloc)
 	const struct token_alloc *allocs = holder->allocs;
 	int64_t count = 0;
 
+	ASSERT(alloc < holder->alloc_count);
 	if (allocs[alloc].kept)
 		return 0;
 	for (size_t i = 0; i < holder->alloc_count; i++) {
@@ -63,13 +78,6 @@ extern int64_t holder_resource_count(const struct holder *holder, size_t alloc)
 	return count;
 }
 
-extern bool holder_is_lent(const struct holder *holder)
-{
-	return (holder->saved.phase == PHASE_DRAINING) ||
-	       (holder->saved.phase == PHASE_RELEASED) ||
-	       (holder->saved.phase == PHASE_WAITING);
-}
-
 extern bool holder_is_victim_of(const struct holder *victim,
 				const struct holder *preemptor)
 {
@@ -78,23 +86,11 @@ extern bool holder_is_victim_of(const struct holder *victim,
 	       (victim->saved.other == preemptor->job_id);
 }
 
-extern bool holder_is_unlaunched(const struct holder *holder)
-{
-	return holder->saved.flags & FLAG_UNLAUNCHED;
-}
-
 extern bool holder_is_operator_held(const struct holder *holder)
 {
 	return (holder->info.status == STATUS_SUSPENDED) &&
 	       holder->info.priority_is_zero &&
 	       !(holder->saved.flags & FLAG_HELD);
-}
-
-extern bool holder_is_orphan(const struct holder *holder)
-{
-	return (holder->info.status == STATUS_GONE) && holder->ended_live &&
-	       (holder->info.node_is_down || holder->info.kill_in_doubt) &&
-	       !holder->settled;
 }
 
 extern bool holder_can_release(const struct holder *holder)
@@ -105,22 +101,17 @@ extern bool holder_can_release(const struct holder *holder)
 		if (!holder->allocs[i].pool.resource->retired)
 			resources += holder_resource_count(holder, i) > 0;
 
-	/* What the record cannot name could not be taken back after a restart.
-	 */
+	/* What the record cannot name would be lost in a restart. */
 	if (!resources || (resources > RECORD_MAX_RESOURCES) ||
 	    holder->info.indivisible)
 		return false;
 	return !holder->info.interactive ||
-	       holder_settings(holder).suspend_interactive;
+	       holder->settings.suspend_interactive;
 }
 
-extern void holder_to_record(const struct holder *holder, struct record *record)
+extern bool holder_waits_for_node(const struct holder *holder)
 {
-	record->saved = holder->saved;
-	record->token_count = 0;
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		if (!holder->allocs[i].kept)
-			record_add_tokens(record,
-					  holder->allocs[i].pool.resource->tres,
-					  holder->allocs[i].count);
+	return (holder->saved.cause == CAUSE_NODE) &&
+	       ((holder->saved.phase == PHASE_HOLDING) ||
+		(holder->saved.phase == PHASE_WAITING));
 }

@@ -1,196 +1,188 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/state/pool_usage.h"
 
+#include <stdlib.h>
+
 /* Tokens that take longer than this to come back are no longer waited for. */
 #define PATIENCE SECONDS(30)
 
-static bool _is_in_transit(const struct holder *holder, struct pool pool)
+static struct pool_usage **_bucket(const struct pool_table *table,
+				   struct pool pool)
 {
-	/* An earlier controller may have launched one that is in doubt. */
-	if (holder_is_unlaunched(holder) && !holder->in_doubt)
-		return false;
+	size_t hash = ((uintptr_t) pool.resource >> 4) + pool.type +
+		      (31 * (size_t) pool.node);
 
-	switch (holder->saved.phase) {
-	case PHASE_DRAINING:
-		return true;
-	case PHASE_RELEASED:
-	case PHASE_WAITING:
-		return !holder->process.confirmed;
-	case PHASE_ENDED:
-		if (holder->settled || !holder->ended_live)
-			return false;
-		/* Slurm frees GRES at the job's end, and licenses after it. */
-		if (holder->info.status == STATUS_COMPLETING)
-			return !holder->charged || pool.resource->is_gres;
-		return holder_is_orphan(holder);
-	default:
-		return false;
-	}
+	return &table->buckets[hash & (table->bucket_count - 1)];
 }
 
-static bool _is_completing(const struct holder *holder, struct pool pool)
+static struct pool_usage *_find(const struct pool_table *table,
+				struct pool pool)
 {
-	return (holder->saved.phase == PHASE_ENDED) && holder->charged &&
-	       (holder->info.status == STATUS_COMPLETING) &&
-	       !pool.resource->is_gres;
-}
+	struct pool_usage *usage = table->count ? *_bucket(table, pool) : NULL;
 
-extern struct pool_usage usage_of(struct ledger *ledger, struct pool pool,
-				  const struct holder *except)
-{
-	struct pool_usage usage = { 0 };
-	int64_t overdue = 0, completing = 0;
-
-	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
-		const struct holder *holder = ledger->moving[i];
-		bool recent = ledger->now < holder->saved.since + PATIENCE;
-		int64_t count = holder_count(holder, pool);
-
-		if (!count || (holder == except))
-			continue;
-		if (holder_is_lent(holder))
-			usage.lent += count;
-		if (holder->saved.phase == PHASE_HOLDING) {
-			/* An earlier controller may have launched it. */
-			usage.held += holder->in_doubt ? 0 : count;
-		} else if (_is_in_transit(holder, pool)) {
-			usage.in_transit += count;
-			overdue += recent ? 0 : count;
-		} else if (_is_completing(holder, pool)) {
-			completing += recent ? count : 0;
-		} else {
-			continue;
-		}
-		usage.kill_under_way |= recent && holder->ended_by_preemption;
-	}
-	usage.returning = completing + usage_unavailable(usage) -
-			  max64(0, overdue - usage.held);
+	while (usage && !pool_equals(usage->pool, pool))
+		usage = usage->next;
 	return usage;
 }
 
-extern bool usage_is_borrowed(const struct ledger *ledger,
-			      const struct holder *victim)
+static void _link(struct pool_table *table, struct pool_usage *usage)
 {
-	const struct holder *preemptor;
+	struct pool_usage **bucket = _bucket(table, usage->pool);
 
-	if (victim->saved.why != CAUSE_PREEMPTED)
-		return false;
-	preemptor = ledger_find(ledger, victim->saved.other);
-	return preemptor && preemptor->charged &&
-	       (preemptor->saved.phase != PHASE_ENDED);
+	usage->next = *bucket;
+	*bucket = usage;
 }
 
-extern bool usage_is_claimed_by(const struct ledger *ledger,
-				const struct holder *victim)
+static struct pool_usage *_add(struct pool_table *table, struct pool pool)
 {
-	if (!holder_is_lent(victim) || holder_is_operator_held(victim))
-		return false;
-	/* A claim that can never be met would only block the others. */
-	for (size_t i = 0; i < victim->alloc_count; i++)
-		if (victim->allocs[i].count > victim->allocs[i].total)
-			return false;
-	if (ledger->config.mode != MODE_ENFORCE)
-		return true;
-	return (victim->info.cores != CORES_TAKEN) &&
-	       !usage_is_borrowed(ledger, victim);
-}
+	struct pool_usage *usage = mem_zeroed(1, sizeof(*usage));
 
-extern int usage_resume_order(const struct holder *a, const struct holder *b)
-{
-	if (a->info.rank != b->info.rank)
-		return (a->info.rank > b->info.rank) ? -1 : 1;
-	if (a->suspended_at != b->suspended_at)
-		return (a->suspended_at < b->suspended_at) ? -1 : 1;
-	return (a->job_id > b->job_id) - (a->job_id < b->job_id);
-}
-
-static int64_t _claimed_before(struct ledger *ledger, struct pool pool,
-			       const struct holder *victim)
-{
-	int64_t claimed = 0;
-
-	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
-		const struct holder *rival = ledger->moving[i];
-
-		/* What the server lacks may be this very job's own checkout. */
-		if (rival->saved.cause == CAUSE_SERVER)
-			continue;
-		if ((usage_resume_order(rival, victim) < 0) &&
-		    (rival->saved.phase != PHASE_DRAINING) &&
-		    (rival->info.cores != CORES_TAKEN) &&
-		    usage_is_claimed_by(ledger, rival))
-			claimed += holder_count(rival, pool);
+	if (table->count == table->bucket_count) {
+		free(table->buckets);
+		table->bucket_count = max64(8, 4 * table->count);
+		table->buckets = mem_zeroed(table->bucket_count,
+					    sizeof(*table->buckets));
+		for (size_t i = 0; i < table->count; i++)
+			_link(table, table->all[i]);
 	}
-	return claimed;
+	usage->pool = pool;
+	_link(table, usage);
+	APPEND(table->all, table->count, usage);
+	return usage;
 }
 
-extern bool usage_can_return(struct ledger *ledger, const struct holder *victim)
+extern const struct pool_usage *usage_find(const struct pool_table *table,
+					   struct pool pool)
 {
-	for (size_t i = 0; i < victim->alloc_count; i++) {
-		const struct token_alloc *alloc = &victim->allocs[i];
-		int64_t room = alloc->free;
+	static const struct pool_usage unused;
+	const struct pool_usage *usage = _find(table, pool);
 
-		if (alloc->kept)
-			continue;
-		/* A reservation that leaves it no room at all would strand it.
-		 */
-		if (alloc->count <= alloc->total - alloc->reserved)
-			room -= alloc->reserved;
-		if (room < alloc->count)
-			return false;
-		room -= usage_unavailable(
-			usage_of(ledger, alloc->pool, victim));
-		/* Nobody else can use tokens that it has never let go of. */
-		if (victim->saved.phase != PHASE_DRAINING)
-			room -= _claimed_before(ledger, alloc->pool, victim);
-		if (room < alloc->count)
-			return false;
-	}
-	return true;
+	return usage ? usage : &unused;
 }
 
-/* `charge` is 1 for a job whose tokens Slurm has yet to count, or else 0. */
-static bool _can_run(struct ledger *ledger, const struct holder *holder,
-		     int charge)
+extern struct pool_usage *usage_set_counts(struct pool_table *table,
+					   const struct tokens *counts)
+{
+	struct pool_usage *usage = _find(table, counts->pool);
+
+	if (!usage)
+		usage = _add(table, counts->pool);
+	usage->excess_is_excused |= counts->total < usage->total;
+	usage->total = counts->total;
+	usage->free = counts->free;
+	return usage;
+}
+
+extern void usage_free_table(struct pool_table *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		free(table->all[i]);
+	free(table->all);
+	free(table->buckets);
+}
+
+static bool _is_live(const struct holder *holder, struct pool pool)
+{
+	if (process_is_idle(&holder->process))
+		return false;
+	/* The nodes that have confirmed its end have their GRES back. */
+	return (holder->info.status != STATUS_GONE) ||
+	       !pool.resource->is_gres ||
+	       process_find_node(&holder->process, pool.node);
+}
+
+static bool _is_charged(const struct holder *holder, struct pool pool)
+{
+	/* Slurm frees GRES at the job's end, and licenses after its epilog. */
+	if ((holder->saved.phase == PHASE_ENDED) &&
+	    (pool.resource->is_gres || (holder->info.status == STATUS_GONE)))
+		return false;
+	return holder->charged;
+}
+
+static unsigned _uses(const struct holder *holder, struct pool pool, msec_t now)
+{
+	bool is_live = _is_live(holder, pool);
+	bool is_recent = now < holder->saved.since + PATIENCE;
+	unsigned killed = (is_recent && holder->ended_by_preemption) ?
+				  BIT(USE_KILLED) :
+				  0;
+	unsigned uses = (is_live ? BIT(USE_LIVE) : 0) |
+			(holder_is_lent(holder) ? BIT(USE_LENT) : 0);
+
+	if (_is_charged(holder, pool)) {
+		if (holder->saved.phase == PHASE_HOLDING)
+			return is_live ? uses : BIT(USE_HELD);
+		if ((holder->saved.phase == PHASE_ENDED) && is_recent)
+			return uses | BIT(USE_COMPLETING) | killed;
+		return uses;
+	}
+	/* A stopped job's tokens are nobody's until its hooks have run. */
+	if (!is_live && (holder->saved.phase != PHASE_DRAINING))
+		return uses;
+	return uses | BIT(USE_IN_TRANSIT) | killed |
+	       (is_recent ? 0 : BIT(USE_OVERDUE)) |
+	       (process_has_silent_node(&holder->process) ? BIT(USE_SILENT) :
+							    0);
+}
+
+static void _set_uses(struct token_alloc *alloc, unsigned uses)
+{
+	unsigned changed = uses ^ alloc->uses;
+
+	for (int use = 0; changed >> use; use++) {
+		if (changed & BIT(use))
+			alloc->usage->sums[use] += (uses & BIT(use)) ?
+							   alloc->count :
+							   -alloc->count;
+		ASSERT(alloc->usage->sums[use] >= 0);
+	}
+	alloc->uses = uses;
+}
+
+extern void usage_count(struct holder *holder, msec_t now)
+{
+	for (size_t i = 0; i < holder->alloc_count; i++) {
+		struct token_alloc *alloc = &holder->allocs[i];
+
+		_set_uses(alloc,
+			  alloc->kept ? 0 : _uses(holder, alloc->pool, now));
+	}
+}
+
+extern void usage_uncount(struct holder *holder)
+{
+	for (size_t i = 0; i < holder->alloc_count; i++)
+		_set_uses(&holder->allocs[i], 0);
+}
+
+extern bool usage_has_room_for(const struct holder *holder)
 {
 	for (size_t i = 0; i < holder->alloc_count; i++) {
 		const struct token_alloc *alloc = &holder->allocs[i];
-		struct pool_usage others =
-			usage_of(ledger, alloc->pool, holder);
+		int64_t room = alloc->usage->free +
+			       usage_of_others(alloc, USE_HELD) -
+			       usage_of_others(alloc, USE_IN_TRANSIT);
 
-		if (!alloc->kept && (alloc->free + others.held <
-				     others.in_transit + charge * alloc->count))
+		if (!alloc->kept &&
+		    (room < (holder->charged ? 0 : alloc->count)))
 			return false;
 	}
 	return true;
 }
 
-extern bool usage_can_launch(struct ledger *ledger, const struct holder *holder)
+extern bool usage_awaits_transit(const struct holder *holder)
 {
-	return _can_run(ledger, holder, 0);
+	for (size_t i = 0; i < holder->alloc_count; i++)
+		if (usage_of_others(&holder->allocs[i], USE_IN_TRANSIT))
+			return !usage_has_room_for(holder);
+	return false;
 }
 
-extern bool usage_is_untouched(struct ledger *ledger,
-			       const struct holder *victim)
+extern bool usage_awaits_silent_node(const struct holder *holder)
 {
-	return _can_run(ledger, victim, !victim->charged);
-}
-
-static void _shift_free(struct holder *reader, const struct holder *mover,
-			int sign)
-{
-	for (size_t i = 0; i < reader->alloc_count; i++)
-		reader->allocs[i].free +=
-			sign * holder_count(mover, reader->allocs[i].pool);
-}
-
-extern void usage_charge(struct ledger *ledger, struct holder *holder,
-			 bool charged)
-{
-	if (holder->charged == charged)
-		return;
-	holder->charged = charged;
-	ledger_do(ledger, charged ? EFFECT_CHARGE : EFFECT_UNCHARGE, holder);
-	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
-		_shift_free(ledger->moving[i], holder, charged ? -1 : 1);
+	for (size_t i = 0; i < holder->alloc_count; i++)
+		if (usage_of_others(&holder->allocs[i], USE_SILENT))
+			return true;
+	return false;
 }

@@ -3,55 +3,85 @@
  * Token arithmetic. Two sums must stay within a pool: what Slurm has charged,
  * and what processes can use right now. They differ while tokens move, since a
  * held job is charged but idle, and a draining job is running but not charged.
+ *
+ * The sums follow each holder's changes, so a pass is linear in the holders.
  */
 #ifndef RELEASABLE_POOL_USAGE_H
 #define RELEASABLE_POOL_USAGE_H
 
-#include "core/state/ledger.h"
+#include "core/state/holder.h"
 
-struct pool_usage {
-	int64_t in_transit; /* not charged, but processes may still use them */
-	int64_t held; /* charged to jobs that have no processes yet */
-	int64_t returning; /* in transit or completing, and expected soon */
-	int64_t lent; /* what suspended jobs will want back */
-	bool kill_under_way; /* a requeued or cancelled victim is completing */
+enum use {
+	USE_LIVE, /* of processes that can run, or may be able to */
+	USE_IN_TRANSIT, /* of those, the ones that Slurm has not charged */
+	USE_OVERDUE, /* of those, the ones that are no longer waited for */
+	USE_SILENT, /* in transit because of a silent node */
+	USE_HELD, /* charged to jobs that have no processes yet */
+	USE_COMPLETING, /* charged, and about to come back */
+	USE_KILLED, /* on their way from a requeued or cancelled victim */
+	USE_LENT, /* what suspended jobs will want back */
+	USE_COUNT
 };
 
-/* Leaves `except`, which may be NULL, out of the sums. */
-extern struct pool_usage usage_of(struct ledger *ledger, struct pool pool,
-				  const struct holder *except);
+struct pool_usage {
+	struct pool pool;
+	struct pool_usage *next; /* in its bucket */
+	int64_t total;
+	int64_t free; /* by Slurm's count; negative if the pool has shrunk */
+	int64_t sums[USE_COUNT];
+	int64_t claimed_ahead; /* by the victims that resume first */
+	bool excess_is_excused; /* an operator, not we, put it over its size */
+	bool is_broken; /* it breaks an invariant */
+};
 
-/* Tokens that Slurm shows as free, though nobody may use them yet. */
-static inline int64_t usage_unavailable(struct pool_usage usage)
+struct pool_table {
+	struct pool_usage **all;
+	size_t count;
+	struct pool_usage **buckets;
+	size_t bucket_count;
+};
+
+/* All zero for a pool in which nobody has had tokens. */
+extern const struct pool_usage *usage_find(const struct pool_table *table,
+					   struct pool pool);
+
+/* Notes Slurm's counts of a pool. The result lasts as long as the table. */
+extern struct pool_usage *usage_set_counts(struct pool_table *table,
+					   const struct tokens *counts);
+extern void usage_free_table(struct pool_table *table);
+
+/* Moves the holder's tokens to the sums that they now belong in, or in none. */
+extern void usage_count(struct holder *holder, msec_t now);
+extern void usage_uncount(struct holder *holder);
+
+/* A sum of the alloc's pool, without the alloc itself. */
+static inline int64_t usage_of_others(const struct token_alloc *alloc,
+				      enum use use)
 {
-	return max64(0, usage.in_transit - usage.held);
+	return alloc->usage->sums[use] -
+	       ((alloc->uses & BIT(use)) ? alloc->count : 0);
 }
 
-/* Whether the job that it was suspended for still has its tokens. */
-extern bool usage_is_borrowed(const struct ledger *ledger,
-			      const struct holder *victim);
+/* Tokens that Slurm shows as free, though nobody may use them yet. */
+static inline int64_t usage_unavailable(const struct pool_usage *usage)
+{
+	return max64(0, usage->sums[USE_IN_TRANSIT] - usage->sums[USE_HELD]);
+}
 
-/* Whether a suspended job has first claim on its tokens. */
-extern bool usage_is_claimed_by(const struct ledger *ledger,
-				const struct holder *victim);
+/* Tokens that are in transit or completing, and are expected soon. */
+static inline int64_t usage_returning(const struct pool_usage *usage)
+{
+	return usage->sums[USE_COMPLETING] + usage_unavailable(usage) -
+	       max64(0, usage->sums[USE_OVERDUE] - usage->sums[USE_HELD]);
+}
 
-/* Negative if `a` resumes before `b`. */
-extern int usage_resume_order(const struct holder *a, const struct holder *b);
+/* Whether the holder's processes could run beside all others that can. */
+extern bool usage_has_room_for(const struct holder *holder);
 
-/* Whether a victim can be charged again, after those ahead of it. */
-extern bool usage_can_return(struct ledger *ledger,
-			     const struct holder *victim);
+/* Whether it lacks that room only until tokens in transit have arrived. */
+extern bool usage_awaits_transit(const struct holder *holder);
 
-/* Whether a charged job's processes may start. */
-extern bool usage_can_launch(struct ledger *ledger,
-			     const struct holder *holder);
-
-/* Whether a draining job could run without any other being over the pool. */
-extern bool usage_is_untouched(struct ledger *ledger,
-			       const struct holder *victim);
-
-/* Moves the holder's tokens in Slurm's counts, and in our copies of them. */
-extern void usage_charge(struct ledger *ledger, struct holder *holder,
-			 bool charged);
+/* Whether a silent node keeps tokens that the holder needs from anyone. */
+extern bool usage_awaits_silent_node(const struct holder *holder);
 
 #endif

@@ -1,90 +1,138 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Keeps a job's processes in the state that Slurm believes them to be in.
+ * A job's process state: the one answer to "can its processes run?".
  *
- * Slurm's suspend and resume messages are unordered and never repeated, and
- * their replies say nothing. So a watch asks the nodes until they agree, and
- * has the message sent again while they do not.
+ * A message to the nodes only ever leads to a state in which they can. The
+ * evidence that leads to STOPPED and GONE is gathered in verify/.
  */
 #ifndef RELEASABLE_PROCESS_H
 #define RELEASABLE_PROCESS_H
 
+#include "common/enums.h"
 #include "common/util.h"
 
 /* What the steps of a job answered, ORed together. */
 enum seen {
 	SEEN_RUNNING = 1 << 0,
 	SEEN_STOPPED = 1 << 1,
-	SEEN_UNSTARTED = 1 << 2, /* not on the node, but it may yet start */
-	SEEN_BUSY = 1 << 3, /* connected, but no answer in time */
+	/* Not on the node, but it may yet start. */
+	SEEN_UNSTARTED = 1 << 2,
+	/* Connected, but no answer in time. */
+	SEEN_BUSY = 1 << 3,
 	SEEN_UNREACHABLE = 1 << 4,
-	SEEN_UNPROVEN = 1
-		<< 5, /* the stop may have come before a task's exec */
+	/* The stop may have come before a task's exec. */
+	SEEN_UNPROVEN = 1 << 5,
+	/* The node has neither the batch script nor a Prolog for it. */
+	SEEN_NO_LAUNCH = 1 << 6,
 };
 
-/* How long a message may be under way. */
-#define MESSAGE_SETTLE SECONDS(10)
+/* Where slurmd can report a killed job gone while it is not. */
+enum kill_gap {
+	KILL_GAP_NONE,
+	/* It has yet to fork the batch script's slurmstepd. */
+	KILL_GAP_BATCH_HOST,
+	/* A step that is in the middle of a suspend takes no signal. */
+	KILL_GAP_ALL_NODES,
+};
 
-struct process {
-	bool wants_stopped;
-	bool confirmed;
-	bool resume_unconfirmed;
-	bool resume_may_be_queued; /* on a node, behind a slow suspend */
-	bool resume_is_traceable; /* seeing the job run proves it arrived */
-	bool asked_too_early; /* for a stop to be believed */
-	bool is_redoing; /* a resume is on its way, so as to stop the job anew
-			  */
-	uint32_t request_id; /* of the question under way, or 0 */
+/* What Slurm says of a node. */
+struct node_status {
+	int32_t index; /* as in a pool */
+	bool is_deleted;
+	bool is_down; /* or it does not respond */
+	bool has_job; /* Slurm has the job running or suspended there */
+	bool has_registered; /* with this controller, and it still responds */
+	msec_t booted_at;
+	msec_t forgotten_at; /* by `releasable forget`, or 0 */
+};
+
+/* Slurm has taken the job off this node with no proof that it is gone. */
+struct unconfirmed_node {
+	char *name;
+	struct node_status status;
+	msec_t since;
+	msec_t silent_at; /* from then on it is named, and DownNodeDelay runs */
+	msec_t registered_at;
+	msec_t ask_at;
+	uint32_t request_id;
+	bool is_silent;
+	bool has_processes; /* by its last answer */
+	bool is_clear; /* likewise */
+};
+
+struct step_ref {
+	uint32_t step_id;
+	uint32_t het_component;
+	uint64_t sluid; /* from Slurm 25.05, which run of the job */
+};
+
+/* The questions that are put to the job's steps. */
+struct inquiry {
+	uint32_t request_id; /* of the one under way, or 0 */
 	unsigned seen; /* the last answer */
 	uint32_t attempts;
 	uint32_t contradictions; /* answers in a row with the opposite state */
 	uint32_t audits;
+	uint32_t step_count; /* the job's, when it was asked */
+	bool is_too_early; /* for a stop to be believed */
 	msec_t ask_at;
 	msec_t asked_at;
-
-	msec_t first_told_at; /* 0 if nobody knows */
-	msec_t told_at;
-	msec_t trust_at; /* until then a late resume could undo a stop */
 };
 
-/* For a job that has just started: there is nothing to check. */
-extern void process_rest(struct process *process);
+/* The suspend and resume messages that may be on their way. */
+struct messages {
+	msec_t first_sent_at; /* 0 if another controller sent it */
+	msec_t sent_at;
+	msec_t settled_at; /* until then a late resume could undo a stop */
+	bool resume_may_be_queued; /* on a node, behind a slow suspend */
+	bool resume_is_traceable; /* seeing the job run proves that it arrived
+				   */
+	bool is_redo; /* the job is resumed only to be stopped anew */
+};
 
-/* Slurm has just told the nodes to stop or continue the job. */
-extern void process_expect(struct process *process, bool stopped, msec_t now);
+struct process {
+	enum process_state state;
+	struct inquiry inquiry;
+	struct messages messages;
+	enum kill_gap kill_gap;
+	bool is_inherited; /* another controller launched it */
 
-/* Nobody knows what the nodes were last told. */
-extern void process_doubt(struct process *process, bool stopped, msec_t now);
+	msec_t stop_wanted_at;
+	msec_t steps_seen_at; /* earlier steps are known to have begun in full
+			       */
+	uint32_t steps_seen; /* and so are this many */
 
-/* Has a job at rest looked at once. */
-extern void process_look(struct process *process, msec_t moment);
+	struct unconfirmed_node *nodes;
+	size_t node_count;
+	struct step_ref *steps; /* to look for on those */
+	size_t step_count;
+};
 
-/* The nodes are being told to continue a stopped job, only to stop it anew. */
-extern void process_redo(struct process *process, msec_t now);
+struct process_transition {
+	unsigned from; /* a BIT() for each state */
+	enum process_state to;
+	const char *when;
+};
 
-/* While `recovering`, a dead controller's resume may yet undo a stop. */
-extern void process_asked(struct process *process, uint32_t request_id,
-			  msec_t now, bool recovering);
+extern const struct process_transition process_transitions[];
+extern const size_t process_transition_count;
 
-/* Returns true if the nodes must be told again. */
-extern bool process_answer(struct process *process, unsigned seen, msec_t now);
+/* The only way to change `state`, once the holder is set up. */
+extern void process_set(struct process *process, enum process_state state);
 
-/* If so, a suspend could overtake it. */
-static inline bool process_awaits_resume(const struct process *process,
-					 msec_t now)
+extern void process_free(struct process *process);
+
+/* Only then may its tokens go to another job. */
+static inline bool process_is_idle(const struct process *process)
 {
-	return process->resume_unconfirmed && (now < process->trust_at);
+	return BIT(process->state) & (BIT(PROCESS_NOT_LAUNCHED) |
+				      BIT(PROCESS_STOPPED) | BIT(PROCESS_GONE));
 }
 
-/* Whether a resume that was sent may have yet to take effect. */
-static inline bool process_is_unsure(const struct process *process, msec_t now)
-{
-	return process->resume_may_be_queued || (now < process->trust_at);
-}
+extern bool process_has_silent_node(const struct process *process);
 
-static inline bool process_is_stopped(const struct process *process)
-{
-	return process->wants_stopped && process->confirmed;
-}
+/* The unconfirmed node with this index, or NULL. */
+extern const struct unconfirmed_node *
+process_find_node(const struct process *process, int32_t index);
 
 #endif

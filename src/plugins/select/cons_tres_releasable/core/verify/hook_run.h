@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Runs a holder's controller hooks, one kind at a time, and repeats failures.
- */
+/* Runs a holder's controller hooks, a kind at a time, and repeats failures. */
 #ifndef RELEASABLE_HOOK_RUN_H
 #define RELEASABLE_HOOK_RUN_H
 
@@ -29,16 +28,11 @@ extern enum run_status hook_run_advance(struct ledger *ledger,
 					struct holder *holder, enum hook hook,
 					msec_t deadline);
 
-/* As hook_run_advance(), but passes only if the server has all the job's
- * tokens. */
-extern enum run_status license_server_admits(struct ledger *ledger,
-					     struct holder *holder);
+/* Counts the run as failed, and sets when it is repeated. */
+extern void hook_run_fail(struct ledger *ledger, struct hook_run *hook_run);
 
-/* Looks for proof that a stopped job's solver gave its tokens back. */
-extern void license_server_observe(struct ledger *ledger,
-				   struct holder *victim);
-
-extern void hook_run_ended(struct ledger *ledger, struct holder *holder,
+/* False if nobody waits for this result any more. */
+extern bool hook_run_ended(struct ledger *ledger, struct holder *holder,
 			   const struct hook_result *result);
 
 /* Results so far no longer count. A hook that changes things is waited for. */

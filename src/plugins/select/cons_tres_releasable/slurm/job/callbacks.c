@@ -1,13 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/job/callbacks.h"
 
+#include "core/handover/job_end.h"
+#include "core/handover/launch.h"
+#include "core/handover/resume.h"
+#include "core/handover/suspend.h"
+#include "slurm/bookkeeping.h"
+#include "slurm/job/comment.h"
 #include "slurm/job/cores.h"
+#include "slurm/job/job_nodes.h"
+#include "slurm/startup/shutdown.h"
+#include "slurm/tres/allocs.h"
 #include "slurm/job/job_info.h"
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
-#include "slurm/job/orphans.h"
 #include "slurm/stock.h"
-#include "slurm/worker.h"
+
+#define SCAN_INTERVAL SECONDS(1)
+
+static msec_t next_scan;
 
 static struct holder *_active_holder(const job_record_t *job)
 {
@@ -16,16 +27,20 @@ static struct holder *_active_holder(const job_record_t *job)
 	return (holder && (holder->saved.phase != PHASE_ENDED)) ? holder : NULL;
 }
 
-static struct holder *_add_holder(job_record_t *job)
+static struct holder *_add_holder(job_record_t *job, bool is_starting)
 {
-	struct alloc_list held = allocs_of_job(job);
-	struct holder *holder;
+	struct token_list held = allocs_of_job(job);
+	struct holder *holder = NULL;
 
-	if (!held.count)
-		return NULL;
-	holder = ledger_add(&ledger, job->job_id, held.allocs, held.count);
-	job_info_read_job(holder, job);
-	allocs_read_counts(holder->allocs, holder->alloc_count);
+	/* Slurm charges for licenses only after it has told us of a start. */
+	for (size_t i = 0; is_starting && (i < held.count); i++)
+		if (!held.items[i].pool.resource->is_gres)
+			held.items[i].free -= held.items[i].count;
+	if (held.count) {
+		holder = ledger_add(&ledger, job->job_id, &held);
+		job_info_read_job(holder, job);
+	}
+	free(held.items);
 	return holder;
 }
 
@@ -34,8 +49,8 @@ static struct holder *_find_or_adopt(job_record_t *job)
 	struct holder *holder = _active_holder(job);
 
 	if (!holder && ledger.config.resource_count &&
-	    (holder = _add_holder(job)))
-		handover_adopt(&ledger, holder);
+	    (holder = _add_holder(job, false)))
+		launch_found_running(&ledger, holder);
 	return holder;
 }
 
@@ -49,19 +64,17 @@ extern int on_job_start(job_record_t *job)
 		return rc;
 
 	ledger_enter();
-	if ((holder = _add_holder(job))) {
-		/* Slurm charges for licenses only after this call. */
-		for (size_t i = 0; i < holder->alloc_count; i++)
-			if (!holder->allocs[i].pool.resource->is_gres)
-				holder->allocs[i].free -=
-					holder->allocs[i].count;
-		record_parse(job->system_comment, &earlier);
-		handover_started(&ledger, holder, &earlier.saved);
+	if ((holder = _add_holder(job, true))) {
+		comment_read(job, &earlier);
+		launch_allocated(&ledger, holder, &earlier.saved);
 		/* Slurm would not save a start by backfill for minutes. */
 		schedule_job_save();
 	}
-	if (license_pools_is_choice(job))
-		worker_scan_soon();
+	/* Slurm has yet to pick the license. */
+	if (license_pools_is_choice(job)) {
+		next_scan = 0;
+		ledger_wake(&ledger, ledger.now);
+	}
 	job_info_outdate();
 	ledger_leave();
 	return rc;
@@ -75,13 +88,15 @@ extern int on_job_resize(job_record_t *job, node_record_t *node)
 	if (!holder)
 		return stock_job_resized(job, node);
 
-	orphans_lose_node(holder, job, node);
+	ledger_enter();
+	job_nodes_lose(holder, job, node);
 	if (!holder->charged)
 		allocs_move(holder, job, true);
 	rc = stock_job_resized(job, node);
 	allocs_replace(holder, job);
 	if (!holder->charged)
 		allocs_move(holder, job, false);
+	ledger_leave();
 	return rc;
 }
 
@@ -92,11 +107,12 @@ extern int on_job_suspend(job_record_t *job, bool by_operator)
 
 	ledger_enter();
 	if ((holder = _find_or_adopt(job))) {
+		/* A victim's cores were read by the pass that suspends it. */
 		if (holder_is_lent(holder))
 			job_info_read_job(holder, job);
 		else
 			job_info_read_holder(holder, job);
-		allowed = handover_suspending(&ledger, holder, by_operator);
+		allowed = suspend_requested(&ledger, holder, by_operator);
 	}
 	job_info_outdate();
 	ledger_leave();
@@ -119,15 +135,14 @@ extern int on_job_resume(job_record_t *job, bool by_operator)
 	if (holder) {
 		if (by_operator)
 			job_info_read_all();
-		answer = handover_resuming(&ledger, holder, by_operator);
+		answer = resume_requested(&ledger, holder, by_operator);
 	}
 	job_info_outdate();
 	ledger_leave();
 
 	if (answer != RESUME_NOW)
 		return refusals[answer];
-	/* Slurm's flag says how the job is resumed, not how it was suspended.
-	 */
+	/* Slurm's flag says how it is resumed, not how it was suspended. */
 	return stock_job_resume(job, holder ? !cores_are_allocated(job) :
 					      by_operator);
 }
@@ -155,19 +170,19 @@ extern int on_job_end(job_record_t *job)
 	int rc;
 
 	ledger_enter();
+	shutdown_defer_cleanup(job);
 	if (holder) {
 		if (holder->info.status == STATUS_RUNNING)
 			allocs_follow_licenses(holder, job);
 		if (!holder->charged)
 			gres_pools_move(holder, true);
-		orphans_expire(holder);
-		orphans_remember(holder, job);
-		if (_ending(job) != ENDING_BY_ITSELF)
-			orphans_note_kill(holder, job);
+		job_nodes_note_steps(holder, job);
+		job_nodes_note_down(holder, job);
 	}
 	rc = stock_job_fini(job);
 	if (holder)
-		handover_ended(&ledger, holder, _ending(job));
+		job_end_begin(&ledger, holder, _ending(job), job->nodes,
+			      job->batch_host);
 	job_info_outdate();
 	ledger_leave();
 	return rc;
@@ -182,10 +197,15 @@ static int _gather_licensed(void *item, void *found)
 	return 0;
 }
 
-extern void find_new_holders(void)
+extern bool find_new_holders(void)
 {
-	list_t *found = list_create(NULL);
+	list_t *found;
 	job_record_t *job;
+
+	if (ledger.now < next_scan)
+		return false;
+	next_scan = ledger.now + SCAN_INTERVAL;
+	found = list_create(NULL);
 
 	list_for_each_ro(job_list, _gather_licensed, found);
 	while ((job = list_pop(found)))
@@ -194,6 +214,8 @@ extern void find_new_holders(void)
 
 	for (size_t i = ledger.holder_count; i--;)
 		if (!ledger.holders[i]->alloc_count &&
+		    !ledger.holders[i]->process.node_count &&
 		    (ledger.holders[i]->saved.phase == PHASE_RUNNING))
 			ledger_remove(&ledger, ledger.holders[i]);
+	return true;
 }

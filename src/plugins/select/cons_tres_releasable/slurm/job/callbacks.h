@@ -13,8 +13,9 @@ extern int on_job_end(job_record_t *job);
 
 /*
  * Adds the jobs that got tokens with no callback: by scontrol update, or as
- * one license of several. Drops those that lost them all.
+ * one license of several. Drops those that lost them all. It looks once a
+ * second, and returns whether it has.
  */
-extern void find_new_holders(void);
+extern bool find_new_holders(void);
 
 #endif

@@ -1,14 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/job/comment.h"
 
+#include "core/state/job_record.h"
 #include "slurm/tres/gres_pools.h"
 
 #define HELD "Held: "
 #define SUSPENDED "Suspended: "
 
-static void _write(job_record_t *job, const struct record *record)
+extern enum record_result comment_read(const job_record_t *job,
+				       struct record *record)
 {
-	char *comment = record_replace(job->system_comment, record);
+	enum record_result result = record_parse(job->system_comment, record);
+
+	record_shift_times(record, -clock_to_wall());
+	return result;
+}
+
+/* Leaves `record` on the wall clock. */
+static void _write(job_record_t *job, struct record *record)
+{
+	char *comment;
+
+	if (record)
+		record_shift_times(record, clock_to_wall());
+	comment = record_replace(job->system_comment, record);
 
 	xfree(job->system_comment);
 	job->system_comment = xstrdup(comment);
@@ -32,8 +47,7 @@ extern void comment_send_to_accounting(job_record_t *job)
 	};
 	list_t *changed;
 
-	/* A change that slurmdbd cannot make blocks Slurm's whole queue to it.
-	 */
+	/* A change that slurmdbd cannot make blocks Slurm's queue to it. */
 	if (!slurm_with_slurmdbd() || !acct_db_conn || !IS_JOB_IN_DB(job) ||
 	    job->het_job_id || !job->system_comment ||
 	    strpbrk(job->system_comment, "'\\"))
@@ -124,7 +138,7 @@ extern void comment_save(const struct holder *holder, job_record_t *job)
 
 	if (!holder->has_record && !record_is_present(job->system_comment))
 		return;
-	holder_to_record(holder, &record);
+	job_record_of(&ledger, holder, &record);
 	_write(job,
 	       (holder->has_record && record.token_count) ? &record : NULL);
 	comment_set_reason(holder, job);
@@ -139,9 +153,10 @@ static void _read_pending(const struct pending_job *pending,
 {
 	struct saved_state earlier;
 
-	record_parse(pending->job->system_comment, record);
+	comment_read(pending->job, record);
 	earlier = record->saved;
-	record->token_count = 0;
+	record->token_count = record->node_count = 0;
+	record->has_process = false;
 	record->saved = (struct saved_state){
 		.phase = PHASE_PENDING,
 		.since = ledger.now,
@@ -151,8 +166,8 @@ static void _read_pending(const struct pending_job *pending,
 
 	for (size_t i = 0; i < pending->wants.count; i++)
 		record_add_tokens(record,
-				  pending->wants.allocs[i].pool.resource->tres,
-				  pending->wants.allocs[i].count);
+				  pending->wants.items[i].pool.resource->tres,
+				  pending->wants.items[i].count);
 	for (size_t i = 0; i < pending->gres_count; i++) {
 		const gres_job_state_t *gres = pending->gres[i]->gres_data;
 		char *tres = xstrdup_printf(
@@ -185,9 +200,43 @@ extern void comment_pending(const struct pending_job *pending, enum cause cause)
 
 	_read_pending(pending, &record);
 	record.saved.cause = cause;
+	if (cause == CAUSE_NODE)
+		job_record_add_silent_nodes(&ledger, &record);
 	_write(job, (record.token_count && (cause || record.saved.rollbacks)) ?
 			    &record :
 			    NULL);
+}
+
+extern void comment_renew_silent_nodes(void)
+{
+	struct record record;
+	job_record_t *job;
+
+	FOR_EACH(job, job_list) {
+		if (!record_is_pending(job->system_comment, CAUSE_NODE) ||
+		    (comment_read(job, &record) != RECORD_FOUND))
+			continue;
+		record.node_count = 0;
+		job_record_add_silent_nodes(&ledger, &record);
+		_write(job, &record);
+		last_job_update = time(NULL);
+	}
+}
+
+extern void comment_shift_times(msec_t step)
+{
+	struct record record;
+	job_record_t *job;
+
+	FOR_EACH(job, job_list) {
+		if (IS_JOB_COMPLETED(job) ||
+		    (comment_read(job, &record) != RECORD_FOUND))
+			continue;
+		record_shift_times(&record, step);
+		_write(job, &record);
+	}
+	last_job_update = time(NULL);
+	schedule_job_save();
 }
 
 extern void comment_observed(const struct pending_job *pending)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/job/cores.h"
 
-#include "slurm/job/job_info.h"
+#include "core/policy/shared_cores.h"
+#include "slurm/job/rank.h"
 
 static bool _has_cores(const job_record_t *job)
 {
@@ -81,50 +82,26 @@ extern bool cores_are_allocated(const job_record_t *job)
 	return false;
 }
 
-static bool _outranks(job_record_t *other, job_record_t *job)
+static struct neighbor _neighbor(const job_record_t *job, job_record_t *other)
 {
-	if (other->part_ptr->priority_tier != job->part_ptr->priority_tier)
-		return other->part_ptr->priority_tier >
-		       job->part_ptr->priority_tier;
-	return preempt_by_qos && other->qos_ptr && job->qos_ptr &&
-	       other->qos_ptr->preempt_bitstr &&
-	       (job->qos_ptr->id < bit_size(other->qos_ptr->preempt_bitstr)) &&
-	       bit_test(other->qos_ptr->preempt_bitstr, job->qos_ptr->id);
-}
+	struct neighbor neighbor = {
+		.job_id = other->job_id,
+		.status = IS_JOB_COMPLETING(other) ? STATUS_COMPLETING :
+						     STATUS_RUNNING,
+		.outranks = rank_is_above(other, job),
+		.is_in_lower_tier = other->part_ptr->priority_tier <
+				    job->part_ptr->priority_tier,
+		.is_in_same_partition = other->part_ptr == job->part_ptr,
+		.can_be_suspended =
+			slurm_job_preempt_mode(other) == PREEMPT_MODE_SUSPEND,
+		.priority_is_zero = !other->priority,
+		.has_cores =
+			!IS_JOB_SUSPENDED(other) || cores_are_allocated(other),
+	};
 
-/* How a job that stands on the same cores bears on `job`. */
-static enum cores _bearing(job_record_t *job, bool coreless,
-			   job_record_t *other)
-{
-	const struct holder *holder = ledger_find(&ledger, other->job_id);
-	bool is_neighbor = other->part_ptr == job->part_ptr;
-	enum cores taken =
-		IS_JOB_COMPLETING(other) ? CORES_CLEARING : CORES_TAKEN;
-
-	if (IS_JOB_SUSPENDED(other)) {
-		bool is_returning =
-			holder && (holder->saved.phase == PHASE_REACQUIRING);
-
-		if (coreless && is_neighbor && cores_are_allocated(other))
-			return CORES_TAKEN;
-		/* Only a job between two time slices is about to run again. */
-		if (!is_returning && (!is_neighbor || !other->priority ||
-				      (holder && holder_is_lent(holder))))
-			return CORES_FREE;
-	}
-
-	if (_outranks(other, job))
-		return taken;
-	if (other->part_ptr->priority_tier < job->part_ptr->priority_tier)
-		return (slurm_job_preempt_mode(other) == PREEMPT_MODE_SUSPEND) ?
-			       CORES_FREE :
-			       taken;
-	if (IS_JOB_COMPLETING(other))
-		return CORES_CLEARING;
-	if (!is_neighbor || coreless)
-		return CORES_TAKEN;
-	return (slurm_conf.preempt_mode & PREEMPT_MODE_GANG) ? CORES_SHARED :
-							       CORES_FREE;
+	if (IS_JOB_SUSPENDED(other))
+		neighbor.status = STATUS_SUSPENDED;
+	return neighbor;
 }
 
 extern void cores_read(struct holder_info *info, job_record_t *job,
@@ -136,13 +113,11 @@ extern void cores_read(struct holder_info *info, job_record_t *job,
 
 	for (size_t i = 0; i < occupants->count; i++) {
 		job_record_t *other = occupants->jobs[i];
-		enum cores bearing;
+		struct neighbor neighbor;
 
 		if ((other == job) || !cores_overlap(job, other))
 			continue;
-		bearing = _bearing(job, info->coreless, other);
-		info->cores = max64(info->cores, bearing);
-		if (IS_JOB_RUNNING(other) && _outranks(other, job))
-			info->outranked_by = other->job_id;
+		neighbor = _neighbor(job, other);
+		shared_cores_add(&ledger, info, &neighbor);
 	}
 }

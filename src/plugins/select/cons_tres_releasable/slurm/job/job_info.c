@@ -1,25 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/job/job_info.h"
 
+#include "core/handover/answers.h"
 #include "slurm/job/cores.h"
-#include "slurm/tres/license_pools.h"
-#include "slurm/job/orphans.h"
+#include "slurm/job/job_nodes.h"
+#include "slurm/job/rank.h"
+#include "slurm/tres/allocs.h"
 
 static bool outdated;
-
-extern uint32_t job_info_rank(const job_record_t *job)
-{
-	const slurmdb_qos_rec_t *qos = job->qos_ptr;
-	int64_t preempts;
-
-	if (!preempt_by_qos)
-		return job->part_ptr ? job->part_ptr->priority_tier : 0;
-	if (!qos)
-		return 0;
-	/* Sites often leave Priority equal, and order QOS by Preempt alone. */
-	preempts = qos->preempt_bitstr ? bit_set_count(qos->preempt_bitstr) : 0;
-	return (min64(preempts, 0x7fff) << 16) | min64(qos->priority, 0xffff);
-}
 
 /* Slurm marks neither salloc nor srun --pty; the command line tells. */
 static bool _is_interactive(const job_record_t *job)
@@ -36,7 +24,8 @@ static bool _is_interactive(const job_record_t *job)
 static enum job_status _status(const struct holder *holder,
 			       const job_record_t *job)
 {
-	if (!job)
+	/* The job may since have started again, with no tokens. */
+	if (!job || (holder->info.status == STATUS_GONE))
 		return STATUS_GONE;
 	if (IS_JOB_COMPLETING(job))
 		return STATUS_COMPLETING;
@@ -59,54 +48,84 @@ static bool _has_down_node(const job_record_t *job)
 	return false;
 }
 
-extern void job_info_read_job(struct holder *holder, job_record_t *job)
+static void _read_run(struct holder_info *info, const job_record_t *job)
 {
-	struct holder_info *info = &holder->info;
-	bool was_gone = info->status == STATUS_GONE;
-
-	info->status = _status(holder, job);
-	if (info->status == STATUS_COMPLETING) {
-		orphans_remember(holder, job);
-	} else if ((info->status == STATUS_GONE) && !was_gone) {
-		info->node_is_down = orphans_find_down_nodes(holder);
-		info->kill_in_doubt =
-			holder->ended_live && orphans_doubt_kill(holder, job);
-	}
-	if (info->status >= STATUS_COMPLETING)
-		return;
-	info->rank = job_info_rank(job);
+	/* Slurm counts a restart as it requeues the job. */
+	info->restarts =
+		job->restart_cnt - (job->restart_cnt && IS_JOB_PENDING(job));
+	info->rank = rank_of(job);
 	info->cpus = job->total_cpus;
-	info->started_at = SECONDS(job->start_time);
+	info->started_at = clock_from_slurm(job->start_time);
 	info->priority_is_zero = !job->priority;
+	info->is_batch = job->batch_flag;
 	info->interactive = _is_interactive(job);
 	info->indivisible = job->het_job_id;
 	info->configuring = IS_JOB_CONFIGURING(job);
 	info->requeueable =
 		job->batch_flag && job->details && job->details->requeue;
-	info->was_requeued = job->restart_cnt;
 	info->node_is_down = IS_JOB_SUSPENDED(job) && _has_down_node(job);
+	info->coreless &= IS_JOB_SUSPENDED(job) != 0;
+}
+
+static int _note_step(void *item, void *argument)
+{
+	const step_record_t *step = item;
+	struct holder_info *info = argument;
+
+	if (step->step_id.step_id <= SLURM_MAX_NORMAL_STEP_ID)
+		info->newest_step_at =
+			max64(info->newest_step_at,
+			      clock_from_slurm(step->start_time));
+	return 0;
+}
+
+static void _read_steps(struct holder_info *info, const job_record_t *job)
+{
+	const node_record_t *host =
+		job->batch_host ? find_node_record2(job->batch_host) : NULL;
+
+	info->slurmd_started_at =
+		host ? clock_from_slurm(host->slurmd_start_time) : 0;
+	info->step_count = job->next_step_id;
+	info->newest_step_at = 0;
+	if (job->next_step_id && job->step_list)
+		list_for_each_ro(job->step_list, _note_step, info);
+}
+
+static void _read_job(struct holder *holder, job_record_t *job, bool with_steps)
+{
+	struct holder_info info = holder->info;
+
+	info.status = _status(holder, job);
+	if ((info.status < STATUS_COMPLETING) ||
+	    (holder->saved.phase == PHASE_PENDING))
+		_read_run(&info, job);
+	if ((info.status < STATUS_COMPLETING) && with_steps)
+		_read_steps(&info, job);
+	if (info.status == STATUS_COMPLETING)
+		job_nodes_note_down(holder, job);
+	else if ((info.status == STATUS_GONE) &&
+		 (holder->info.status != STATUS_GONE))
+		job_nodes_leave(holder, job);
+	job_nodes_read(holder);
+	answers_from_slurm(&ledger, holder, &info);
+}
+
+extern void job_info_read_job(struct holder *holder, job_record_t *job)
+{
+	_read_job(holder, job, true);
 }
 
 static void _read_surroundings(struct holder *holder, job_record_t *job,
 			       struct occupants *occupants)
 {
-	unsigned flags = holder->saved.flags & ~FLAG_CORELESS;
+	struct holder_info info = holder->info;
 
 	if (!occupants->jobs)
 		*occupants = cores_occupants();
-	cores_read(&holder->info, job, occupants);
-	allocs_read_counts(holder->allocs, holder->alloc_count);
-
-	if (holder_is_lent(holder))
-		license_pools_read_reserved(holder, job);
-
-	if (holder->info.coreless)
-		flags |= FLAG_CORELESS;
-	if (flags != holder->saved.flags) {
-		holder->saved.flags = flags;
-		if (holder->has_record)
-			ledger_do(&ledger, EFFECT_SAVE, holder);
-	}
+	cores_read(&info, job, occupants);
+	answers_from_slurm(&ledger, holder, &info);
+	allocs_read_pools(holder, job);
 }
 
 extern void job_info_read_holder(struct holder *holder, job_record_t *job)
@@ -129,7 +148,11 @@ extern void job_info_read_all(void)
 		struct holder *holder = ledger.holders[i];
 		job_record_t *job = find_job_record(holder->job_id);
 
-		job_info_read_job(holder, job);
+		/* Most holders just run, and nobody is asking their steps. */
+		_read_job(holder, job,
+			  (holder->saved.phase != PHASE_RUNNING) ||
+				  (holder->process.inquiry.ask_at != NEVER) ||
+				  holder->process.inquiry.request_id);
 		if (holder->info.status == STATUS_RUNNING)
 			allocs_follow_licenses(holder, job);
 	}
@@ -152,7 +175,7 @@ extern void job_info_outdate(void)
 	for (size_t i = 0, end = ledger_moving(&ledger); i < end; i++) {
 		if (ledger.moving[i]->saved.phase != PHASE_ENDED) {
 			outdated = true;
-			ledger.wake_at = 0;
+			ledger_wake(&ledger, ledger.now);
 			return;
 		}
 	}

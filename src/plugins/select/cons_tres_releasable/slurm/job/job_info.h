@@ -5,9 +5,6 @@
 
 #include "slurm/plugin_state.h"
 
-/* PriorityTier, or under preempt/qos a number that orders the QOS. */
-extern uint32_t job_info_rank(const job_record_t *job);
-
 /* All but what other jobs decide. `job` is NULL if Slurm has purged it. */
 extern void job_info_read_job(struct holder *holder, job_record_t *job);
 
@@ -18,7 +15,7 @@ extern void job_info_read_all(void);
 /* Some job has started, stopped or ended, which may change a victim's claim. */
 extern void job_info_outdate(void);
 
-/* What a bid needs, at no cost while nothing has changed. */
+/* What a token request needs, at no cost while nothing has changed. */
 extern void job_info_freshen(void);
 
 #endif

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/job/launch_hold.h"
 
-extern void hold_place(struct holder *holder, job_record_t *job)
+extern void hold_place(job_record_t *job, bool was_held)
 {
-	if (!holder->hold_placed)
+	if (!was_held)
 		job->details->prolog_running++;
-	holder->hold_placed = true;
+
 	job->time_last_active = time(NULL);
 	/* Slurm's counts go wrong for a job that is both this and suspended. */
 	if (IS_JOB_RUNNING(job))
@@ -26,25 +26,24 @@ static void _restart_clock(job_record_t *job)
 	jobacct_storage_g_job_start(acct_db_conn, job);
 }
 
-extern void hold_launch(struct holder *holder, job_record_t *job)
+extern void hold_launch(job_record_t *job, bool was_held)
 {
-	if (!holder->hold_placed)
+	if (!was_held)
 		return;
-	holder->hold_placed = false;
+
 	_restart_clock(job);
 	prolog_running_decr(job);
 }
 
-extern void hold_drop(struct holder *holder, job_record_t *job)
+extern void hold_drop(job_record_t *job, bool was_held)
 {
-	if (holder->hold_placed && job->details && job->details->prolog_running)
+	if (was_held && job->details && job->details->prolog_running)
 		job->details->prolog_running--;
-	holder->hold_placed = false;
 }
 
-extern void hold_adopt(struct holder *holder, job_record_t *job)
+extern void hold_adopt(job_record_t *job, bool was_held)
 {
-	hold_drop(holder, job);
+	hold_drop(job, was_held);
 	job_state_unset_flag(job, JOB_CONFIGURING);
 	job->time_last_active = time(NULL);
 	build_batch_step(job);

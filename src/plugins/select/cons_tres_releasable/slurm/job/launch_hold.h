@@ -5,13 +5,14 @@
 
 #include "slurm/plugin_state.h"
 
-extern void hold_place(struct holder *holder, job_record_t *job);
-extern void hold_launch(struct holder *holder, job_record_t *job);
+/* `was_held` says whether a hold of ours is on the job already. */
+extern void hold_place(job_record_t *job, bool was_held);
+extern void hold_launch(job_record_t *job, bool was_held);
 
 /* For a job that an earlier controller launched, and did not live to save. */
-extern void hold_adopt(struct holder *holder, job_record_t *job);
+extern void hold_adopt(job_record_t *job, bool was_held);
 
 /* For a job that has ended; a requeued one would stay in "Cleaning". */
-extern void hold_drop(struct holder *holder, job_record_t *job);
+extern void hold_drop(job_record_t *job, bool was_held);
 
 #endif

@@ -2,9 +2,11 @@
 #include "slurm/log/event_log.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
-#include "slurm/rpc/hooks.h"
+#include "slurm/rpc/hook_task.h"
 #include "slurm/rpc/thread_pool.h"
+#include "slurm/write_all.h"
 
 #define EVENT_LOG_VERSION 1
 #define EVENT_PROGRAM_LIMIT SECONDS(30)
@@ -50,22 +52,52 @@ static void _complete(struct entry *entry)
 	text_add(&entry->json, "}");
 }
 
+static bool _ends_in_mid_line(int fd, off_t size)
+{
+	char last;
+
+	return size && (pread(fd, &last, 1, size - 1) == 1) && (last != '\n');
+}
+
+/* Writes the whole line or none of it. Returns 0, or the error's number. */
+static int _append(const char *path, const struct text *line)
+{
+	int fd =
+		open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK,
+		     0640);
+	struct stat before = { 0 };
+	int rc = 0;
+
+	if (fd < 0)
+		return errno;
+	/* A crash can leave half a line, which would swallow this one. */
+	if (!fstat(fd, &before) && _ends_in_mid_line(fd, before.st_size))
+		rc = write_all(fd, "\n", 1);
+	if (!rc && (rc = write_all(fd, line->chars, line->length)) &&
+	    ftruncate(fd, before.st_size))
+		debug("releasable: cannot remove half a line from %s: %m",
+		      path);
+	close(fd);
+	return rc;
+}
+
 static void _append_to_file(void *argument)
 {
 	static msec_t complained_at;
 	struct entry *entry = argument;
-	int fd;
+	int rc;
 
 	_complete(entry);
 	text_add(&entry->json, "\n");
-	fd = open(entry->path,
-		  O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0640);
-	if (((fd < 0) || (write(fd, entry->json.chars, entry->json.length) !=
-			  (ssize_t) entry->json.length)) &&
-	    _may_complain(&complained_at))
-		error("releasable: cannot write EventLog %s: %m", entry->path);
-	if (fd >= 0)
-		close(fd);
+	while ((rc = _append(entry->path, &entry->json))) {
+		if (_may_complain(&complained_at))
+			error("releasable: cannot write EventLog %s: %s",
+			      entry->path, strerror(rc));
+		/* Someone will make room, and the later events can wait. */
+		if ((rc != ENOSPC) && (rc != EDQUOT) && (rc != EFBIG))
+			break;
+		sleep(1);
+	}
 	_free_entry(entry);
 }
 
@@ -100,10 +132,11 @@ static struct entry *_new_entry(const struct event_line *line)
 {
 	struct entry *entry = mem_zeroed(1, sizeof(*entry));
 	struct text *json = &entry->json;
+	msec_t now = ledger.now + clock_to_wall();
 
 	text_add(json, "{\"v\":%d,\"time\":%" PRId64 ".%03d,\"event\":\"%s\"",
-		 EVENT_LOG_VERSION, ledger.now / 1000,
-		 (int) (ledger.now % 1000), line->event);
+		 EVENT_LOG_VERSION, now / 1000, (int) (now % 1000),
+		 line->event);
 	_add_number(json, "job", line->job_id, line->job_id);
 	text_add(json, ",\"resource\":");
 	text_add_json(json, line->resource);
@@ -159,7 +192,5 @@ extern void event_log_write(const struct event_line *line)
 
 extern void event_log_flush(void)
 {
-	for (int tries = 100; tries && !thread_pool_is_idle(&file_thread);
-	     tries--)
-		usleep(10000);
+	thread_pool_wait(&file_thread, SECONDS(1));
 }

@@ -2,7 +2,7 @@
 #include "slurm/log/events.h"
 
 #include "slurm/log/event_log.h"
-#include "slurm/job/job_info.h"
+#include "slurm/job/rank.h"
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
 
@@ -33,14 +33,18 @@ static void _add_seconds(struct text *more, const char *name, msec_t duration)
 
 static void _add_start(struct text *more, const job_record_t *job)
 {
+	assoc_mgr_lock_t locks = { .qos = READ_LOCK };
+
 	text_add(more, ",\"submit\":%lld",
 		 (long long) job->details->submit_time);
 	_add_string(more, "name", job->name);
 	_add_string(more, "partition",
 		    job->part_ptr ? job->part_ptr->name : job->partition);
+	assoc_mgr_lock(&locks);
 	_add_string(more, "qos", job->qos_ptr ? job->qos_ptr->name : NULL);
-	text_add(more, ",\"rank\":%u,\"cpus\":%u,\"nodes\":%d",
-		 job_info_rank(job), job->total_cpus,
+	assoc_mgr_unlock(&locks);
+	text_add(more, ",\"rank\":%u,\"cpus\":%u,\"nodes\":%d", rank_of(job),
+		 job->total_cpus,
 		 job->node_bitmap ? bit_set_count(job->node_bitmap) : 0);
 	_add_string(more, "node_list", job->nodes);
 	if ((job->time_limit == INFINITE) || (job->time_limit == NO_VAL))
@@ -122,8 +126,8 @@ static void _tell_slurm_log(const struct event_line *line,
 	free(text.chars);
 }
 
-extern void events_phase(const struct effect *effect, struct holder *holder,
-			 job_record_t *job)
+extern void events_phase(const struct effect *effect,
+			 const struct holder *holder, job_record_t *job)
 {
 	struct text more = { 0 };
 	struct event_line line = {
@@ -186,10 +190,7 @@ extern void events_hook(const struct hook_task *run)
 
 extern void events_observed(const struct pending_job *pending)
 {
-	const struct holder wanted = {
-		.allocs = pending->wants.allocs,
-		.alloc_count = pending->wants.count,
-	};
+	const struct token_list *wants = &pending->wants;
 	struct text more = { 0 };
 	struct event_line line = {
 		.event = "observe",
@@ -212,9 +213,9 @@ extern void events_observed(const struct pending_job *pending)
 
 	info("releasable: Mode=Observe: %pJ would take tokens from job %u",
 	     pending->job, line.other);
-	for (size_t i = 0; i < wanted.alloc_count; i++) {
-		line.resource = wanted.allocs[i].pool.resource->tres;
-		if ((line.count = holder_resource_count(&wanted, i)))
+	for (size_t i = 0; i < wants->count; i++) {
+		line.resource = wants->items[i].pool.resource->tres;
+		if ((line.count = tokens_of_resource(wants, i)))
 			event_log_write(&line);
 	}
 	free(more.chars);
@@ -222,8 +223,8 @@ extern void events_observed(const struct pending_job *pending)
 
 static int64_t _pool_size(const struct resource *resource)
 {
-	struct token_alloc license = { .pool = { resource, ANY_NODE, 0 } };
-	struct alloc_list pools = { 0 };
+	struct tokens license = { .pool = { resource, ANY_NODE, 0 } };
+	struct token_list pools = { 0 };
 	node_record_t *node;
 	int64_t size = 0;
 
@@ -234,9 +235,9 @@ static int64_t _pool_size(const struct resource *resource)
 	for (int i = 0; (node = next_node(&i)); i++)
 		gres_pools_on_node(node, &pools);
 	for (size_t i = 0; i < pools.count; i++)
-		if (pools.allocs[i].pool.resource == resource)
-			size += pools.allocs[i].total;
-	free(pools.allocs);
+		if (pools.items[i].pool.resource == resource)
+			size += pools.items[i].total;
+	free(pools.items);
 	return size;
 }
 
@@ -263,27 +264,5 @@ extern void events_loaded(void)
 		event_log_write(&line);
 	info("releasable: version %s, Mode=%s, resources: %zu",
 	     RELEASABLE_VERSION, mode_names[config->mode], releasable);
-	free(more.chars);
-}
-
-extern void events_warning(const job_record_t *job, const char *format, ...)
-{
-	struct event_line line = {
-		.event = "warning",
-		.job = job,
-		.job_id = job ? job->job_id : 0,
-		.count = -1,
-	};
-	struct text more = { 0 };
-	char message[1024];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(message, sizeof(message), format, arguments);
-	va_end(arguments);
-	error("releasable: %s", message);
-	_add_string(&more, "message", message);
-	line.more = more.chars;
-	event_log_write(&line);
 	free(more.chars);
 }

@@ -4,16 +4,12 @@
 #define RELEASABLE_EVENTS_H
 
 #include "slurm/schedule/pending_job.h"
-#include "slurm/rpc/hooks.h"
+#include "slurm/rpc/hook_task.h"
 
-extern void events_phase(const struct effect *effect, struct holder *holder,
-			 job_record_t *job);
+extern void events_phase(const struct effect *effect,
+			 const struct holder *holder, job_record_t *job);
 extern void events_hook(const struct hook_task *run);
 extern void events_observed(const struct pending_job *pending);
 extern void events_loaded(void);
-
-/* Also an error in slurmctld's log. `job` may be NULL. */
-extern void events_warning(const job_record_t *job, const char *format, ...)
-	PRINTF_LIKE(2);
 
 #endif

@@ -1,50 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/rpc/hooks.h"
 
-#include <ctype.h>
-
+#include "core/handover/answers.h"
 #include "slurm/log/events.h"
 #include "slurm/rpc/thread_pool.h"
-#include "slurm/worker.h"
+#include "slurm/replies.h"
 
 #define NOTE_PREFIX "RELEASABLE_NOTE="
-#define SEARCH_PATH \
-	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* Apart, so that hooks that hang cannot keep a count from running. */
 static struct thread_pool hook_threads = THREAD_POOL(64, 0);
 static struct thread_pool count_threads = THREAD_POOL(8, 0);
-
-extern void hooks_describe_job(struct hook_call *call, const job_record_t *job)
-{
-	if (!job)
-		return;
-	call->job_id = job->job_id;
-	call->uid = job->user_id;
-	call->job_name = mem_copy_string(job->name);
-	call->job_comment = mem_copy_string(job->comment);
-	call->nodes = mem_copy_string(job->nodes);
-	if (job->details)
-		call->work_dir = mem_copy_string(job->details->work_dir);
-	if (job->mail_user)
-		hook_call_set(call, "RELEASABLE_MAIL_USER", job->mail_user);
-}
-
-extern void hooks_execute(struct hook_call *call,
-			  struct program_result *outcome)
-{
-	char *user = call->job_id ? uid_to_string(call->uid) : NULL;
-	char *slurm_conf_path = get_extra_conf_path("slurm.conf");
-	struct program program = { .trusted_uid = slurm_conf.slurm_user_id };
-
-	hook_call_set(call, "PATH", SLURM_PREFIX "/bin:" SEARCH_PATH);
-	hook_call_set(call, "SLURM_CONF",
-		      getenv("SLURM_CONF") ? getenv("SLURM_CONF") :
-					     slurm_conf_path);
-	hook_call_run(call, user, &program, outcome);
-	xfree(slurm_conf_path);
-	xfree(user);
-}
 
 static void _read_note(const char *output, char *note)
 {
@@ -89,7 +55,7 @@ static void _run(void *argument)
 		snprintf(outcome->problem, sizeof(outcome->problem),
 			 "printed something other than one whole number");
 	}
-	worker_post_hook(run);
+	replies_post((struct reply){ .kind = REPLY_FROM_HOOK, .hook = run });
 }
 
 static const char *_cause(const struct holder *holder, const job_record_t *job,
@@ -131,8 +97,7 @@ extern void hooks_run(const struct effect *effect, const struct holder *holder,
 		.note = mem_copy_string(saved->note),
 	};
 	hooks_describe_job(&run->call, job);
-	/* A requeued job has lost its nodes by the time that PostCancel runs.
-	 */
+	/* A requeued job has lost its nodes by the time of PostCancel. */
 	if (!run->call.nodes)
 		run->call.nodes = mem_copy_string(holder->last_nodes);
 	thread_pool_submit((effect->hook == HOOK_COUNT_PROGRAM) ?
@@ -147,7 +112,7 @@ extern void hooks_finish(struct hook_task *run)
 	/* By name: a takeover may have replaced the configuration meanwhile. */
 	if ((run->result.resource =
 		     config_find(&ledger.config, run->call.resource)))
-		handover_hook_ended(&ledger, &run->result);
+		answers_from_hook(&ledger, &run->result);
 	hook_call_free(&run->call);
 	free(run);
 }

@@ -4,23 +4,23 @@
 #include <stdatomic.h>
 
 #include "slurm/rpc/thread_pool.h"
-#include "slurm/job/orphans.h"
-#include "slurm/worker.h"
+#include "slurm/replies.h"
 
 #define ANSWER_TIMEOUT SECONDS(15)
 #define DEFAULT_GRACE_SECONDS 2
 
 /* How long after its creation a step may still be on its way to a node. */
-#define LAUNCH_SECONDS 2
-#define PROLOG_SECONDS 60
-#define LONGEST_PROLOG_SECONDS 3600
+#define LAUNCH_TIME SECONDS(3)
+#define PROLOG_TIME SECONDS(60)
+#define LONGEST_PROLOG SECONDS(3600)
 
 struct round {
 	uint32_t job_id;
 	uint32_t request_id;
 	bool needs_a_step; /* its steps come from an srun that nothing stops */
 	bool was_unstarted; /* in the round before */
-	time_t unproven_from; /* no step since then has been seen to start */
+	bool looks_for_launch;
+	msec_t unproven_from; /* no step since then has been seen to start */
 	msec_t stop_comes_at; /* at the earliest */
 	atomic_uint seen;
 	atomic_int unanswered;
@@ -32,12 +32,20 @@ struct question {
 	char *node;
 	uint16_t protocol_version;
 	unsigned if_absent;
-	bool is_orphan; /* its slurmstepd may linger: only processes count */
-	time_t created;
-	time_t age;
+	msec_t created; /* to the second */
+	msec_t age;
 };
 
-static struct thread_pool pool = THREAD_POOL(128, 0);
+struct node_question {
+	struct question question;
+	struct reply reply;
+	struct step_ref *steps;
+	size_t step_count;
+};
+
+/* Apart, so that dead nodes cannot hold a handover up. */
+static struct thread_pool step_threads = THREAD_POOL(128, 0);
+static struct thread_pool node_threads = THREAD_POOL(64, 0);
 
 static void _count_answer(struct round *round, unsigned seen)
 {
@@ -47,7 +55,8 @@ static void _count_answer(struct round *round, unsigned seen)
 	seen = atomic_load(&round->seen);
 	if (!seen && round->needs_a_step)
 		seen = SEEN_UNSTARTED;
-	worker_post_answer(round->job_id, round->request_id, seen);
+	replies_post((struct reply){ REPLY_FROM_STEPS, round->job_id,
+				     round->request_id, seen, NULL });
 	free(round);
 }
 
@@ -92,6 +101,8 @@ static unsigned _list_processes(const struct question *question)
 
 static unsigned _signal(const struct question *question)
 {
+	bool is_launch = question->round->looks_for_launch &&
+			 (question->step.step_id == SLURM_BATCH_SCRIPT);
 	signal_tasks_msg_t body = { .step_id = question->step };
 	slurm_msg_t reply;
 	unsigned silence = _call(question, REQUEST_SIGNAL_TASKS, &body, &reply);
@@ -108,7 +119,8 @@ static unsigned _signal(const struct question *question)
 	case STEP_IS_STOPPED:
 		return SEEN_STOPPED;
 	case ESLURM_INVALID_JOB_ID:
-		return question->if_absent;
+		/* slurmd has another answer while it runs the job's Prolog. */
+		return question->if_absent | (is_launch ? SEEN_NO_LAUNCH : 0);
 	case ESLURM_TRANSITION_STATE_NO_UPDATE:
 		return SEEN_UNSTARTED;
 	default:
@@ -123,22 +135,24 @@ static unsigned _signal(const struct question *question)
 static unsigned _ask(const struct question *question)
 {
 	const struct round *round = question->round;
-	time_t longest_start =
-		slurm_conf.prolog_cnt ? LONGEST_PROLOG_SECONDS : PROLOG_SECONDS;
+	msec_t longest_start =
+		slurm_conf.prolog_cnt ? LONGEST_PROLOG : PROLOG_TIME;
 	bool is_unproven;
 	unsigned seen;
 
-	if (question->is_orphan)
-		return _list_processes(question);
 	if (question->age > longest_start)
 		return _signal(question);
-	if ((seen = _list_processes(question)) != SEEN_RUNNING)
+	seen = _list_processes(question);
+	if ((seen == SEEN_UNSTARTED) && round->looks_for_launch &&
+	    (question->step.step_id == SLURM_BATCH_SCRIPT))
+		return seen | (_signal(question) & SEEN_NO_LAUNCH);
+	if (seen != SEEN_RUNNING)
 		return seen;
 
-	is_unproven = (question->created >= round->unproven_from) &&
+	is_unproven = (question->created + SECONDS(1) > round->unproven_from) &&
 		      (clock_now() >= round->stop_comes_at);
 	/* Its processes are there a while before it counts as started. */
-	if ((question->age <= 1) || round->was_unstarted)
+	if ((question->age < SECONDS(2)) || round->was_unstarted)
 		sleep(1);
 	seen = _signal(question);
 	return (is_unproven && (seen == SEEN_STOPPED)) ?
@@ -155,6 +169,14 @@ static void _run(void *argument)
 	free(question);
 }
 
+static void _address(struct question *question, const node_record_t *node)
+{
+	question->node = mem_copy_string(node->name);
+	question->protocol_version = node->protocol_version ?
+					     node->protocol_version :
+					     SLURM_PROTOCOL_VERSION;
+}
+
 static void _submit(struct round *round, const node_record_t *node,
 		    struct question what)
 {
@@ -162,13 +184,10 @@ static void _submit(struct round *round, const node_record_t *node,
 
 	*question = what;
 	question->round = round;
-	question->node = mem_copy_string(node->name);
-	question->protocol_version = node->protocol_version ?
-					     node->protocol_version :
-					     SLURM_PROTOCOL_VERSION;
-	question->age = time(NULL) - what.created;
+	_address(question, node);
+	question->age = ledger.now - what.created;
 	atomic_fetch_add(&round->unanswered, 1);
-	thread_pool_submit(&pool, _run, question);
+	thread_pool_submit(&step_threads, _run, question);
 }
 
 /* A step that a node does not have is over there, or has yet to start. */
@@ -179,11 +198,11 @@ static unsigned _if_absent(const job_record_t *job, const step_record_t *step,
 		slurm_conf.prolog_cnt &&
 		!(slurm_conf.prolog_flags & PROLOG_FLAG_ALLOC) &&
 		!(job->batch_flag && !xstrcmp(node->name, job->batch_host));
-	time_t age = time(NULL) - step->start_time;
+	msec_t age = ledger.now - clock_from_slurm(step->start_time);
 
 	if ((step->step_id.step_id == SLURM_BATCH_SCRIPT) ||
 	    (job->state_reason == WAIT_PROLOG) ||
-	    (age <= (prolog_comes_first ? PROLOG_SECONDS : LAUNCH_SECONDS)))
+	    (age < (prolog_comes_first ? PROLOG_TIME : LAUNCH_TIME)))
 		return SEEN_UNSTARTED;
 	return 0;
 }
@@ -193,7 +212,7 @@ static void _submit_step(struct round *round, const job_record_t *job,
 {
 	struct question what = {
 		.step = step->step_id,
-		.created = step->start_time,
+		.created = clock_from_slurm(step->start_time),
 		.if_absent = _if_absent(job, step, node),
 	};
 
@@ -217,20 +236,6 @@ static void _submit_steps(struct round *round, job_record_t *job)
 	}
 }
 
-static void _submit_orphans(struct round *round, const struct holder *holder)
-{
-	const slurm_step_id_t *steps = holder->last_steps;
-	bitstr_t *nodes = orphans_nodes(holder);
-	node_record_t *node;
-
-	for (int i = 0; nodes && (node = next_node_bitmap(nodes, &i)); i++)
-		for (size_t j = 0; j < holder->last_step_count; j++)
-			_submit(round, node,
-				(struct question){ .step = steps[j],
-						   .is_orphan = true });
-	FREE_NULL_BITMAP(nodes);
-}
-
 extern msec_t step_query_time_for_proof(void)
 {
 	static const char key[] = "suspend_grace_time=";
@@ -245,31 +250,25 @@ extern msec_t step_query_time_for_proof(void)
 			       DEFAULT_GRACE_SECONDS);
 }
 
-static struct round *_open_round(const struct holder *holder,
-				 uint32_t request_id)
-{
-	struct round *round = mem_zeroed(1, sizeof(*round));
-
-	round->job_id = holder->job_id;
-	round->request_id = request_id;
-	atomic_init(&round->unanswered, 1);
-	return round;
-}
-
 extern void step_query_job(job_record_t *job, const struct holder *holder,
-			   uint32_t request_id)
+			   const struct effect *ask)
 {
-	struct round *round = _open_round(holder, request_id);
+	const struct process *process = &holder->process;
+	struct round *round = mem_zeroed(1, sizeof(*round));
 	slurm_step_id_t script = JOB_STEP_ID(job);
 	msec_t time_for_proof = step_query_time_for_proof();
 	node_record_t *node;
 
-	round->was_unstarted = holder->process.seen & SEEN_UNSTARTED;
-	round->unproven_from = holder->steps_seen_at / 1000;
+	round->job_id = holder->job_id;
+	round->request_id = ask->request_id;
+	round->looks_for_launch = ask->looks_for_launch;
+	round->was_unstarted = process->inquiry.seen & SEEN_UNSTARTED;
+	round->unproven_from = process->steps_seen_at;
 	round->stop_comes_at =
 		(time_for_proof == NEVER) ?
 			NEVER :
-			(holder->process.first_told_at + time_for_proof);
+			(process->messages.first_sent_at + time_for_proof);
+	atomic_init(&round->unanswered, 1);
 	script.step_id = SLURM_BATCH_SCRIPT;
 
 	if (!holder_is_unlaunched(holder))
@@ -277,15 +276,42 @@ extern void step_query_job(job_record_t *job, const struct holder *holder,
 	else if (job->batch_flag && job->batch_host &&
 		 (node = find_node_record(job->batch_host)))
 		_submit(round, node, (struct question){ .step = script });
-	if (holder->process.wants_stopped && !holder->process.confirmed)
-		_submit_orphans(round, holder);
 	_count_answer(round, 0);
 }
 
-extern void step_query_remains(const struct holder *holder, uint32_t request_id)
+/* A killed step's slurmstepd may linger, so only processes count. */
+static void _look_for_processes(void *argument)
 {
-	struct round *round = _open_round(holder, request_id);
+	struct node_question *task = argument;
 
-	_submit_orphans(round, holder);
-	_count_answer(round, 0);
+	for (size_t i = 0; !task->reply.seen && (i < task->step_count); i++) {
+		task->question.step.step_id = task->steps[i].step_id;
+		task->question.step.step_het_comp =
+			task->steps[i].het_component;
+		SET_STEP_SLUID(&task->question.step, task->steps[i].sluid);
+		task->reply.seen = _list_processes(&task->question);
+	}
+	replies_post(task->reply);
+	free(task->question.node);
+	free(task->steps);
+	free(task);
+}
+
+extern void step_query_node(const struct holder *holder,
+			    const struct effect *ask)
+{
+	const struct process *process = &holder->process;
+	const node_record_t *node = find_node_record2(ask->node);
+	struct node_question *task;
+
+	if (!node)
+		return;
+	task = mem_zeroed(1, sizeof(*task));
+	task->reply = (struct reply){ REPLY_FROM_NODE, holder->job_id,
+				      ask->request_id, 0, NULL };
+	task->question.step.job_id = holder->job_id;
+	_address(&task->question, node);
+	for (size_t i = 0; i < process->step_count; i++)
+		APPEND(task->steps, task->step_count, process->steps[i]);
+	thread_pool_submit(&node_threads, _look_for_processes, task);
 }

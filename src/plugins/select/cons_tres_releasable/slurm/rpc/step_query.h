@@ -15,11 +15,11 @@
  * looks for a batch script that Slurm has no record of.
  */
 extern void step_query_job(job_record_t *job, const struct holder *holder,
-			   uint32_t request_id);
+			   const struct effect *ask);
 
-/* Likewise, whether an ended job has any process left on orphans_nodes(). */
-extern void step_query_remains(const struct holder *holder,
-			       uint32_t request_id);
+/* Likewise, whether the job has any process left on an unconfirmed node. */
+extern void step_query_node(const struct holder *holder,
+			    const struct effect *ask);
 
 /*
  * For how long after a suspend's message a look at a step's processes comes

@@ -3,8 +3,10 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define STACK_SIZE (1024 * 1024)
+#define IDLE_POLL 10
 
 struct thread_pool_task {
 	struct thread_pool_task *next;
@@ -73,7 +75,7 @@ extern bool thread_pool_submit(struct thread_pool *pool, void (*run)(void *),
 	return true;
 }
 
-extern bool thread_pool_is_idle(struct thread_pool *pool)
+static bool _is_idle(struct thread_pool *pool)
 {
 	bool idle;
 
@@ -81,4 +83,10 @@ extern bool thread_pool_is_idle(struct thread_pool *pool)
 	idle = !pool->threads;
 	pthread_mutex_unlock(&pool->mutex);
 	return idle;
+}
+
+extern void thread_pool_wait(struct thread_pool *pool, msec_t limit)
+{
+	for (; (limit > 0) && !_is_idle(pool); limit -= IDLE_POLL)
+		usleep(1000 * IDLE_POLL);
 }

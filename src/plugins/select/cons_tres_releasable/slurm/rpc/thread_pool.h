@@ -27,7 +27,8 @@ struct thread_pool {
 extern bool thread_pool_submit(struct thread_pool *pool, void (*run)(void *),
 			       void *argument);
 
-extern bool thread_pool_is_idle(struct thread_pool *pool);
+/* Waits until every task is done, but no longer than `limit`. */
+extern void thread_pool_wait(struct thread_pool *pool, msec_t limit);
 
 /* Starts a detached thread that takes no signals. */
 extern bool thread_pool_start_thread(void *(*run)(void *), void *argument);

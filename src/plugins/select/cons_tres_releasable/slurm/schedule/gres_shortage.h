@@ -6,7 +6,7 @@
 #include "slurm/schedule/pending_job.h"
 
 /*
- * Whether none of `nodes` has the bidder's GRES free; no overlay may have
+ * Whether none of `nodes` has the job's GRES free; no overlay may have
  * changed the counts. If a node has just got more, a yes can be a second out
  * of date, so it may explain a refusal but never cause one.
  */

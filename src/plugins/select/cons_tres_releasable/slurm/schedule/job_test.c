@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/schedule/job_test.h"
 
+#include "core/handover/launch.h"
 #include "slurm/bookkeeping.h"
+#include "slurm/schedule/preempt_candidates.h"
 #include "slurm/job/comment.h"
 #include "slurm/log/events.h"
 #include "slurm/job/job_info.h"
@@ -17,7 +19,7 @@ static int _refuse(const struct job_test *test,
 {
 	free_job_resources(&test->job->job_resrcs);
 	for (size_t i = 0; i < pending->wants.count; i++)
-		if (!pending->wants.allocs[i].pool.resource->is_gres)
+		if (!pending->wants.items[i].pool.resource->is_gres)
 			return ESLURM_LICENSES_UNAVAILABLE;
 	return ESLURM_NODES_BUSY;
 }
@@ -40,32 +42,12 @@ static void _hand_kills_to_slurm(const struct job_test *test,
 	}
 }
 
-/* With reclaim_licenses, Slurm has a way of its own that we must not take away.
- */
-static bool _stock_may_reclaim(const struct job_test *test, enum cause refusal)
-{
-	return test->candidates && (refusal != CAUSE_CLAIMED) &&
-	       (refusal != CAUSE_BACKOFF) &&
-	       xstrcasestr(slurm_conf.preempt_params, "reclaim_licenses");
-}
-
-/* Slurm picks among the choices later, and knows nothing of what we withhold.
- */
 static struct verdict _judge_choice(struct pending_job *pending)
 {
-	struct verdict verdict = { 0 };
+	struct verdict verdict;
 
 	pending_add_candidates(pending);
-	for (size_t i = 0; i < pending->wants.count; i++) {
-		const struct token_alloc *want = &pending->wants.allocs[i];
-
-		if ((want->count <= want->free) &&
-		    (ledger.recovering ||
-		     (want->count >
-		      want->free -
-			      request_withheld(&pending->request, want->pool))))
-			verdict.refusal = CAUSE_CLAIMED;
-	}
+	verdict = request_judge_choice(&pending->request, &pending->wants);
 	if (!verdict.refusal)
 		pending->wants.count = 0;
 	return verdict;
@@ -74,13 +56,15 @@ static struct verdict _judge_choice(struct pending_job *pending)
 static struct placement _test_pending(const struct job_test *test,
 				      struct pending_job *pending)
 {
-	struct verdict verdict = pending->is_choice ? _judge_choice(pending) :
-						      pending_judge(pending);
+	struct verdict verdict = pending->request.taker.is_choice ?
+					 _judge_choice(pending) :
+					 pending_judge(pending);
 	struct placement placement = { .refusal = verdict.refusal };
 	bool is_for_now = test->mode == SELECT_MODE_RUN_NOW;
 
 	if (is_for_now && verdict.refusal &&
-	    !_stock_may_reclaim(test, verdict.refusal)) {
+	    !(test->candidates &&
+	      request_leaves_it_to_slurm(&pending->request, verdict.refusal))) {
 		placement.rc = _refuse(test, pending);
 		return placement;
 	}
@@ -100,8 +84,7 @@ static struct placement _test_pending(const struct job_test *test,
 	return placement;
 }
 
-/* Tests the job again as Enforce would, and logs whom it would have suspended.
- */
+/* Tests the job again as Enforce would, and logs whom that would suspend. */
 static void _observe(const struct job_test *test, bitstr_t *nodes)
 {
 	struct job_test trial = *test;
@@ -111,8 +94,8 @@ static void _observe(const struct job_test *test, bitstr_t *nodes)
 
 	trial.nodes = nodes;
 	trial.preemptees = &preemptees;
-	pending_open(&pending, test->job, test->candidates);
-	pending.request.barred = CAUSE_NONE;
+	pending_open(&pending, test->job, test->candidates, nodes);
+	request_pretend_to_enforce(&pending.request);
 	placement = _test_pending(&trial, &pending);
 	if (!placement.rc && placement.borrows && test->job->job_resrcs) {
 		pending_choose(&pending);
@@ -135,8 +118,7 @@ static int _test_with_tokens(const struct job_test *test,
 
 	if (is_for_now && placement.rc) {
 		if (placement.refusal)
-			request_refused(&pending->request, placement.refusal,
-					pending->retry_at);
+			request_refused(&pending->request, placement.refusal);
 		comment_pending(pending, placement.refusal);
 		if (observes && (placement.refusal == CAUSE_QUIESCED))
 			_observe(test, nodes);
@@ -145,8 +127,7 @@ static int _test_with_tokens(const struct job_test *test,
 	return placement.rc;
 }
 
-/* A requeued job can be tested before the worker has seen it leave its nodes.
- */
+/* A requeued job can be tested before the worker has seen it leave. */
 static void _settle_last_run(job_record_t *job)
 {
 	struct holder *holder = ledger_find(&ledger, job->job_id);
@@ -154,7 +135,7 @@ static void _settle_last_run(job_record_t *job)
 	if (holder && (holder->saved.phase == PHASE_ENDED) &&
 	    !holder->settled) {
 		job_info_read_job(holder, job);
-		handover_settle(&ledger, holder);
+
 		bookkeeping_flush();
 	}
 }
@@ -177,7 +158,7 @@ extern int job_test_run(const struct job_test *test)
 	if (job->license_list || job->gres_list_req ||
 	    (job->details->whole_node & WHOLE_NODE_REQUIRED))
 		job_info_freshen();
-	pending_open(&pending, job, test->candidates);
+	pending_open(&pending, job, test->candidates, test->nodes);
 	if (pending.wants.count || pending.gres_count ||
 	    pending_takes_whole_nodes(&pending))
 		rc = _test_with_tokens(test, &pending);
@@ -191,8 +172,8 @@ extern int job_test_run(const struct job_test *test)
 static struct verdict _judge_placed(struct pending_job *pending,
 				    job_record_t *job, list_t *outranked)
 {
-	pending_open(pending, job, outranked);
-	if (pending->is_choice)
+	pending_open(pending, job, outranked, job->node_bitmap);
+	if (pending->request.taker.is_choice)
 		pending->wants.count = 0;
 	if (job->node_bitmap)
 		pending_add_placed_gres(pending, job->node_bitmap);
@@ -230,11 +211,10 @@ extern int job_test_begin(job_record_t *job)
 		if (_would_kill(&pending.request))
 			verdict.refusal = CAUSE_CLAIMED;
 		else
-			handover_preempt(&pending.request, job->job_id);
+			launch_preempt(&pending.request, job->job_id);
 	}
 	if (verdict.refusal)
-		request_refused(&pending.request, verdict.refusal,
-				pending.retry_at);
+		request_refused(&pending.request, verdict.refusal);
 	pending_close(&pending);
 	FREE_NULL_LIST(outranked);
 	ledger_leave();

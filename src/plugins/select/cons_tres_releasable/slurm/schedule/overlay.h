@@ -8,7 +8,7 @@
 #ifndef RELEASABLE_OVERLAY_H
 #define RELEASABLE_OVERLAY_H
 
-#include "slurm/tres/allocs.h"
+#include "slurm/plugin_state.h"
 
 struct overlay {
 	struct change {

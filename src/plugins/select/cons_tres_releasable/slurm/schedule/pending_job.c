@@ -29,29 +29,34 @@ static msec_t _retry_at(const job_record_t *job)
 	if (!xstrstr(job->system_comment, " retry="))
 		return 0;
 	record_parse(job->system_comment, &record);
+	record_shift_times(&record, -clock_to_wall());
 	return record.saved.retry_at;
 }
 
 extern void pending_open(struct pending_job *pending, job_record_t *job,
-			 list_t *outranked)
+			 list_t *outranked, bitstr_t *nodes)
 {
+	struct taker taker = {
+		.is_choice = license_pools_is_choice(job),
+		.is_heterogeneous = job->het_job_id,
+		.retry_at = _retry_at(job),
+	};
 	gres_state_t *gres_request;
 	licenses_t *license;
 
 	*pending = (struct pending_job){
 		.job = job,
 		.outranked = outranked,
-		.retry_at = _retry_at(job),
-		.is_choice = license_pools_is_choice(job),
+		.nodes = nodes,
 	};
-	request_open(&pending->request, &ledger, pending->retry_at);
+	request_open(&pending->request, &ledger, taker);
 
 	FOR_EACH(license, job->license_list) {
 		const struct resource *resource =
 			license_pools_resource(license);
 
 		if (resource && license->total)
-			allocs_add(&pending->wants,
+			tokens_add(&pending->wants,
 				   license_pools_want(job, license, resource));
 	}
 	FOR_EACH(gres_request, job->gres_list_req)
@@ -63,37 +68,20 @@ extern void pending_open(struct pending_job *pending, job_record_t *job,
 extern void pending_close(struct pending_job *pending)
 {
 	request_close(&pending->request);
-	free(pending->wants.allocs);
+	free(pending->wants.items);
 }
 
-extern struct verdict pending_judge(struct pending_job *pending)
+static bool _shares_cores(const struct holder *holder, void *pending)
 {
-	struct verdict verdict = request_judge(
-		&pending->request, pending->wants.allocs, pending->wants.count);
-	const struct holder *last_run =
-		ledger_find(&ledger, pending->job->job_id);
+	job_record_t *job = find_job_record(holder->job_id);
 
-	/* A new run would take the old one's place in the ledger. */
-	if (last_run && holder_is_orphan(last_run))
-		return (struct verdict){ .refusal = CAUSE_CLAIMED };
-	if (!verdict.refusal || pending->has_candidates || !pending->outranked)
-		return verdict;
-	pending_add_candidates(pending);
-	return request_judge(&pending->request, pending->wants.allocs,
-			     pending->wants.count);
+	return job && cores_overlap(pending, job);
 }
 
 extern void pending_choose(struct pending_job *pending)
 {
-	for (size_t i = 0; i < pending->request.candidate_count; i++) {
-		struct candidate *candidate = &pending->request.candidates[i];
-		job_record_t *job = find_job_record(candidate->holder->job_id);
-
-		candidate->loses_cores =
-			job && cores_overlap(pending->job, job);
-	}
-	request_choose(&pending->request, pending->wants.allocs,
-		       pending->wants.count);
+	request_choose(&pending->request, &pending->wants, _shares_cores,
+		       pending->job);
 }
 
 extern bool pending_takes_whole_nodes(const struct pending_job *pending)
@@ -171,7 +159,7 @@ extern int64_t pending_gres_need(const struct pending_job *pending,
 extern void pending_add_placed_gres(struct pending_job *pending,
 				    bitstr_t *nodes)
 {
-	struct alloc_list pools = { 0 };
+	struct token_list pools = { 0 };
 	node_record_t *node;
 
 	if (!pending->gres_count && !pending_takes_whole_nodes(pending))
@@ -179,11 +167,11 @@ extern void pending_add_placed_gres(struct pending_job *pending,
 	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++)
 		gres_pools_on_node(node, &pools);
 	for (size_t i = 0; i < pools.count; i++)
-		if ((pools.allocs[i].count =
-			     _gres_need(pending, pools.allocs[i].pool, true)))
-			APPEND(pending->wants.allocs, pending->wants.count,
-			       pools.allocs[i]);
-	free(pools.allocs);
+		if ((pools.items[i].count =
+			     _gres_need(pending, pools.items[i].pool, true)))
+			APPEND(pending->wants.items, pending->wants.count,
+			       pools.items[i]);
+	free(pools.items);
 }
 
 static int _is_same_gres(void *item, void *gres_request)

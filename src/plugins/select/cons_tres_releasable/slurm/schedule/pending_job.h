@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A pending job, as a bidder for tokens. */
+/* A pending job, and the tokens that it asks for. */
 #ifndef RELEASABLE_PENDING_JOB_H
 #define RELEASABLE_PENDING_JOB_H
 
-#include "slurm/tres/allocs.h"
+#include "core/policy/token_request.h"
+#include "slurm/plugin_state.h"
 
 #define PENDING_MAX_GRES 8
 
@@ -11,13 +12,12 @@ struct pending_job {
 	job_record_t *job;
 	list_t *outranked; /* Slurm's preemption candidates */
 	struct token_request request;
-	msec_t retry_at;
+	bitstr_t *nodes; /* that it may run on */
 	bool has_candidates;
-	size_t holders_passed; /* how far enlisting has come in the ledger */
-	bool could_kill; /* some job in `outranked` is to be requeued or
-			    cancelled */
-	bool is_choice; /* it asks for one license of several */
-	struct alloc_list wants;
+	size_t holders_passed; /* in the ledger, while candidates are added */
+	bool could_kill; /* some of `outranked` would lose their work */
+
+	struct token_list wants;
 
 	/* Its GRES requests that may be for tokens. */
 	gres_state_t *gres[PENDING_MAX_GRES];
@@ -26,16 +26,10 @@ struct pending_job {
 
 /* Fills `wants` with the job's licenses. */
 extern void pending_open(struct pending_job *pending, job_record_t *job,
-			 list_t *outranked);
+			 list_t *outranked, bitstr_t *nodes);
 extern void pending_close(struct pending_job *pending);
 
-/* Tells the bid whom the job outranks. Does its work only once. */
-extern void pending_add_candidates(struct pending_job *pending);
-
-/* Enlists only if the free tokens are not enough. */
-extern struct verdict pending_judge(struct pending_job *pending);
-
-/* For a job that has been placed: sets `chosen` on the bid's candidates. */
+/* For a job that has been placed: sets `chosen` on the request's candidates. */
 extern void pending_choose(struct pending_job *pending);
 
 extern bool pending_takes_whole_nodes(const struct pending_job *pending);

@@ -22,8 +22,7 @@ struct job_test {
 struct placement {
 	int rc;
 	bool borrows; /* some victims' tokens were shown as free */
-	enum cause
-		refusal; /* set if it failed, and tokens had a part in that */
+	enum cause refusal; /* if it failed, and tokens had a part in that */
 };
 
 /* For a job that asks for no tokens. */

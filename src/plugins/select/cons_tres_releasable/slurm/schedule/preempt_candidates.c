@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns Slurm's preemption candidates into those of a bid. */
-#include "slurm/schedule/pending_job.h"
+#include "slurm/schedule/preempt_candidates.h"
 
 /*
- * The last bidder that found every candidate protected. A queue is full of its
+ * The last job that found every candidate protected. A queue is full of its
  * likes, and looking at each holder for each of them would slow every cycle.
  */
 static struct {
@@ -15,8 +14,7 @@ static struct {
 	bool could_kill;
 } last;
 
-/* Slurm's candidates mostly come in the ledger's order, which spares a search.
- */
+/* Slurm's candidates mostly come in the ledger's order. */
 static struct holder *_find_holder(struct pending_job *pending, uint32_t job_id)
 {
 	size_t *passed = &pending->holders_passed;
@@ -26,14 +24,23 @@ static struct holder *_find_holder(struct pending_job *pending, uint32_t job_id)
 	while ((*passed < ledger.holder_count) &&
 	       (ledger.holders[*passed]->job_id <= job_id))
 		if (ledger.holders[(*passed)++]->job_id == job_id)
-			return ledger.holders[*passed - 1];
+			return ledger.holders[*passed - 1]->past_run ?
+				       NULL :
+				       ledger.holders[*passed - 1];
 	return NULL;
 }
 
-/* The parts of a heterogeneous job cannot be held as one. */
-static bool _may_preempt(const struct pending_job *pending)
+static enum preempt_mode _mode(job_record_t *job)
 {
-	return !pending->is_choice && !pending->job->het_job_id;
+	switch (slurm_job_preempt_mode(job)) {
+	case PREEMPT_MODE_SUSPEND:
+		return PREEMPT_SUSPEND;
+	case PREEMPT_MODE_REQUEUE:
+	case PREEMPT_MODE_CANCEL:
+		return PREEMPT_KILL;
+	default:
+		return PREEMPT_OFF;
+	}
 }
 
 static int _add_candidate(void *item, void *argument)
@@ -41,20 +48,17 @@ static int _add_candidate(void *item, void *argument)
 	struct pending_job *pending = argument;
 	job_record_t *job = item;
 	struct holder *holder = _find_holder(pending, job->job_id);
-	uint16_t mode = slurm_job_preempt_mode(job);
-	bool loses_work =
-		(mode == PREEMPT_MODE_REQUEUE) || (mode == PREEMPT_MODE_CANCEL);
-	bool is_reserved = job->resv_ptr && job->resv_ptr->license_list &&
-			   (job->resv_ptr != pending->job->resv_ptr);
+	struct rival rival = {
+		.mode = _mode(job),
+		.is_configuring = IS_JOB_CONFIGURING(job),
+		.in_other_reservation =
+			job->resv_ptr && job->resv_ptr->license_list &&
+			(job->resv_ptr != pending->job->resv_ptr),
+	};
 
-	pending->could_kill |= loses_work;
-	if (!holder)
-		return 0;
-	holder->info.configuring = IS_JOB_CONFIGURING(job);
-	request_outranks(&pending->request, holder,
-			 (loses_work || (mode == PREEMPT_MODE_SUSPEND)) &&
-				 !is_reserved && _may_preempt(pending),
-			 loses_work);
+	pending->could_kill |= rival.mode == PREEMPT_KILL;
+	if (holder)
+		request_outranks(&pending->request, holder, rival);
 	return 0;
 }
 
@@ -69,7 +73,7 @@ static bool _is_like_last(const struct pending_job *pending)
 
 	return (last.revision == ledger_revision(&ledger)) &&
 	       (ledger.now < last.request.protection_ends) &&
-	       _may_preempt(pending) &&
+	       request_is_reusable(&pending->request) &&
 	       (last.reservation == pending->job->resv_ptr) &&
 	       (last.outranked_count ==
 		(size_t) list_count(pending->outranked)) &&
@@ -81,8 +85,7 @@ static void _remember(const struct pending_job *pending)
 	job_record_t *job;
 
 	last.revision = last.outranked_count = 0;
-	if (pending->request.open_count || pending->request.awaits_launch ||
-	    !_may_preempt(pending))
+	if (!request_is_reusable(&pending->request))
 		return;
 	last.revision = ledger_revision(&ledger);
 	last.reservation = pending->job->resv_ptr;
@@ -104,4 +107,23 @@ extern void pending_add_candidates(struct pending_job *pending)
 		_remember(pending);
 	}
 	pending->has_candidates = true;
+}
+
+static bool _may_use(int32_t node, void *nodes)
+{
+	return nodes && (node < bit_size(nodes)) && bit_test(nodes, node);
+}
+
+extern struct verdict pending_judge(struct pending_job *pending)
+{
+	struct verdict verdict =
+		request_judge(&pending->request, &pending->wants);
+
+	if (request_meets_last_run(&ledger, pending->job->job_id, _may_use,
+				   pending->nodes))
+		return (struct verdict){ .refusal = CAUSE_CLAIMED };
+	if (!verdict.refusal || pending->has_candidates || !pending->outranked)
+		return verdict;
+	pending_add_candidates(pending);
+	return request_judge(&pending->request, &pending->wants);
 }

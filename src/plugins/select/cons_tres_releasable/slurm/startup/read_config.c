@@ -2,8 +2,7 @@
 #include "slurm/startup/read_config.h"
 
 #include "common/config_file.h"
-#include "slurm/log/event_log.h"
-#include "slurm/log/events.h"
+#include "slurm/log/warnings.h"
 #include "slurm/tres/gres_pools.h"
 #include "slurm/rpc/step_query.h"
 
@@ -17,10 +16,26 @@ struct names {
 static void _complain(int line, const char *cause, const char *consequence)
 {
 	if (line)
-		events_warning(NULL, "%s:%d: %s; %s", path, line, cause,
+		warnings_write(NULL, "%s:%d: %s; %s", path, line, cause,
 			       consequence);
 	else
-		events_warning(NULL, "%s: %s; %s", path, cause, consequence);
+		warnings_write(NULL, "%s: %s; %s", path, cause, consequence);
+}
+
+static struct site _read_site(void)
+{
+	return (struct site){
+		.youngest_first = xstrcasestr(slurm_conf.preempt_params,
+					      "youngest_first") ||
+				  xstrcasestr(slurm_conf.sched_params,
+					      "preempt_youngest_first"),
+		.reclaims_licenses = xstrcasestr(slurm_conf.preempt_params,
+						 "reclaim_licenses"),
+		.has_gang = slurm_conf.preempt_mode & PREEMPT_MODE_GANG,
+		.looks_at_starts = !step_query_time_for_proof(),
+		.message_timeout = SECONDS(slurm_conf.msg_timeout),
+		.batch_start_timeout = SECONDS(slurm_conf.batch_start_timeout),
+	};
 }
 
 extern void read_config_load(void)
@@ -34,11 +49,7 @@ extern void read_config_load(void)
 	ok = config_file_read(&config, path, &problem);
 	gres_pools_identify(&config);
 	ledger_free(&ledger);
-	ledger_init(&ledger, &config);
-	ledger.youngest_first =
-		xstrcasestr(slurm_conf.preempt_params, "youngest_first") ||
-		xstrcasestr(slurm_conf.sched_params, "preempt_youngest_first");
-	ledger.looks_at_starts = !step_query_time_for_proof();
+	ledger_init(&ledger, &config, _read_site());
 	ledger_enter();
 	if (!ok)
 		_complain(problem.line, problem.cause, "nothing is released");

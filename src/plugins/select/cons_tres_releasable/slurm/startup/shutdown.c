@@ -1,39 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/startup/shutdown.h"
 
-#include <unistd.h>
+#include <stdatomic.h>
 
-#define POLL_MICROSECONDS 20000
+static atomic_bool has_begun;
+static uint32_t *deferred;
+static size_t deferred_count;
 
-static int _is_completing(void *each, void *unused)
+extern bool shutdown_has_begun(void)
 {
-	const job_record_t *job = each;
-
-	(void) unused;
-	return IS_JOB_COMPLETING(job) != 0;
+	return has_begun;
 }
 
-/* Pings of dead nodes alone are no reason to wait. */
-static bool _agent_may_complete_a_job(void)
+extern void shutdown_defer_cleanup(job_record_t *job)
 {
-	slurmctld_lock_t locks = { .job = READ_LOCK };
-	bool may;
-
-	lock_slurmctld(locks);
-	may = ledger.config.resource_count && get_agent_count() &&
-	      list_find_first_ro(job_list, _is_completing, NULL);
-	unlock_slurmctld(locks);
-	return may;
-}
-
-extern void shutdown_wait_for_agents(void)
-{
-	/* scontrol reconfigure must get its answer within MessageTimeout. */
-	msec_t until = clock_now() + (SECONDS(slurm_conf.msg_timeout) / 3);
-
-	if (!slurmctld_config.shutdown_time ||
-	    !(slurm_conf.preempt_mode & PREEMPT_MODE_GANG))
+	if (!has_begun || job->epilog_running)
 		return;
-	while ((clock_now() < until) && _agent_may_complete_a_job())
-		usleep(POLL_MICROSECONDS);
+	job->epilog_running = true;
+	APPEND(deferred, deferred_count, job->job_id);
+}
+
+extern void shutdown_begin(void)
+{
+	job_record_t *job;
+
+	has_begun = ledger.site.has_gang;
+	FOR_EACH(job, job_list)
+		if (IS_JOB_COMPLETING(job))
+			shutdown_defer_cleanup(job);
+}
+
+extern void shutdown_undo(void)
+{
+	has_begun = false;
+	for (size_t i = 0; i < deferred_count; i++) {
+		job_record_t *job = find_job_record(deferred[i]);
+
+		/* A real EpilogSlurmctld will finish it. */
+		if (!job || job->prep_epilog_cnt)
+			continue;
+		job->epilog_running = false;
+		if (IS_JOB_COMPLETING(job) && !job->node_cnt)
+			FINISH_COMPLETING(job);
+	}
+	deferred_count = 0;
+}
+
+extern void shutdown_forget(void)
+{
+	has_begun = false;
+	deferred_count = 0;
 }

@@ -4,33 +4,41 @@
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
 
-extern void allocs_add(struct alloc_list *list, struct token_alloc alloc)
+static void _read_counts(struct tokens *tokens)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		if (pool_equals(list->allocs[i].pool, alloc.pool)) {
-			list->allocs[i].count += alloc.count;
-			return;
-		}
-	}
-	APPEND(list->allocs, list->count, alloc);
+	if (tokens->pool.resource->is_gres)
+		gres_pools_read(tokens);
+	else
+		license_pools_read(tokens);
 }
 
-extern struct alloc_list allocs_of_job(job_record_t *job)
+extern void allocs_read_counts(struct token_list *list)
 {
-	struct alloc_list list = { 0 };
+	for (size_t i = 0; i < list->count; i++)
+		_read_counts(&list->items[i]);
+}
+
+extern struct token_list allocs_of_job(job_record_t *job)
+{
+	struct token_list list = { 0 };
 
 	license_pools_held(job, &list);
 	gres_pools_held(job, &list);
+	allocs_read_counts(&list);
 	return list;
 }
 
-extern void allocs_read_counts(struct token_alloc *allocs, size_t count)
+extern void allocs_read_pools(struct holder *holder, const job_record_t *job)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (allocs[i].pool.resource->is_gres)
-			gres_pools_read(&allocs[i]);
-		else
-			license_pools_read(&allocs[i]);
+	for (size_t i = 0; i < holder->alloc_count; i++) {
+		struct tokens counts = { .pool = holder->allocs[i].pool };
+
+		_read_counts(&counts);
+		usage_set_counts(&ledger.pools, &counts);
+		if (holder_is_lent(holder) && !counts.pool.resource->is_gres)
+			holder_set_reserved(
+				holder, i,
+				license_pools_reserved(counts.pool, job));
 	}
 }
 
@@ -43,16 +51,10 @@ extern void allocs_move(const struct holder *holder, job_record_t *job,
 
 extern void allocs_replace(struct holder *holder, job_record_t *job)
 {
-	struct alloc_list list = allocs_of_job(job);
+	struct token_list list = allocs_of_job(job);
 
-	for (size_t i = 0; i < list.count; i++)
-		for (size_t j = 0; j < holder->alloc_count; j++)
-			if (pool_equals(list.allocs[i].pool,
-					holder->allocs[j].pool))
-				list.allocs[i].kept = holder->allocs[j].kept;
-	free(holder->allocs);
-	holder->allocs = list.allocs;
-	holder->alloc_count = list.count;
+	ledger_set_tokens(&ledger, holder, &list);
+	free(list.items);
 }
 
 extern void allocs_follow_licenses(struct holder *holder, job_record_t *job)
@@ -64,6 +66,4 @@ extern void allocs_follow_licenses(struct holder *holder, job_record_t *job)
 	allocs_replace(holder, job);
 	if (!holder->charged)
 		license_pools_move(holder, job, false);
-	if (holder->has_record)
-		ledger_do(&ledger, EFFECT_SAVE, holder);
 }

@@ -5,26 +5,20 @@
 
 #include "slurm/plugin_state.h"
 
-struct alloc_list {
-	struct token_alloc *allocs; /* free() it */
-	size_t count;
-};
-
-/* Adds to the pool's share if the list has one. */
-extern void allocs_add(struct alloc_list *list, struct token_alloc alloc);
-
-/* What a job that has been allocated holds. */
-extern struct alloc_list allocs_of_job(job_record_t *job);
+/* What a job that has been allocated holds, with the pools' counts. */
+extern struct token_list allocs_of_job(job_record_t *job);
 
 /* Brings `total` and `free` up to date. */
-extern void allocs_read_counts(struct token_alloc *allocs, size_t count);
+extern void allocs_read_counts(struct token_list *list);
+
+/* Tells core/ the counts of the holder's pools. */
+extern void allocs_read_pools(struct holder *holder, const job_record_t *job);
 
 /* Charges the job for all that it does not keep, or frees that. */
 extern void allocs_move(const struct holder *holder, job_record_t *job,
 			bool charge);
 
-/* Reads the holder's shares again, if Slurm has changed them behind our back.
- */
+/* Reads the holder's tokens again; the first only if its licenses differ. */
 extern void allocs_follow_licenses(struct holder *holder, job_record_t *job);
 extern void allocs_replace(struct holder *holder, job_record_t *job);
 

@@ -81,7 +81,7 @@ extern bool gres_pools_find(struct pool pool, struct gres_counter *counter)
 }
 
 extern void gres_pools_on_node(const node_record_t *node,
-			       struct alloc_list *list)
+			       struct token_list *list)
 {
 	gres_state_t *state;
 
@@ -89,7 +89,7 @@ extern void gres_pools_on_node(const node_record_t *node,
 		const gres_node_state_t *gres = state->gres_data;
 
 		for (int i = 0; i < max64(gres->type_cnt, 1); i++) {
-			struct token_alloc alloc = { .pool.node = node->index };
+			struct tokens alloc = { .pool.node = node->index };
 
 			alloc.pool.type = gres->type_cnt ? gres->type_id[i] : 0;
 			alloc.pool.resource = gres_pools_resource(
@@ -98,16 +98,16 @@ extern void gres_pools_on_node(const node_record_t *node,
 			if (!alloc.pool.resource || !_can_move(state))
 				continue;
 			gres_pools_read(&alloc);
-			APPEND(list->allocs, list->count, alloc);
+			APPEND(list->items, list->count, alloc);
 		}
 	}
 }
 
 static void _add_allocation(job_record_t *job, const gres_state_t *state,
-			    struct alloc_list *list)
+			    struct token_list *list)
 {
 	const gres_job_state_t *gres = state->gres_data;
-	struct token_alloc alloc = {
+	struct tokens alloc = {
 		.pool.resource =
 			gres_pools_resource(state->plugin_id, gres->type_name),
 		.pool.type = gres->type_id,
@@ -124,11 +124,11 @@ static void _add_allocation(job_record_t *job, const gres_state_t *state,
 		alloc.pool.node = node;
 		alloc.count = gres->gres_cnt_node_alloc[offset];
 		if ((alloc.count > 0) && gres_pools_find(alloc.pool, &counter))
-			allocs_add(list, alloc);
+			tokens_add(list, alloc);
 	}
 }
 
-extern void gres_pools_held(job_record_t *job, struct alloc_list *list)
+extern void gres_pools_held(job_record_t *job, struct token_list *list)
 {
 	gres_state_t *state;
 
@@ -167,7 +167,7 @@ extern uint64_t *gres_pools_job_count(job_record_t *job, struct pool pool)
 					   NULL;
 }
 
-extern void gres_pools_read(struct token_alloc *alloc)
+extern void gres_pools_read(struct tokens *alloc)
 {
 	struct gres_counter counter;
 

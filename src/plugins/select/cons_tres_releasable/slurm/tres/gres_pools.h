@@ -9,7 +9,7 @@
 #ifndef RELEASABLE_GRES_POOLS_H
 #define RELEASABLE_GRES_POOLS_H
 
-#include "slurm/tres/allocs.h"
+#include "slurm/plugin_state.h"
 
 /* Where Slurm counts a pool. */
 struct gres_counter {
@@ -32,13 +32,13 @@ extern bool gres_pools_find(struct pool pool, struct gres_counter *counter);
 
 /* Lists a node's releasable pools, with their counts and a `count` of zero. */
 extern void gres_pools_on_node(const node_record_t *node,
-			       struct alloc_list *list);
+			       struct token_list *list);
 
-extern void gres_pools_held(job_record_t *job, struct alloc_list *list);
-extern void gres_pools_read(struct token_alloc *alloc);
+extern void gres_pools_held(job_record_t *job, struct token_list *list);
+extern void gres_pools_read(struct tokens *alloc);
 extern void gres_pools_move(const struct holder *holder, bool charge);
 
-/* The job's own count of a share, or NULL. */
+/* The job's own count in a pool, or NULL. */
 extern uint64_t *gres_pools_job_count(job_record_t *job, struct pool pool);
 
 #endif

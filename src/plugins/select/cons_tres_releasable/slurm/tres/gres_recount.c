@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/tres/gres_recount.h"
 
+#include "slurm/tres/allocs.h"
 #include "slurm/tres/gres_pools.h"
 
-static struct alloc_list overdrawn;
+static struct token_list overdrawn;
 
-/* Each GRES pool that active jobs have shares in, with the sum of those. */
-static struct alloc_list _allocated_pools(void)
+/* Each GRES pool that active jobs have tokens in, with the sum of those. */
+static struct token_list _allocated_pools(void)
 {
-	struct alloc_list pools = { 0 };
+	struct token_list pools = { 0 };
 
 	for (size_t i = 0; i < ledger.holder_count; i++) {
 		const struct holder *holder = ledger.holders[i];
@@ -16,7 +17,12 @@ static struct alloc_list _allocated_pools(void)
 		for (size_t j = 0; j < holder->alloc_count; j++)
 			if ((holder->saved.phase != PHASE_ENDED) &&
 			    holder->allocs[j].pool.resource->is_gres)
-				allocs_add(&pools, holder->allocs[j]);
+				tokens_add(
+					&pools,
+					(struct tokens){
+						.pool = holder->allocs[j].pool,
+						.count = holder->allocs[j]
+								 .count });
 	}
 	return pools;
 }
@@ -38,18 +44,18 @@ static int64_t _charged_in(struct pool pool)
 }
 
 /* Takes `pools` over, and remembers those that are overdrawn. */
-static void _recount(struct alloc_list pools)
+static void _recount(struct token_list pools)
 {
-	overdrawn = (struct alloc_list){ 0 };
+	overdrawn = (struct token_list){ 0 };
 	for (size_t i = 0; i < pools.count; i++) {
-		int64_t charged = _charged_in(pools.allocs[i].pool);
+		int64_t charged = _charged_in(pools.items[i].pool);
 		struct gres_counter counter;
 		gres_node_state_t *gres;
 
-		if (!gres_pools_find(pools.allocs[i].pool, &counter))
+		if (!gres_pools_find(pools.items[i].pool, &counter))
 			continue;
 		if (charged > (int64_t) *counter.available)
-			allocs_add(&overdrawn, pools.allocs[i]);
+			tokens_add(&overdrawn, pools.items[i]);
 		*counter.allocated = min64(charged, *counter.available);
 
 		gres = counter.node;
@@ -59,33 +65,33 @@ static void _recount(struct alloc_list pools)
 			gres->gres_cnt_alloc += gres->type_cnt_alloc[type];
 		xfree(gres->gres_used);
 	}
-	free(pools.allocs);
+	free(pools.items);
 }
 
-static void _widen(const struct alloc_list *excess, int sign)
+static void _widen(const struct token_list *excess, int sign)
 {
 	struct gres_counter counter;
 
 	for (size_t i = 0; i < excess->count; i++)
-		if (gres_pools_find(excess->allocs[i].pool, &counter))
+		if (gres_pools_find(excess->items[i].pool, &counter))
 			counter.node->gres_cnt_avail +=
-				sign * excess->allocs[i].count;
+				sign * excess->items[i].count;
 }
 
 extern int gres_recount_around(int (*rebuild)(void))
 {
-	struct alloc_list pools = _allocated_pools();
+	struct token_list pools = _allocated_pools();
 	int rc;
 
-	allocs_read_counts(pools.allocs, pools.count);
+	allocs_read_counts(&pools);
 	for (size_t i = 0; i < pools.count; i++)
-		pools.allocs[i].count =
-			max64(0, pools.allocs[i].count - pools.allocs[i].total);
+		pools.items[i].count =
+			max64(0, pools.items[i].count - pools.items[i].total);
 
 	_widen(&pools, 1);
 	rc = rebuild();
 	_widen(&pools, -1);
-	free(overdrawn.allocs);
+	free(overdrawn.items);
 	_recount(pools);
 	return rc;
 }

@@ -10,7 +10,7 @@
 static int _read_counts(void *item, void *argument)
 {
 	const licenses_t *license = item;
-	struct token_alloc *alloc = argument;
+	struct tokens *alloc = argument;
 
 	if (xstrcmp(license->name, resource_name(alloc->pool.resource)))
 		return 0;
@@ -22,7 +22,7 @@ static int _read_counts(void *item, void *argument)
 static int _add_to_used(void *item, void *argument)
 {
 	licenses_t *license = item;
-	const struct token_alloc *change = argument;
+	const struct tokens *change = argument;
 
 	if (xstrcmp(license->name, resource_name(change->pool.resource)))
 		return 0;
@@ -58,7 +58,20 @@ extern bool license_pools_is_choice(job_record_t *job)
 	       (list_count(job->license_list) > 1);
 }
 
-extern void license_pools_held(job_record_t *job, struct alloc_list *list)
+extern void license_pools_all(struct token_list *list)
+{
+	for (size_t i = 0; i < ledger.config.resource_count; i++) {
+		struct tokens tokens = { .pool = _pool(
+						 ledger.config.resources[i]) };
+
+		if (tokens.pool.resource->is_gres)
+			continue;
+		license_pools_read(&tokens);
+		APPEND(list->items, list->count, tokens);
+	}
+}
+
+extern void license_pools_held(job_record_t *job, struct token_list *list)
 {
 	licenses_t *license;
 
@@ -66,30 +79,29 @@ extern void license_pools_held(job_record_t *job, struct alloc_list *list)
 	if (license_pools_is_choice(job))
 		return;
 	FOR_EACH(license, job->license_list) {
-		struct token_alloc alloc = {
+		struct tokens alloc = {
 			.pool = _pool(license_pools_resource(license)),
 			.count = license->total,
 		};
 
 		if (alloc.pool.resource && alloc.count)
-			allocs_add(list, alloc);
+			tokens_add(list, alloc);
 	}
 }
 
-extern struct token_alloc license_pools_want(job_record_t *job,
-					     licenses_t *license,
-					     const struct resource *resource)
+extern struct tokens license_pools_want(job_record_t *job, licenses_t *license,
+					const struct resource *resource)
 {
-	struct token_alloc want = { .pool = _pool(resource),
-				    .count = license->total };
+	struct tokens want = { .pool = _pool(resource),
+			       .count = license->total };
 
 	license_pools_read(&want);
-	want.free -= job_test_lic_resv(job, LICENSE_KEY(license),
-				       ledger.now / 1000, true);
+	want.free -=
+		job_test_lic_resv(job, LICENSE_KEY(license), time(NULL), true);
 	return want;
 }
 
-extern void license_pools_read(struct token_alloc *alloc)
+extern void license_pools_read(struct tokens *alloc)
 {
 	alloc->total = alloc->free = 0;
 	if (cluster_license_list)
@@ -111,32 +123,25 @@ static int64_t _used_in(const slurmctld_resv_t *reservation, struct pool pool)
 	return used;
 }
 
-extern void license_pools_read_reserved(struct holder *holder,
-					const job_record_t *job)
+extern int64_t license_pools_reserved(struct pool pool, const job_record_t *job)
 {
+	int64_t idle = 0;
 	slurmctld_resv_t *reservation;
-	time_t now = ledger.now / 1000;
+	time_t now = time(NULL);
 	licenses_t *license;
 
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		holder->allocs[i].reserved = 0;
 	FOR_EACH(reservation, resv_list) {
 		if ((reservation == job->resv_ptr) ||
 		    (now < reservation->start_time) ||
 		    (now >= reservation->end_time))
 			continue;
-		FOR_EACH(license, reservation->license_list) {
-			struct pool pool =
-				_pool(license_pools_resource(license));
-
-			for (size_t i = 0; i < holder->alloc_count; i++)
-				if (pool_equals(holder->allocs[i].pool, pool))
-					holder->allocs[i].reserved += max64(
-						0, license->total -
-							   _used_in(reservation,
-								    pool));
-		}
+		FOR_EACH(license, reservation->license_list)
+			if (license_pools_resource(license) == pool.resource)
+				idle += max64(
+					0, license->total -
+						   _used_in(reservation, pool));
 	}
+	return idle;
 }
 
 extern void license_pools_mark(const struct holder *holder, job_record_t *job,
@@ -158,9 +163,10 @@ extern void license_pools_move(const struct holder *holder, job_record_t *job,
 {
 	license_pools_mark(holder, job, charge);
 	for (size_t i = 0; i < holder->alloc_count; i++) {
-		struct token_alloc change = holder->allocs[i];
+		struct tokens change = { .pool = holder->allocs[i].pool,
+					 .count = holder->allocs[i].count };
 
-		if (change.kept || change.pool.resource->is_gres ||
+		if (holder->allocs[i].kept || change.pool.resource->is_gres ||
 		    !cluster_license_list)
 			continue;
 		change.count *= charge ? 1 : -1;
@@ -220,15 +226,15 @@ static int64_t _others_allowance(const licenses_t *license)
 static int _set_used(void *item, void *argument)
 {
 	licenses_t *license = item;
-	const struct alloc_list *sums = argument;
+	const struct token_list *sums = argument;
 	const struct resource *resource = license_pools_resource(license);
 
 	if (!resource)
 		return 0;
 	license->used = 0;
 	for (size_t i = 0; i < sums->count; i++)
-		if (sums->allocs[i].pool.resource == resource)
-			license->used = sums->allocs[i].count;
+		if (sums->items[i].pool.resource == resource)
+			license->used = sums->items[i].count;
 	/* Slurm has taken the released jobs for part of the server's count. */
 	if (license->remote)
 		license->last_deficit = max64(
@@ -240,7 +246,7 @@ static int _set_used(void *item, void *argument)
 extern void license_pools_recount(void)
 {
 	assoc_mgr_lock_t locks = { .res = READ_LOCK };
-	struct alloc_list sums = { 0 };
+	struct token_list sums = { 0 };
 	job_record_t *job;
 
 	if (!cluster_license_list)
@@ -255,5 +261,5 @@ extern void license_pools_recount(void)
 	list_for_each(cluster_license_list, _set_used, &sums);
 	assoc_mgr_unlock(&locks);
 	last_license_update = time(NULL);
-	free(sums.allocs);
+	free(sums.items);
 }

@@ -9,26 +9,29 @@
 #ifndef RELEASABLE_LICENSE_POOLS_H
 #define RELEASABLE_LICENSE_POOLS_H
 
-#include "slurm/tres/allocs.h"
+#include "slurm/plugin_state.h"
 
 /* The resource that a license of a job or of the cluster is, or NULL. */
 extern const struct resource *license_pools_resource(const licenses_t *license);
 
-extern void license_pools_held(job_record_t *job, struct alloc_list *list);
+/* Lists the releasable licenses, with their counts and a `count` of zero. */
+extern void license_pools_all(struct token_list *list);
+
+extern void license_pools_held(job_record_t *job, struct token_list *list);
 
 /* What a pending job asks for; `free` leaves out other people's reservations.
  */
-extern struct token_alloc license_pools_want(job_record_t *job,
-					     licenses_t *license,
-					     const struct resource *resource);
+extern struct tokens license_pools_want(job_record_t *job, licenses_t *license,
+					const struct resource *resource);
 
 /* Whether the job asks for one license of several. */
 extern bool license_pools_is_choice(job_record_t *job);
 
-extern void license_pools_read(struct token_alloc *alloc);
-/* Sets `reserved` in a suspended job's shares. */
-extern void license_pools_read_reserved(struct holder *holder,
-					const job_record_t *job);
+extern void license_pools_read(struct tokens *alloc);
+
+/* The tokens that are idle in reservations other than the job's. */
+extern int64_t license_pools_reserved(struct pool pool,
+				      const job_record_t *job);
 
 extern void license_pools_move(const struct holder *holder, job_record_t *job,
 			       bool charge);

@@ -1,0 +1,47 @@
+"""How one pass of core/ grows with the victims that wait. It needs a C compiler and no Slurm."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.bench import Bench
+from benchmarks.figures import Figure, Series, Target
+from slurm_releasable.errors import SetupError
+
+_ROOT = Path(__file__).parents[1]
+_PLUGIN = _ROOT / "src/plugins/select/cons_tres_releasable"
+
+
+def _run(*command: str | Path) -> str:
+    try:
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    except FileNotFoundError:
+        raise SetupError(f"this benchmark needs {command[0]}; install that") from None
+    except subprocess.CalledProcessError as error:
+        raise SetupError(f"{command[0]} failed:\n{error.stderr}") from None
+
+
+def core_pass(bench: Bench) -> Iterator[Figure]:
+    few, many = bench.sizes.victims, 10 * bench.sizes.victims
+    sources = [
+        *_ROOT.glob("src/common/*.c"),
+        *_PLUGIN.glob("core/*/*.c"),
+        *(_ROOT / "tests/c" / name for name in ("small_ledger.c", "time_pass.c")),
+    ]
+    times: dict[int, list[float]] = {few: [], many: []}
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "time_pass")
+        includes = (f"-I{_ROOT / 'src'}", f"-I{_PLUGIN}")
+        _run("cc", "-O2", "-D_GNU_SOURCE", "-pthread", *includes, *sources, "-o", program)
+        for _ in range(bench.sizes.runs):
+            for count, samples in times.items():
+                samples.append(float(_run(program, str(count))))
+    yield Figure(
+        "one pass of core/, with ten times the waiting victims",
+        "ms",
+        Series(f"{many} victims", times[many]),
+        Series(f"{few} victims", times[few]),
+        Target("ratio", 12),
+        paired=True,
+    )

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Counts of tokens, as Slurm has them. */
+#ifndef RELEASABLE_TOKENS_H
+#define RELEASABLE_TOKENS_H
+
+#include "common/config.h"
+
+#define ANY_NODE (-1)
+
+/* Tokens that can stand in for each other: a license, or one node's GRES. */
+struct pool {
+	const struct resource *resource;
+	int32_t node;
+	uint32_t type;
+};
+
+struct tokens {
+	struct pool pool;
+	int64_t count; /* that a job has, or asks for */
+	int64_t total; /* the pool's size */
+	int64_t free; /* by Slurm's count; negative if the pool has shrunk */
+};
+
+struct token_list {
+	struct tokens *items; /* free() it */
+	size_t count;
+};
+
+static inline bool pool_equals(struct pool a, struct pool b)
+{
+	return (a.resource == b.resource) && (a.node == b.node) &&
+	       (a.type == b.type);
+}
+
+/* Adds to the pool's item if the list has one. */
+extern void tokens_add(struct token_list *list, struct tokens tokens);
+
+/* The count of a resource over all nodes, if `item` is its first; else 0. */
+extern int64_t tokens_of_resource(const struct token_list *list, size_t item);
+
+#endif

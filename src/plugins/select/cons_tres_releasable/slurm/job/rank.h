@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Slurm's ranks. Both take the QOS read lock, as sacctmgr can change a QOS. */
+#ifndef RELEASABLE_RANK_H
+#define RELEASABLE_RANK_H
+
+#include "slurm/plugin_state.h"
+
+/* PriorityTier, or under preempt/qos a number that orders the QOS. */
+extern uint32_t rank_of(const job_record_t *job);
+
+/* Whether gang scheduling gives `job` the cores that both are on. */
+extern bool rank_is_above(const job_record_t *job, const job_record_t *other);
+
+#endif

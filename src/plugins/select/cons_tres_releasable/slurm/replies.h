@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How other threads reach the worker: they wake it, and leave it replies. */
+#ifndef RELEASABLE_REPLIES_H
+#define RELEASABLE_REPLIES_H
+
+#include "common/util.h"
+
+struct reply {
+	enum { REPLY_FROM_STEPS, REPLY_FROM_NODE, REPLY_FROM_HOOK } kind;
+	uint32_t job_id;
+	uint32_t request_id;
+	unsigned seen;
+	struct hook_task *hook; /* the worker takes it over */
+};
+
+/* Before the worker starts. */
+extern bool replies_open(void);
+
+extern void replies_post(struct reply reply);
+
+/* Makes sure of a pass at `moment` or before. */
+extern void replies_wake_worker(msec_t moment);
+
+/* The rest is for the worker. free() the result. */
+extern struct reply *replies_take(size_t *count);
+
+/* Drops the wakes so far, unless a reply is waiting. */
+extern void replies_set_next_pass(msec_t moment);
+
+/* Sleeps for `limit` at most. Returns whether a pass is due. */
+extern bool replies_wait(msec_t limit);
+
+#endif

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "world.h"
+
+/* Every run that works anywhere has the license, and a node's GRES there. */
+static void _add_use(const struct job *job, int64_t *in_use)
+{
+	FOR_EACH_NODE(node, ALL_NODES) {
+		bool is_first = true;
+
+		if (job->on[node].tasks != WORKING)
+			continue;
+		for (int earlier = 0; earlier < node; earlier++)
+			is_first &= (job->on[earlier].tasks != WORKING) ||
+				    (job->on[earlier].run != job->on[node].run);
+		in_use[0] += is_first ? job->tokens[0] : 0;
+		if (node + 1 < POOLS)
+			in_use[node + 1] += job->tokens[node + 1];
+	}
+}
+
+extern void promises_check_tokens(void)
+{
+	int64_t in_use[POOLS] = { 0 };
+
+	FOR_EACH(job, world.jobs)
+		_add_use(job, in_use);
+	for (int pool = 0; pool < POOLS; pool++)
+		if ((in_use[pool] > POOL_SIZE) ||
+		    (slurm_used(pool) > POOL_SIZE))
+			FAIL("over-granted in pool %d: %" PRId64
+			     " in use, %" PRId64 " charged",
+			     pool, in_use[pool], slurm_used(pool));
+}
+
+static bool _could_run(const struct job *job)
+{
+	for (int pool = 0; pool < POOLS; pool++)
+		if (!job->charged &&
+		    (slurm_used(pool) + job->tokens[pool] > POOL_SIZE))
+			return false;
+	return !slurm_outranker(job);
+}
+
+/* Whether Slurm's state, the phase and the tasks agree. */
+static bool _has_settled(const struct job *job, bool server_is_short)
+{
+	enum phase phase;
+
+	if (!is_active(job))
+		return job->slurm.state != COMPLETING;
+	phase = plugin_holder(job)->saved.phase;
+	if (job->slurm.state == SUSPENDED)
+		return !nodes_with(job, WORKING) && !job->charged &&
+		       (phase != PHASE_DRAINING);
+	if (phase == PHASE_HOLDING)
+		return server_is_short;
+	return (job->on[batch_host(job)].tasks == WORKING) &&
+	       !(nodes_with(job, STOPPED) & job->slurm.nodes) &&
+	       (phase == PHASE_RUNNING) && !slurm_outranker(job);
+}
+
+/* Nothing is on its way, and the victims that wait have a reason to. */
+static bool _is_at_rest(void)
+{
+	int suspended = 0, working = 0, could_run = 0;
+	bool server_is_short = false;
+
+	FOR_EACH(job, world.jobs) {
+		working += (job->slurm.state == RUNNING) && job->slurm.launched;
+		suspended += job->slurm.state == SUSPENDED;
+		could_run += (job->slurm.state == SUSPENDED) && _could_run(job);
+	}
+	/* A solver that keeps its checkout makes others wait, hold after hold.
+	 */
+	FOR_EACH(job, world.jobs)
+		server_is_short |= job->never_lets_go &&
+				   nodes_with(job, STOPPED) && working;
+	FOR_EACH(job, world.jobs)
+		if (!_has_settled(job, server_is_short))
+			return false;
+	return server_is_short || !suspended ||
+	       (working && (could_run < suspended));
+}
+
+static void _come_to_rest(void)
+{
+	msec_t deadline = world.now + SECONDS(60);
+
+	do
+		nodes_pass_time(_is_at_rest() ? 20 : 250);
+	while (!failed_checks && !_is_at_rest() && (world.now < deadline));
+	if (!failed_checks && !_is_at_rest())
+		FAIL("stranded");
+}
+
+extern void promises_drain(void)
+{
+	bool any_left = true;
+
+	SAY("the faults end");
+	world.is_calm = true;
+	FOR_EACH_NODE(node, ALL_NODES)
+		steps_reconnect(node);
+	FOR_EACH(job, world.jobs)
+		if (job->slurm.priority_is_zero)
+			slurm_resume(job, true);
+	for (int round = 0; any_left && !failed_checks; round++) {
+		world.wants_schedule = true;
+		_come_to_rest();
+		any_left = world.ledger.holder_count;
+		FOR_EACH(job, world.jobs) {
+			any_left |= job->slurm.state == PENDING;
+			steps_finish(job);
+		}
+		if (round > JOBS)
+			nodes_pass_time(SECONDS(1));
+		CHECK(round < 90);
+	}
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A ledger with one license, driven by hand. */
+#ifndef RELEASABLE_SMALL_LEDGER_H
+#define RELEASABLE_SMALL_LEDGER_H
+
+#include "core/state/ledger.h"
+
+extern struct ledger ledger;
+
+extern void ledger_set_up(int64_t pool_size);
+extern struct tokens license_tokens(int64_t count);
+
+/* A job that has been allocated `count` tokens, whether they are free or not.
+ */
+extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count);
+
+/* Drops the effects that are due, and returns how many were of this kind. */
+extern int take_effects(enum effect_kind kind);
+
+/* An operator suspends the job, and its steps confirm the stop. */
+extern void suspend_job(struct holder *holder);
+
+#endif
