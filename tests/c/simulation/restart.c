@@ -39,7 +39,7 @@ static void _lose_what_a_crash_loses(struct job *job)
 		/* Slurm, the plugin and this model cannot tell the runs apart.
 		 */
 		if (is_known)
-			on->run = job->runs;
+			on->run = job->slurm.restarts;
 	}
 }
 

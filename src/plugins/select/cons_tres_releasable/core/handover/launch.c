@@ -128,14 +128,15 @@ static void _spare_culprits(struct ledger *ledger, const struct holder *holder,
 {
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
 		struct holder *victim = ledger->moving[i];
-		bool is_culprit = holder_is_victim_of(victim, holder) &&
-				  ((cause == CAUSE_SERVER) ||
-				   (victim->saved.phase == PHASE_DRAINING));
+		/* A count does not say whose checkouts keep the server short.
+		 */
+		bool is_culprit =
+			(cause == CAUSE_SERVER) ?
+				(holder_is_lent(victim) &&
+				 _shares_a_pool(victim, holder)) :
+				(holder_is_victim_of(victim, holder) &&
+				 (victim->saved.phase == PHASE_DRAINING));
 
-		is_culprit |= (cause == CAUSE_SERVER) &&
-			      holder_is_lent(victim) &&
-			      !(victim->saved.flags & FLAG_LET_GO) &&
-			      _shares_a_pool(victim, holder);
 		if (is_culprit) {
 			victim->saved.spared_until = until;
 			ledger_do(ledger, EFFECT_SAVE, victim);

@@ -111,7 +111,8 @@ static void _restore_active(struct ledger *ledger, struct holder *holder)
 	if (was_released || (is_suspended && (saved->flags & FLAG_STOPPED)))
 		process->steps_seen_at = ledger->now + SECONDS(1);
 
-	holder->leave_gang = is_suspended && (saved->phase != PHASE_RUNNING);
+	holder->leave_gang = holder_is_lent(holder) ||
+			     (is_suspended && (saved->phase != PHASE_RUNNING));
 	holder->stopped_at = (saved->phase == PHASE_DRAINING) ? 0 : ledger->now;
 	if ((saved->phase == PHASE_RUNNING) && holder->has_record)
 		holder->running_since =

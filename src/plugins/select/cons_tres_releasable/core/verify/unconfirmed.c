@@ -123,6 +123,9 @@ extern void unconfirmed_restore(struct ledger *ledger, struct holder *holder,
 
 	node->silent_at = min64(node->silent_at, silent_at);
 	node->since = min64(node->since, silent_at);
+	if (!status.has_job && (silent_at <= ledger->now))
+		_fall_silent(ledger, holder, node,
+			     status.is_down ? REPORT_DOWN : REPORT_NO_ANSWER);
 }
 
 extern void unconfirmed_set_status(struct holder *holder, size_t node,
@@ -204,8 +207,10 @@ static enum node_report _outcome(struct ledger *ledger,
 		return REPORT_COUNT;
 	if (node->is_clear)
 		return REPORT_CLEAR;
-	/* A crash has put the job back on the node. */
-	if (node->status.has_job && (holder->saved.phase != PHASE_ENDED))
+	/* A crash has put the job back there, and its live run now answers for
+	 * it. */
+	if (node->status.has_job &&
+	    (holder->past_run || (holder->saved.phase != PHASE_ENDED)))
 		return REPORT_CLEAR;
 	if (node->status.is_deleted)
 		return REPORT_DELETED;
