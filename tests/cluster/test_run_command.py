@@ -125,7 +125,7 @@ def test_pytest_collects_and_runs_scenario_files(releasable):
 
 
 def test_the_example_for_a_sites_ci_passes(releasable):
-    page = (Path(__file__).parents[2] / "docs/site-ci.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/harness.md").read_text()
     hook = "/etc/slurm/hooks/abaqus-suspend"
     files = {
         "scenarios/abaqus.yaml": re.search(r"```yaml\n(version.*?)```", page, re.S)[1],
