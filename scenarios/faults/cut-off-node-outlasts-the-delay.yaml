@@ -1,5 +1,5 @@
 version: 1
-name: a limit - a node that stays cut off for longer than DownNodeDelay is taken for dead
+name: a limit - where DownNodeDelay is set, a node that stays cut off for longer is taken for dead
 breaks: over-granted
 cluster:
   slurm.conf: |

@@ -3,7 +3,7 @@ name: tokens on a DOWN node come free once it shows the job gone, or after DownN
 variants:
   node:
     alive:
-      delay: "300"
+      delay: UNLIMITED
       fault: {run: scontrol update NodeName=n2 State=DOWN Reason=scenario}
       log: is gone from n2
     dead:

@@ -2,9 +2,13 @@ version: 1
 name: a job that carries on without a cut-off node gives up no tokens while it may still run there
 description: >
   With --no-kill, Slurm takes a DOWN node out of the job without hearing from it. No later suspend or
-  kill is sent there, so the tasks on that node run on.
+  kill is sent there, so the tasks on that node run on, and the job is not chosen as a victim.
 variants:
-  story: [preempted, draining, suspended, cancelled]
+  story:
+    preempted: {state: RUNNING}
+    draining: {state: SUSPENDED}
+    suspended: {state: SUSPENDED}
+    cancelled: {state: CANCELLED}
 cluster:
   slurm.conf: |
     NodeName=n[1-3] CPUs=4 RealMemory=8000
@@ -36,7 +40,7 @@ steps:
     when: {story: [preempted, suspended, cancelled]}
   - expect:
       urgent: [held, pending]
-      low: {state: [SUSPENDED, CANCELLED]}
+      low: {state: <story.state>}
     for: 25  # until Slurm has given up its own kill of the step
 
   - reconnect: n2

@@ -6,7 +6,7 @@ description: >
 variants:
   story:
     running: {delay: 5}
-    released: {delay: 600}
+    released: {delay: UNLIMITED}
     never-preempted: {delay: 2}
 cluster:
   slurm.conf: |

@@ -22,7 +22,7 @@ steps:
   - close: resume
   - sbatch: -J urgent -p urgent -w n1 -L abaqus:6
   - sbatch: -J second -p urgent -w n1 -L abaqus:4
-  # The hook runs once the controller has seen the stop. Before that, DownNodeDelay would apply.
+  # The hook runs once the controller has seen the stop. Before that, the tokens would be withheld.
   - expect: {gates: {drain: 1}}
   - expect: {urgent: running, second: running}
     when: {phase: [RELEASED, WAITING, REACQUIRING]}
