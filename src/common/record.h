@@ -48,8 +48,7 @@ struct record {
 		int64_t count;
 	} tokens[RECORD_MAX_RESOURCES];
 	size_t token_count;
-	bool has_process; /* a pending job has none, and early records lack it
-			   */
+	bool has_process; /* not in a pending job's, or an early one */
 	char nodes[RECORD_MAX_NODES]
 		  [RECORD_MAX_NODE_NAME + 1]; /* silent ones */
 	size_t node_count;

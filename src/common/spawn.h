@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Starts a program from a daemon that has many threads.  program.h is its user.
- */
+/* Starts a program from a daemon that has many threads. For program.c. */
 #ifndef RELEASABLE_SPAWN_H
 #define RELEASABLE_SPAWN_H
 

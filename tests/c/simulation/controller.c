@@ -117,7 +117,8 @@ static void _try_to_start(struct job *job)
 				&request, plugin_holder(other),
 				(struct rival){ .mode = PREEMPT_SUSPEND });
 	verdict = request_judge(&request, &wants);
-	if (request_meets_last_run(&world.ledger, job->id, _is_among, &usable))
+	if (request_meets_last_run(&world.ledger, job->id, job->slurm.restarts,
+				   _is_among, &usable))
 		verdict.refusal = CAUSE_CLAIMED;
 	if (verdict.refusal) {
 		request_refused(&request, verdict.refusal);

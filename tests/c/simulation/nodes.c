@@ -63,10 +63,11 @@ extern void nodes_launch(struct job *job)
 			world.happenings[i] =
 				world.happenings[--world.happening_count];
 
+	job->runs++;
 	FOR_EACH_NODE(node, job->slurm.nodes) {
 		if (job->on[node].tasks == WORKING)
 			FAIL("job %u starts twice on n%d", job->id, node);
-		job->on[node] = (struct presence){ WORKING, job->slurm.restarts,
+		job->on[node] = (struct presence){ WORKING, job->runs,
 						   .is_unsaved = true };
 	}
 	job->slurm.launched = true;

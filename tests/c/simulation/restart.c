@@ -24,6 +24,8 @@ extern void restart_save(void)
 
 static void _lose_what_a_crash_loses(struct job *job)
 {
+	bool has_run_again = job->slurm.restarts != job->on_disk.restarts;
+
 	job->slurm = job->on_disk;
 	job->execs_at = min64(job->execs_at, job->launched_at);
 	FOR_EACH_NODE(node, ALL_NODES) {
@@ -35,11 +37,10 @@ static void _lose_what_a_crash_loses(struct job *job)
 		if (on->stop_missed && (on->tasks == WORKING))
 			on->tasks = STOPPED;
 		on->stop_missed = false;
+		/* A limit: a later run can be taken for the saved one. */
+		if (has_run_again && is_active(job))
+			on->run = job->runs;
 		on->is_stray |= on->is_unsaved && !is_known;
-		/* Slurm, the plugin and this model cannot tell the runs apart.
-		 */
-		if (is_known)
-			on->run = job->slurm.restarts;
 	}
 }
 

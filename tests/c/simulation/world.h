@@ -36,7 +36,7 @@ struct job_record {
 /* What a job really has on a node. */
 struct presence {
 	enum tasks tasks;
-	uint32_t run; /* its restarts before it */
+	int run;
 	bool stop_missed; /* its slurmstepd takes it for stopped */
 	bool kill_missed;
 	bool is_unsaved;
@@ -65,6 +65,7 @@ struct job {
 	enum phase announced;
 
 	struct presence on[NODES];
+	int runs;
 
 	msec_t launched_at;
 	msec_t execs_at; /* a stop or a kill before then can miss it */

@@ -69,8 +69,7 @@ static void _requeue(struct holder *holder, job_record_t *job)
 	ledger_schedule(&ledger, ledger.now + SECONDS(2));
 }
 
-/* As Slurm does when a node registers without a batch job that it should have.
- */
+/* As Slurm does when a node registers without one of its batch jobs. */
 static void _end_lost_job(job_record_t *job)
 {
 	bool requeue = job->details && job->details->requeue;

@@ -6,7 +6,7 @@
 #define SMALLEST_STEP SECONDS(1)
 
 static msec_t origin; /* of the monotonic clock, on the wall clock at first */
-static msec_t to_wall, to_wall_before_step, stepped_after, checked_at;
+static msec_t to_wall, to_wall_before_step, stepped_after, steady_until;
 
 static msec_t _read(clockid_t clock)
 {
@@ -51,18 +51,32 @@ extern msec_t clock_from_slurm(time_t moment)
 	return SECONDS(moment) - to_wall_before_step;
 }
 
-extern msec_t clock_follow_step(void)
+static msec_t _step(void)
 {
 	msec_t before = clock_now(), wall = _read(CLOCK_REALTIME),
 	       after = clock_now();
-	msec_t step = wall - after - to_wall, last_check = checked_at;
+	msec_t step = wall - after - to_wall;
 
-	checked_at = after;
 	/* This thread may have been kept waiting between two readings. */
-	if (llabs(step) < SMALLEST_STEP + after - before)
+	if (llabs(step) >= SMALLEST_STEP + after - before)
+		return step;
+	steady_until = before;
+	return 0;
+}
+
+extern bool clock_has_stepped(void)
+{
+	return _step();
+}
+
+extern msec_t clock_follow_step(void)
+{
+	msec_t step = _step();
+
+	if (!step)
 		return 0;
 	to_wall_before_step = to_wall;
-	stepped_after = last_check;
+	stepped_after = steady_until;
 	to_wall += step;
 	return step;
 }

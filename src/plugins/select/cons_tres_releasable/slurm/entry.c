@@ -17,8 +17,7 @@ EXPORTED const char plugin_type[] = "select/cons_tres_releasable";
 EXPORTED const uint32_t plugin_id = RELEASABLE_PLUGIN_ID;
 EXPORTED const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-/* Also runs in clients, and when another plugin is chosen: start nothing here.
- */
+/* Also runs in clients, and when another plugin is chosen: start nothing. */
 EXPORTED int init(void)
 {
 	return stock_init();

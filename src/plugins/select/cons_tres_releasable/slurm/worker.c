@@ -158,7 +158,7 @@ static void *_work(void *unused)
 		had_control = true;
 		if (shutdown_has_begun())
 			_take_control_back();
-		else if (replies_wait(CONTROL_POLL))
+		else if (replies_wait(CONTROL_POLL) || clock_has_stepped())
 			_take_turn();
 	}
 	return NULL;

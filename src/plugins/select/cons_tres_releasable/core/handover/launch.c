@@ -128,8 +128,7 @@ static void _spare_culprits(struct ledger *ledger, const struct holder *holder,
 {
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
 		struct holder *victim = ledger->moving[i];
-		/* A count does not say whose checkouts keep the server short.
-		 */
+		/* A count does not say who has kept a checkout. */
 		bool is_culprit =
 			(cause == CAUSE_SERVER) ?
 				(holder_is_lent(victim) &&

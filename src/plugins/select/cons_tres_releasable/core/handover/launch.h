@@ -8,8 +8,7 @@
 /* Makes victims of a request's chosen candidates. */
 extern void launch_preempt(struct token_request *request, uint32_t preemptor);
 
-/* A job has been allocated. `earlier` is its record from when it was pending.
- */
+/* A job has been allocated. `earlier` is from its PENDING record. */
 extern void launch_allocated(struct ledger *ledger, struct holder *holder,
 			     const struct saved_state *earlier);
 

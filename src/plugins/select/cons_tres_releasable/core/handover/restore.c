@@ -79,7 +79,6 @@ static void _restore_ended(struct ledger *ledger, struct holder *holder,
 	/* Slurm has dropped the hold itself. */
 	saved->flags &= FLAG_CLEANUP;
 	saved->flags |= holder->charged ? 0 : FLAG_LENT;
-	saved->since = ledger->now;
 	if (saved->phase != PHASE_ENDED) {
 		holder->has_record &= saved->phase != PHASE_RUNNING;
 		phase_set(ledger, holder, PHASE_ENDED, saved->cause);
@@ -224,14 +223,25 @@ extern void restore_from_record_alone(struct ledger *ledger,
 	job_record_update(ledger, holder);
 }
 
-static int64_t _unlaunched_tokens(struct ledger *ledger, struct pool pool)
+/* The most that the runs in a lost state file can have of a pool. */
+static int64_t _unaccounted(struct ledger *ledger, const struct tokens *pool)
 {
-	int64_t count = 0;
+	int64_t count = pool->free;
 
-	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
-		if (ledger->moving[i]->charged &&
-		    holder_is_unlaunched(ledger->moving[i]))
-			count += holder_count(ledger->moving[i], pool);
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
+		const struct holder *holder = ledger->moving[i];
+		bool is_completing = holder->info.status == STATUS_COMPLETING;
+
+		/* A held job is charged for tokens that others still have, and
+		 * stays so while it completes. */
+		if (holder->charged &&
+		    (holder_is_unlaunched(holder) ||
+		     (is_completing && !pool->pool.resource->is_gres)))
+			count += holder_count(holder, pool->pool);
+		else if ((holder->info.status == STATUS_GONE) &&
+			 holder->process.node_count)
+			count -= holder_count(holder, pool->pool);
+	}
 	return count;
 }
 
@@ -243,15 +253,12 @@ extern void restore_lost_file(struct ledger *ledger,
 	struct token_list tokens = { 0 };
 	struct holder *holder;
 
-	/* No job was launched on such tokens. */
 	for (size_t i = 0; i < pools->count; i++) {
-		struct tokens free_tokens = pools->items[i];
+		struct tokens withheld = pools->items[i];
 
-		free_tokens.count =
-			free_tokens.free +
-			_unlaunched_tokens(ledger, free_tokens.pool);
-		if (free_tokens.count > 0)
-			APPEND(tokens.items, tokens.count, free_tokens);
+		withheld.count = _unaccounted(ledger, &withheld);
+		if (withheld.count > 0)
+			APPEND(tokens.items, tokens.count, withheld);
 	}
 	if (tokens.count && node_count) {
 		holder = _add_past_run(ledger, 0, &tokens);

@@ -17,8 +17,7 @@ struct taker {
 	msec_t retry_at; /* from its record */
 };
 
-/* What Slurm says of a holder that its preempt plugin lets the taker preempt.
- */
+/* What Slurm says of a holder that it would let the taker preempt. */
 struct rival {
 	enum preempt_mode mode;
 	bool is_configuring;

@@ -321,9 +321,8 @@ extern void request_refused(struct token_request *request, enum cause cause)
 			ledger->moving[i]->contested = true;
 }
 
-extern bool request_meets_last_run(const struct ledger *ledger, uint32_t job_id,
-				   bool (*may_use)(int32_t node, void *context),
-				   void *context)
+static bool _meets_run_of(const struct ledger *ledger, uint32_t job_id,
+			  may_use_t *may_use, void *context)
 {
 	for (size_t at = ledger_position(ledger, job_id);
 	     (at < ledger->holder_count) &&
@@ -337,4 +336,13 @@ extern bool request_meets_last_run(const struct ledger *ledger, uint32_t job_id,
 				return true;
 	}
 	return false;
+}
+
+extern bool request_meets_last_run(const struct ledger *ledger, uint32_t job_id,
+				   bool was_requeued, may_use_t *may_use,
+				   void *context)
+{
+	/* A lost state file, which is job 0, may have listed it. */
+	return _meets_run_of(ledger, job_id, may_use, context) ||
+	       (was_requeued && _meets_run_of(ledger, 0, may_use, context));
 }

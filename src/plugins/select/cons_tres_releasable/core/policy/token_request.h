@@ -81,12 +81,14 @@ extern void request_choose(struct token_request *request,
 /* The job stays pending for `cause`: have it tried again when that may pass. */
 extern void request_refused(struct token_request *request, enum cause cause);
 
+typedef bool may_use_t(int32_t node, void *context);
+
 /*
  * Whether the job must not start on one of the nodes for which `may_use` is
  * true: a question about its last run there would find the new one.
  */
 extern bool request_meets_last_run(const struct ledger *ledger, uint32_t job_id,
-				   bool (*may_use)(int32_t node, void *context),
+				   bool was_requeued, may_use_t *may_use,
 				   void *context);
 
 #endif

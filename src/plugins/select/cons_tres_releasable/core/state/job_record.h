@@ -11,8 +11,7 @@ extern void job_record_update(struct ledger *ledger, struct holder *holder);
 extern void job_record_of(struct ledger *ledger, const struct holder *holder,
 			  struct record *record);
 
-/* Names the silent nodes whose jobs may have tokens of the record's resources.
- */
+/* Names the silent nodes whose jobs may have the record's resources. */
 extern void job_record_add_silent_nodes(struct ledger *ledger,
 					struct record *record);
 

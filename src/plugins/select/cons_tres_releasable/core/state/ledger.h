@@ -60,8 +60,7 @@ struct ledger {
 	uint32_t last_request_id;
 	uint64_t last_token_request;
 	uint64_t revision; /* see ledger_revision() */
-	int requests_left; /* in this pass; bounds the time under Slurm's locks
-			    */
+	int requests_left; /* in this pass, which holds Slurm's locks */
 
 	const struct resource **broken; /* by the last pass's invariant check */
 	size_t broken_count;

@@ -40,8 +40,7 @@ extern void process_set(struct process *process, enum process_state state)
 		(state == process->state) || _is_allowed(process->state, state);
 
 	ASSERT(is_allowed);
-	/* After a mistake of ours, its tokens stay in use until a node speaks.
-	 */
+	/* After a mistake of ours, the tokens stay in use. */
 	process->state = is_allowed ? state : PROCESS_UNKNOWN;
 }
 

@@ -85,8 +85,7 @@ struct messages {
 	msec_t sent_at;
 	msec_t settled_at; /* until then a late resume could undo a stop */
 	bool resume_may_be_queued; /* on a node, behind a slow suspend */
-	bool resume_is_traceable; /* seeing the job run proves that it arrived
-				   */
+	bool resume_is_traceable; /* if the job runs, the resume has arrived */
 	bool is_redo; /* the job is resumed only to be stopped anew */
 };
 
@@ -98,8 +97,7 @@ struct process {
 	bool is_inherited; /* another controller launched it */
 
 	msec_t stop_wanted_at;
-	msec_t steps_seen_at; /* earlier steps are known to have begun in full
-			       */
+	msec_t steps_seen_at; /* earlier steps are known to have begun */
 	uint32_t steps_seen; /* and so are this many */
 
 	struct unconfirmed_node *nodes;

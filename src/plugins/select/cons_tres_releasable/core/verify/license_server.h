@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What CountProgram's answers say about a job's tokens at the license server.
- */
+/* What CountProgram's answers say of a job's tokens at the license server. */
 #ifndef RELEASABLE_LICENSE_SERVER_H
 #define RELEASABLE_LICENSE_SERVER_H
 

@@ -35,8 +35,7 @@ extern void verify_asked(struct holder *holder, uint32_t request_id, msec_t now,
 enum finding {
 	FINDING_NONE,
 	FINDING_TELL_AGAIN,
-	/* Follow it with verify_accept_stop(), verify_redo() or verify_anew().
-	 */
+	/* Then call verify_accept_stop(), verify_redo() or verify_anew(). */
 	FINDING_UNPROVEN_STOP,
 };
 

@@ -98,8 +98,7 @@ extern void job_nodes_leave(struct holder *holder, const job_record_t *job)
 	bitstr_t *nodes = NULL;
 	node_record_t *node;
 
-	/* A script that the kill has reached reports a signal, unless requeued.
-	 */
+	/* A script that was killed reports its signal, unless requeued. */
 	if (job && job->exit_code)
 		job_end_script_reported(holder);
 	if (holder->last_nodes)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Messages to nodes that Slurm's agent delivers, and whose replies we ignore.
- */
+/* Messages to nodes that Slurm's agent delivers, with no reply to us. */
 #ifndef RELEASABLE_NODE_MESSAGES_H
 #define RELEASABLE_NODE_MESSAGES_H
 

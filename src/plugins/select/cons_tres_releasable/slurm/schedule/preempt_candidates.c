@@ -119,7 +119,8 @@ extern struct verdict pending_judge(struct pending_job *pending)
 	struct verdict verdict =
 		request_judge(&pending->request, &pending->wants);
 
-	if (request_meets_last_run(&ledger, pending->job->job_id, _may_use,
+	if (request_meets_last_run(&ledger, pending->job->job_id,
+				   pending->job->restart_cnt, _may_use,
 				   pending->nodes))
 		return (struct verdict){ .refusal = CAUSE_CLAIMED };
 	if (!verdict.refusal || pending->has_candidates || !pending->outranked)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Hands Slurm's preemption candidates to a token request, when it needs them.
- */
+/* Hands Slurm's preemption candidates to a token request that needs them. */
 #ifndef RELEASABLE_PREEMPT_CANDIDATES_H
 #define RELEASABLE_PREEMPT_CANDIDATES_H
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Hands core/ the jobs, records and state file that it rebuilds a ledger from.
- */
+/* Hands core/ the jobs, records and state file to rebuild the ledger from. */
 #ifndef RELEASABLE_RESTORE_JOBS_H
 #define RELEASABLE_RESTORE_JOBS_H
 

@@ -26,8 +26,7 @@ static struct thread_pool writer = THREAD_POOL(1, 0);
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct save next; /* only the latest is worth writing */
 
-/* Returns 0, or the error's number. One byte too many shows a file too large.
- */
+/* Returns 0, or the error's number. Stops one byte past the limit. */
 static int _read(const char *path, char **text, size_t *length)
 {
 	FILE *file = fopen(path, "re");
@@ -81,8 +80,7 @@ extern struct state_file state_file_read(void)
 		problem = strerror(rc);
 	else if (!access(stamp, F_OK))
 		problem = "it is missing";
-	/* With nothing releasable, a later start that has resources sees to it.
-	 */
+	/* With nothing releasable, the file is left for a later start. */
 	if ((file.is_lost = problem && ledger.config.resource_count))
 		_give_up(path, line, problem);
 	xfree(stamp);

@@ -15,8 +15,7 @@
 struct gres_counter {
 	gres_state_t *state;
 	gres_node_state_t *node;
-	uint64_t *available; /* of the type, or of the whole GRES if it has none
-			      */
+	uint64_t *available; /* of the type, if the GRES has types */
 	uint64_t *allocated;
 };
 

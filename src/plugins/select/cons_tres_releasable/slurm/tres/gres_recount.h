@@ -10,8 +10,7 @@
  */
 extern int gres_recount_around(int (*rebuild)(void));
 
-/* A count cannot stand above its pool, so such a one is redone at each change.
- */
+/* A count cannot stand above its pool, so it is redone at each change. */
 extern void gres_recount_overdrawn(void);
 
 #endif

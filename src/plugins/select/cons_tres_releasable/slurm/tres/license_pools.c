@@ -201,8 +201,7 @@ extern bool license_pools_match(const struct holder *holder, job_record_t *job)
 			return false;
 		found++;
 	}
-	/* A license that has left slurm.conf takes the job's whole list along.
-	 */
+	/* A license that has left slurm.conf takes the job's list along. */
 	return (found == expected) || !holder->charged;
 }
 

@@ -19,8 +19,7 @@ extern void license_pools_all(struct token_list *list);
 
 extern void license_pools_held(job_record_t *job, struct token_list *list);
 
-/* What a pending job asks for; `free` leaves out other people's reservations.
- */
+/* What a pending job asks for; `free` leaves out others' reservations. */
 extern struct tokens license_pools_want(job_record_t *job, licenses_t *license,
 					const struct resource *resource);
 
