@@ -12,6 +12,8 @@ steps:
   - sbatch: -J first -w n2 -L abaqus:4
   - expect: {first: running}
   - node-down: n2
+  - expect:
+      command: {run: releasable status <first>, output: its last run may still be on n2}
   - run: scontrol update JobId=<first> ReqNodeList=n1 StartTime=now
   - expect: {first: {is: running, nodes: n1, restarts: 1}}
   - sbatch: -J second -w n1 -L abaqus:4

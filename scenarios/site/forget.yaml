@@ -38,6 +38,11 @@ steps:
   - run: releasable doctor --nodes NONE
     output: ["warning [silent-node]", "releasable forget n2"]
 
+  - run: releasable quiesce --timeout 1
+    status: 1
+    output: ["Not safe yet", "releasable forget n2"]
+  - run: releasable quiesce --undo
+
   - run: releasable forget n2
     user: alice
     status: 2

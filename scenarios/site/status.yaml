@@ -34,7 +34,7 @@ steps:
   - press: ctrl-c
   - exits: 130
   - run: releasable status <low>
-    output: given its tokens up 1 time
+    output: given its tokens up once
   - run: releasable status 999
     status: 2
     output: not in the queue

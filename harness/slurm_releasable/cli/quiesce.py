@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 import click
 
-from slurm_releasable.site.quiesce import switch_mode, wait_for_handovers
-from slurm_releasable.site.status import JobStatus
+from slurm_releasable.site.quiesce import Remaining, switch_mode, wait_until_safe
 from slurm_releasable.site.status_output import jobs_table
+from slurm_releasable.slurm.hostlist import fold_hosts
 
 
 @click.command("quiesce")
@@ -24,6 +24,8 @@ from slurm_releasable.site.status_output import jobs_table
 def command(undo: bool, timeout: float | None, shared_conf: bool, as_json: bool) -> int:
     """Stop new handovers, and wait until every suspended job has its tokens back.
 
+    It also waits for the silent nodes that withhold tokens, which stock Slurm would free.
+
     Sets Mode=Quiesce in releasable.conf and runs `scontrol reconfigure`. Run it as root on the
     controller. The mode stays, even after a time-out or Ctrl-C, until --undo.
     """
@@ -31,22 +33,30 @@ def command(undo: bool, timeout: float | None, shared_conf: bool, as_json: bool)
     def say(text: str) -> None:
         click.echo(text, err=as_json)
 
-    def show(jobs: list[JobStatus]) -> None:
-        say(f"Waiting for {len(jobs)} job(s):\n{jobs_table(jobs, time.time())}")
+    def show(remaining: Remaining) -> None:
+        if jobs := remaining.jobs:
+            say(f"Waiting for {len(jobs)} job(s):\n{jobs_table(jobs, time.time())}")
+        if remaining.silent_nodes:
+            nodes = fold_hosts(remaining.silent_nodes)
+            say(
+                f"Waiting for {nodes}, where jobs may still use tokens. Bring it back, or make "
+                f"sure that it is dead and run `releasable forget {nodes}`."
+            )
 
     mode, notes = switch_mode(undo, shared_conf)
     say(f"Mode={mode}." if undo else "Mode=Quiesce: no new handover starts.")
     for note in notes:
         say(f"Note: {note}.")
     result: dict[str, object] = {"version": 1, "mode": mode, "notes": notes}
-    remaining = [] if undo else wait_for_handovers(timeout, show)
+    remaining = Remaining([], []) if undo else wait_until_safe(timeout, show)
     if not undo:
-        result |= {"safe": not remaining, "jobs": [asdict(job) for job in remaining]}
-        say(
-            f"Not safe yet: {len(remaining)} job(s) are still in a handover."
-            if remaining
-            else "No job is in a handover. It is safe to switch back or upgrade."
-        )
+        result |= {"safe": not remaining, **asdict(remaining)}
+        if remaining.jobs:
+            say(f"Not safe yet: {len(remaining.jobs)} job(s) are still in a handover.")
+        elif remaining.silent_nodes:
+            say(f"Not safe yet: tokens are withheld on {fold_hosts(remaining.silent_nodes)}.")
+        else:
+            say("No job is in a handover. It is safe to switch back or upgrade.")
     if as_json:
         click.echo(json.dumps(result))
     return 1 if remaining else 0

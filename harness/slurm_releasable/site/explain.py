@@ -88,6 +88,12 @@ def _silent_nodes(record: Record) -> str | None:
 def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
     if not enabled:
         return "the controller does not run select/cons_tres_releasable"
+    if job.record and job.record.phase == "ENDED" and job.record.nodes:
+        nodes = fold_hosts(job.record.nodes)
+        return (
+            f"it was requeued, and its last run may still be on {nodes}, so those tokens are "
+            f"withheld; {_remedy(nodes)}. Slurm's reason is {job.reason}"
+        )
     record = job.record if job.record and job.record.phase == "PENDING" else None
     if record and (job.reason in SCHEDULER_REASONS | {"Priority"} or record.cause == "backoff"):
         why = _PENDING.get(record.cause or "", f"the plugin gives the cause {record.cause}")
@@ -129,5 +135,8 @@ def _in_handover(record: Record) -> str:
             return "has its tokens back, and is resuming"
         case "RUNNING" if cause == "slice":
             return f"it keeps its tokens: {_SUSPENDED[cause]}"
+        case _ if not record.suspends:
+            return "its handover is over, and it has never given its tokens up"
         case _:
-            return f"its handover is over; it has given its tokens up {record.suspends} time(s)"
+            times = "once" if record.suspends == 1 else f"{record.suspends} times"
+            return f"its handover is over; it has given its tokens up {times}"

@@ -2,17 +2,30 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from slurm_releasable.errors import ReleasableError, SetupError
 from slurm_releasable.site import live
 from slurm_releasable.site.mode import quiesced, replace_file, restored
+from slurm_releasable.site.silent_nodes import find_silence, state_folder
 from slurm_releasable.site.status import JobStatus, in_handover, status_of
 from slurm_releasable.slurm.releasable_conf import SELECT_TYPE, read_releasable_conf
 
 _RECONFIGURE_TIMEOUT = 600
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 5.0
+
+
+@dataclass(frozen=True)
+class Remaining:
+    """What stock Slurm would get wrong if it took over now."""
+
+    jobs: list[JobStatus]
+    silent_nodes: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.jobs or self.silent_nodes)
 
 
 def switch_mode(undo: bool, shared_conf: bool) -> tuple[str, list[str]]:
@@ -43,23 +56,32 @@ def switch_mode(undo: bool, shared_conf: bool) -> tuple[str, list[str]]:
     return read_releasable_conf(path).mode, notes
 
 
-def wait_for_handovers(
-    timeout: float | None, on_change: Callable[[list[JobStatus]], None]
-) -> list[JobStatus]:
-    """The jobs still in a handover when the time is up; none means that it is safe."""
+def wait_until_safe(timeout: float | None, on_change: Callable[[Remaining], None]) -> Remaining:
+    """What remains when the time is up; nothing means that it is safe."""
     deadline = None if timeout is None else time.monotonic() + timeout
+    config = live.running_config()
     pause = _FIRST_PAUSE
-    reported: list[JobStatus] = []
-    while jobs := [status_of(job) for job in live.jobs() if in_handover(job)]:
-        if jobs != reported:
-            on_change(jobs)
-            reported, pause = jobs, _FIRST_PAUSE
-        remaining = pause if deadline is None else deadline - time.monotonic()
-        if remaining <= 0:
+    reported = None
+    while remaining := _remaining(config):
+        if remaining != reported:
+            on_change(remaining)
+            reported, pause = remaining, _FIRST_PAUSE
+        time_left = pause if deadline is None else deadline - time.monotonic()
+        if time_left <= 0:
             break
-        time.sleep(min(pause, remaining))
+        time.sleep(min(pause, time_left))
         pause = min(pause * 1.5, _LONGEST_PAUSE)
-    return jobs
+    return remaining
+
+
+def _remaining(config: dict[str, str]) -> Remaining:
+    jobs = live.jobs(with_ended=True)
+    withholds = config.get("selecttype") == SELECT_TYPE
+    nodes = find_silence(state_folder(config), jobs).nodes() if withholds else []
+    return Remaining(
+        [status_of(job) for job in jobs if not job.ended and in_handover(job)],
+        [node.name for node in nodes],
+    )
 
 
 def _apply(path: Path, content: bytes) -> None:

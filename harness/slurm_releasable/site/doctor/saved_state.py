@@ -10,6 +10,7 @@ from slurm_releasable.site.silent_nodes import find_silence, state_folder
 from slurm_releasable.site.status_output import tokens_text
 from slurm_releasable.slurm import state_file
 from slurm_releasable.slurm.hostlist import fold_hosts
+from slurm_releasable.slurm.releasable_conf import SELECT_TYPE
 
 _UNTIL = "every free token until each node has registered or is forgotten"
 
@@ -30,12 +31,14 @@ def check_file(site: Site) -> Iterator[Finding]:
             yield finding(NOTE, "not-checked", path, message, "Run doctor as root.")
         return
     for path in sorted(folder.glob(state_file.KEPT_ASIDE)):
-        message = f"The plugin found its state file lost or unusable, and then withheld {_UNTIL}."
+        message = "The plugin found its state file lost or unusable, and withheld every free token."
         fix = "slurmctld's log gives the cause. Delete this file once you have dealt with that."
         yield finding(WARNING, "state-file", path, message, fix)
 
 
 def check_silent_nodes(site: Site) -> Iterator[Finding]:
+    if site.running.get("selecttype") != SELECT_TYPE:
+        return
     silence = find_silence(state_folder(site.running), live.jobs(with_ended=True))
     for holder in silence.holders:
         nodes = fold_hosts(holder.nodes)
