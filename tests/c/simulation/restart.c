@@ -124,7 +124,7 @@ static void _restore_state_file(const char *saved)
 		    (record_parse(job->slurm.comment, &record) == RECORD_FOUND))
 			restore_from_record_alone(&world.ledger,
 						  plugin_holder(job), &record,
-						  plugin_node_status);
+						  !text, plugin_node_status);
 	if (!text) {
 		world.tally.lost_files++;
 		restore_lost_file(&world.ledger, &pools,

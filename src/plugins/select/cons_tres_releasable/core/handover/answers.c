@@ -8,6 +8,7 @@
 #include "core/handover/suspend.h"
 #include "core/state/job_record.h"
 #include "core/verify/license_server.h"
+#include "core/verify/lost_launch.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/verify/unconfirmed.h"
 
@@ -39,26 +40,6 @@ extern void answers_from_slurm(struct ledger *ledger, struct holder *holder,
 	if ((info->status == STATUS_GONE) && !holder->settled)
 		job_end_settle(ledger, holder);
 	job_record_update(ledger, holder);
-}
-
-/*
- * Slurm's own rule, which it applies only when a node registers. A launch can
- * be slow for many reasons, so it also takes a restart that could have lost it.
- */
-extern bool answers_launch_is_overdue(const struct ledger *ledger,
-				      const struct holder *holder)
-{
-	const struct holder_info *info = &holder->info;
-	msec_t patience =
-		ledger->site.batch_start_timeout + ledger->site.message_timeout;
-
-	return info->is_batch && !info->configuring &&
-	       !holder_is_unlaunched(holder) &&
-	       (ledger->config.mode != MODE_OBSERVE) &&
-	       (holder->process.is_inherited ||
-		(info->slurmd_started_at >= info->started_at)) &&
-	       (ledger->now >
-		max64(info->started_at, info->slurmd_started_at) + patience);
 }
 
 /* A job is unlaunched and UNKNOWN only after a restart. */
@@ -161,7 +142,7 @@ static void _answer_for_launched(struct ledger *ledger, struct holder *holder,
 		break;
 	}
 
-	if (seen & SEEN_NO_LAUNCH)
+	if (lost_launch_answered(ledger, holder, seen))
 		ledger_do(ledger, EFFECT_END_LOST_JOB, holder);
 	if (is_lost_victim && (process->inquiry.contradictions >= 2))
 		suspend_recover(ledger, holder);

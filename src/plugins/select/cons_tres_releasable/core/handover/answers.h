@@ -16,8 +16,4 @@ extern void answers_from_node(struct ledger *ledger, uint32_t job_id,
 extern void answers_from_hook(struct ledger *ledger,
 			      const struct hook_result *result);
 
-/* Whether a batch job with no script on its node would now count as lost. */
-extern bool answers_launch_is_overdue(const struct ledger *ledger,
-				      const struct holder *holder);
-
 #endif

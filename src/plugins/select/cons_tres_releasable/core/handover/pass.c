@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/handover/pass.h"
 
-#include "core/handover/answers.h"
 #include "core/handover/job_end.h"
 #include "core/handover/launch.h"
 #include "core/handover/phase.h"
@@ -9,6 +8,7 @@
 #include "core/handover/suspend.h"
 #include "core/state/invariants.h"
 #include "core/state/job_record.h"
+#include "core/verify/lost_launch.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/verify/unconfirmed.h"
 
@@ -63,7 +63,7 @@ static void _ask_steps(struct ledger *ledger, struct holder *holder)
 	if (!ledger_is_due(ledger, verify_next_question(holder, ledger->now)))
 		return;
 	ask.request_id = ledger_new_request_id(ledger);
-	ask.looks_for_launch = answers_launch_is_overdue(ledger, holder);
+	ask.looks_for_launch = lost_launch_is_possible(ledger, holder);
 	verify_asked(holder, ask.request_id, ledger->now, ledger->recovering);
 	ledger_push(ledger, holder, ask);
 }

@@ -210,8 +210,11 @@ extern void restore_run(struct ledger *ledger, const struct saved_run *run,
 extern void restore_from_record_alone(struct ledger *ledger,
 				      struct holder *holder,
 				      const struct record *record,
-				      node_lookup_t *lookup)
+				      bool file_is_lost, node_lookup_t *lookup)
 {
+	/* restore_lost_file() withholds its tokens, and on every node. */
+	if (file_is_lost && (holder->info.status == STATUS_GONE))
+		return;
 	if (holder_waits_for_node(holder) ||
 	    process_is_idle(&holder->process) || holder->process.node_count ||
 	    !holder->has_record)
@@ -238,9 +241,6 @@ static int64_t _unaccounted(struct ledger *ledger, const struct tokens *pool)
 		    (holder_is_unlaunched(holder) ||
 		     (is_completing && !pool->pool.resource->is_gres)))
 			count += holder_count(holder, pool->pool);
-		else if ((holder->info.status == STATUS_GONE) &&
-			 holder->process.node_count)
-			count -= holder_count(holder, pool->pool);
 	}
 	return count;
 }

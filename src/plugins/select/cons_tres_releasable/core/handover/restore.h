@@ -44,7 +44,7 @@ extern void restore_run(struct ledger *ledger, const struct saved_run *run,
 extern void restore_from_record_alone(struct ledger *ledger,
 				      struct holder *holder,
 				      const struct record *record,
-				      node_lookup_t *lookup);
+				      bool file_is_lost, node_lookup_t *lookup);
 
 /*
  * The state file is unusable, so any free token may be in use on any node that

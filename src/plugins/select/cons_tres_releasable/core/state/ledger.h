@@ -15,6 +15,7 @@ struct site {
 	bool youngest_first;
 	bool reclaims_licenses;
 	bool has_gang;
+	bool has_prolog;
 	/* A stop can miss a task that starts, and there is no time to check. */
 	bool looks_at_starts;
 	msec_t message_timeout;

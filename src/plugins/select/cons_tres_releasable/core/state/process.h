@@ -22,7 +22,7 @@ enum seen {
 	SEEN_UNREACHABLE = 1 << 4,
 	/* The stop may have come before a task's exec. */
 	SEEN_UNPROVEN = 1 << 5,
-	/* The node has neither the batch script nor a Prolog for it. */
+	/* The node has no slurmstepd for the batch script. */
 	SEEN_NO_LAUNCH = 1 << 6,
 };
 
@@ -96,6 +96,7 @@ struct process {
 	enum kill_gap kill_gap;
 	bool is_inherited; /* another controller launched it */
 
+	msec_t missing_since; /* its batch script, in every answer; or 0 */
 	msec_t stop_wanted_at;
 	msec_t steps_seen_at; /* earlier steps are known to have begun */
 	uint32_t steps_seen; /* and so are this many */

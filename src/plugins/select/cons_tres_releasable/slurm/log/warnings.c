@@ -116,8 +116,8 @@ extern void warnings_node(const struct effect *report,
 extern void warnings_lost_job(const job_record_t *job, bool is_requeued)
 {
 	char *message = xstrdup_printf(
-		"JobId=%u has neither its batch script nor a Prolog on %s, so "
-		"its launch or its end was lost; it is %s",
+		"JobId=%u has no batch script on %s, so its launch or its end "
+		"was lost; it is %s",
 		job->job_id, job->batch_host,
 		is_requeued ? "requeued" : "ended, as it cannot be requeued");
 

@@ -119,7 +119,7 @@ static unsigned _signal(const struct question *question)
 	case STEP_IS_STOPPED:
 		return SEEN_STOPPED;
 	case ESLURM_INVALID_JOB_ID:
-		/* slurmd has another answer while it runs the job's Prolog. */
+
 		return question->if_absent | (is_launch ? SEEN_NO_LAUNCH : 0);
 	case ESLURM_TRANSITION_STATE_NO_UPDATE:
 		return SEEN_UNSTARTED;

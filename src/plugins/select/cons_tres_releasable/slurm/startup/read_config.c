@@ -32,6 +32,7 @@ static struct site _read_site(void)
 		.reclaims_licenses = xstrcasestr(slurm_conf.preempt_params,
 						 "reclaim_licenses"),
 		.has_gang = slurm_conf.preempt_mode & PREEMPT_MODE_GANG,
+		.has_prolog = slurm_conf.prolog_cnt,
 		.looks_at_starts = !step_query_time_for_proof(),
 		.message_timeout = SECONDS(slurm_conf.msg_timeout),
 		.batch_start_timeout = SECONDS(slurm_conf.batch_start_timeout),

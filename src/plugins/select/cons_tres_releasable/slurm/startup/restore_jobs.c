@@ -146,7 +146,7 @@ static void _finish_holder(struct holder *holder)
 
 	if (comment_read(job, &record) == RECORD_FOUND)
 		restore_from_record_alone(&ledger, holder, &record,
-					  job_nodes_status);
+					  file.is_lost, job_nodes_status);
 	if ((holder->info.status != STATUS_SUSPENDED) || holder->has_record)
 		return;
 	job_info_read_holder(holder, job);
