@@ -49,7 +49,8 @@ libstock_la_CPPFLAGS = $(slurm_includes) -DSLURM_PLUGIN_DEBUG \
 	-Dcore_array_or=stock_core_array_or
 CLEANFILES = $(stock_files)
 
-$(stock_files):
+# Make does not see by itself that the renames above have changed.
+$(stock_files): $(srcdir)/Makefile.am
 	$(AM_V_GEN)$(MKDIR_P) stock && \
 	echo '#include "src/plugins/select/cons_tres/$(@F)"' > $@
 
