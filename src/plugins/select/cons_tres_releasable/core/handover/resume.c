@@ -169,6 +169,7 @@ static void _advance_victim(struct ledger *ledger, struct holder *holder)
 		_stand_by(ledger, holder, obstacle);
 		if (holder->process.state == PROCESS_STOPPED)
 			license_server_observe(ledger, holder);
+		license_server_drop_count(holder);
 	} else if (!_yields(ledger, holder) && _server_agrees(ledger, holder)) {
 		enter_reacquiring(ledger, holder);
 	}

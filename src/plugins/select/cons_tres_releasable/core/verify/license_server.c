@@ -73,6 +73,13 @@ extern enum run_status license_server_admits(struct ledger *ledger,
 	return RUN_PASSED;
 }
 
+extern void license_server_drop_count(struct holder *holder)
+{
+	if ((holder->hook_run.hook == HOOK_COUNT_PROGRAM) &&
+	    (holder->hook_run.status == RUN_PASSED))
+		hook_run_forget(holder);
+}
+
 extern void license_server_observe(struct ledger *ledger, struct holder *victim)
 {
 	struct job_settings settings = victim->settings;

@@ -9,6 +9,9 @@
 extern enum run_status license_server_admits(struct ledger *ledger,
 					     struct holder *holder);
 
+/* For a job that must wait, while others may take what it has counted. */
+extern void license_server_drop_count(struct holder *holder);
+
 /* Looks for proof that a stopped job's solver gave its tokens back. */
 extern void license_server_observe(struct ledger *ledger,
 				   struct holder *victim);
