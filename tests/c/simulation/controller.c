@@ -40,7 +40,9 @@ static unsigned _usable_nodes(void)
 	unsigned nodes = 0;
 
 	FOR_EACH_NODE(node, ALL_NODES)
-		if (!world.nodes[node].is_down && !world.nodes[node].is_cut_off)
+		if (!world.nodes[node].is_down &&
+		    !world.nodes[node].is_cut_off &&
+		    !world.nodes[node].must_register)
 			nodes |= BIT(node);
 	return nodes;
 }
@@ -240,7 +242,7 @@ extern void slurm_node_is_done(struct job *job, int node)
 extern void slurm_set_node_down(int node)
 {
 	SAY("n%d is set DOWN", node);
-	world.nodes[node].is_down = true;
+	world.nodes[node].is_down = world.nodes[node].must_register = true;
 	ledger_set_time(&world.ledger, world.now);
 	FOR_EACH(job, world.jobs) {
 		if (!(job->slurm.nodes & BIT(node)))

@@ -78,6 +78,10 @@ extern void nodes_launch(struct job *job)
 /* Slurm kills what it does not have on the node. */
 extern void nodes_register(int node)
 {
+	if (world.nodes[node].must_register && !world.nodes[node].is_down) {
+		world.nodes[node].must_register = false;
+		world.wants_schedule = true;
+	}
 	FOR_EACH(job, world.jobs)
 		if (!is_active(job) || !(job->slurm.nodes & BIT(node)))
 			job->on[node].tasks = ABSENT;

@@ -64,7 +64,7 @@ extern void steps_reconnect(int node)
 {
 	struct node *state = &world.nodes[node];
 
-	if (!state->is_cut_off && !state->is_down)
+	if (!state->is_cut_off && !state->is_down && !state->must_register)
 		return;
 	SAY("n%d is back", node);
 	/* A limit: a node that is put back in service at once goes unseen. */
@@ -123,6 +123,7 @@ static void _disturb_node(int node)
 		plugin_read_facts();
 		state->is_down = false;
 		state->forgotten_at = 0;
+		nodes_expect(NODE_REGISTERS, NULL, BIT(node));
 	} else if (dice < 9) {
 		_power_off(node);
 		state->forgotten_at = world.now;

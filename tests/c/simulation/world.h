@@ -75,6 +75,7 @@ struct node {
 	bool is_cut_off;
 	bool is_down; /* in Slurm */
 	bool is_down_on_disk;
+	bool must_register; /* before Slurm gives it a job, once it was DOWN */
 	msec_t booted_at;
 	msec_t slurmd_started_at;
 	msec_t forgotten_at;
