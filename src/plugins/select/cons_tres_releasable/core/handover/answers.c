@@ -133,6 +133,9 @@ static void _answer_for_launched(struct ledger *ledger, struct holder *holder,
 
 	switch (verify_answer(holder, seen, ledger->now, may_resume)) {
 	case FINDING_TELL_AGAIN:
+		/* The message can outlive this controller, so it must be saved.
+		 */
+		holder->has_record |= ledger->config.mode != MODE_OBSERVE;
 		ledger_do(ledger, EFFECT_TELL_NODES, holder);
 		break;
 	case FINDING_UNPROVEN_STOP:
