@@ -29,5 +29,6 @@ steps:
     status: any
   - expect: {events: [{event: load, times: 2}]}
   - sbatch: -J next -L abaqus:10
+  # If the answer found no controller, Slurm asks again only after a minute.
   - expect: {empty: cancelled, next: running}
-    within: 60
+    within: 120

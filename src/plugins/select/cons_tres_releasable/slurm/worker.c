@@ -16,6 +16,7 @@
 #include "slurm/rpc/thread_pool.h"
 #include "slurm/startup/recovery.h"
 #include "slurm/startup/shutdown.h"
+#include "slurm/tres/allocs.h"
 
 /* More passes follow at once, but others get Slurm's locks in between. */
 #define LONGEST_TURN 2
@@ -136,8 +137,11 @@ static void _take_control_back(void)
 {
 	sleep(1);
 	lock_slurmctld(locks);
-	if (is_in_control())
+	if (is_in_control() && shutdown_has_begun()) {
+		/* From 25.11 it has also charged every job a second time. */
+		allocs_recount_licenses();
 		shutdown_undo();
+	}
 	unlock_slurmctld(locks);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/handover/job_end.h"
 
-#include "core/handover/phase.h"
+#include "core/handover/enter.h"
 #include "core/state/job_record.h"
 #include "core/verify/hook_run.h"
 #include "core/verify/stop_and_resume.h"
@@ -46,16 +46,31 @@ static void _kill(const struct ledger *ledger, struct holder *holder,
 	verify_anew(process, NEVER);
 }
 
+/* A solver can die of its suspension before its node is asked if it runs. */
+static void _note_last_resume(struct ledger *ledger, struct holder *holder,
+			      enum ending ending)
+{
+	if ((holder->saved.phase != PHASE_REACQUIRING) ||
+	    (holder->info.status != STATUS_RUNNING) ||
+	    holder_is_unlaunched(holder))
+		return;
+	if (ending == ENDING_BY_ITSELF)
+		enter_running(ledger, holder);
+	holder->resumed_at = holder->lap_at;
+}
+
 extern void job_end_begin(struct ledger *ledger, struct holder *holder,
 			  enum ending ending, const char *nodes,
 			  const char *batch_host)
 {
 	struct saved_state *saved = &holder->saved;
+	bool in_handover = saved->phase != PHASE_RUNNING;
 	bool cleanup = (ending != ENDING_BY_ITSELF) &&
 		       !holder_is_unlaunched(holder) &&
 		       holder->settings.has_hook[HOOK_POST_CANCEL];
 
 	ASSERT((saved->phase != PHASE_ENDED) && !holder->last_nodes);
+	_note_last_resume(ledger, holder, ending);
 	holder_lap(holder, ledger->now);
 	_kill(ledger, holder, ending);
 	holder->last_nodes = mem_copy_string(nodes);
@@ -69,8 +84,8 @@ extern void job_end_begin(struct ledger *ledger, struct holder *holder,
 	saved->flags |= (holder->charged ? 0 : FLAG_LENT) |
 			(cleanup ? FLAG_CLEANUP : 0);
 	/* A job that ends in peace keeps the summary that it has. */
-	holder->has_record = (saved->phase != PHASE_RUNNING) || cleanup ||
-			     holder->process.node_count;
+	holder->has_record =
+		in_handover || cleanup || holder->process.node_count;
 	phase_set(ledger, holder, PHASE_ENDED, saved->cause);
 	phase_announce(ledger, holder, EVENT_END, 0);
 }

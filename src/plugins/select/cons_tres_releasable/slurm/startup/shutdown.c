@@ -14,7 +14,7 @@ extern bool shutdown_has_begun(void)
 
 extern void shutdown_defer_cleanup(job_record_t *job)
 {
-	if (!has_begun || job->epilog_running)
+	if (!has_begun || !ledger.site.has_gang || job->epilog_running)
 		return;
 	job->epilog_running = true;
 	APPEND(deferred, deferred_count, job->job_id);
@@ -24,7 +24,7 @@ extern void shutdown_begin(void)
 {
 	job_record_t *job;
 
-	has_begun = ledger.site.has_gang;
+	has_begun = true;
 	FOR_EACH(job, job_list)
 		if (IS_JOB_COMPLETING(job))
 			shutdown_defer_cleanup(job);

@@ -49,6 +49,18 @@ extern void allocs_move(const struct holder *holder, job_record_t *job,
 	gres_pools_move(holder, charge);
 }
 
+extern void allocs_recount_licenses(void)
+{
+	for (size_t i = 0, end = ledger_moving(&ledger); i < end; i++) {
+		const struct holder *holder = ledger.moving[i];
+		job_record_t *job = find_job_record(holder->job_id);
+
+		if (job && !holder->charged && !holder->settled)
+			license_pools_mark(holder, job, false);
+	}
+	license_pools_recount();
+}
+
 extern void allocs_replace(struct holder *holder, job_record_t *job)
 {
 	struct token_list list = allocs_of_job(job);

@@ -18,6 +18,9 @@ extern void allocs_read_pools(struct holder *holder, const job_record_t *job);
 extern void allocs_move(const struct holder *holder, job_record_t *job,
 			bool charge);
 
+/* Sets the licenses' counts right after Slurm has charged every job anew. */
+extern void allocs_recount_licenses(void);
+
 /* Reads the holder's tokens again; the first only if its licenses differ. */
 extern void allocs_follow_licenses(struct holder *holder, job_record_t *job);
 extern void allocs_replace(struct holder *holder, job_record_t *job);
