@@ -18,6 +18,7 @@ enum key {
 	KEY_ON_RELEASE_FAILURE,
 	KEY_MIN_RUN_TIME,
 	KEY_MAX_SUSPENDS,
+	KEY_MAX_SUSPEND_TIME,
 	KEY_INTERACTIVE,
 	KEY_LICENSE_NAME,
 	KEY_GRES_NAME,
@@ -30,7 +31,7 @@ enum key {
 
 static const char *const setting_names[KEY_COUNT - HOOK_COUNT] = {
 	"ReleaseDelay",	    "ReleaseTimeout", "HookTimeout", "DownNodeDelay",
-	"OnReleaseFailure", "MinRunTime",     "MaxSuspends", "Interactive",
+	"OnReleaseFailure", "MinRunTime",     "MaxSuspends", "MaxSuspendTime", "Interactive",
 	"LicenseName",	    "GresName",	      "Mode",	     "EventLog",
 	"EventProgram",	    "Version",
 };
@@ -40,6 +41,7 @@ static const struct resource factory_settings = {
 	.hook_timeout = UNSET,
 	.down_node_delay = NEVER,
 	.max_suspends = INT64_MAX,
+	.max_suspend_time = NEVER,
 };
 
 struct parser {
@@ -168,6 +170,9 @@ static bool _set_for_resource(struct resource *resource, int key,
 		return conf_duration(pair, 0, &resource->min_run_time, error);
 	case KEY_MAX_SUSPENDS:
 		return conf_count(pair, &resource->max_suspends, error);
+	case KEY_MAX_SUSPEND_TIME:
+		return conf_time_limit(pair, &resource->max_suspend_time,
+				       error);
 	case KEY_ON_RELEASE_FAILURE:
 		return conf_either(pair, "Rollback", "Proceed",
 				   &resource->proceed, error);

@@ -28,6 +28,7 @@ struct resource {
 	msec_t down_node_delay; /* NEVER if unlimited, so do not add to it */
 	msec_t min_run_time;
 	int64_t max_suspends;
+	msec_t max_suspend_time; /* NEVER if unlimited */
 	bool proceed;
 	bool suspend_interactive;
 };

@@ -21,6 +21,7 @@ const char *const process_names[PROCESS_COUNT] = {
 
 const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_PREEMPTED] = "preempted",
+	[CAUSE_RECLAIMED] = "reclaimed",
 	[CAUSE_CORES] = "cores",
 	[CAUSE_OPERATOR] = "operator",
 	[CAUSE_RECOVERED] = "recovered",
@@ -37,6 +38,9 @@ const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_BACKOFF] = "backoff",
 	[CAUSE_QUIESCED] = "quiesced",
 	[CAUSE_INVARIANT] = "invariant",
+	[CAUSE_RESERVATION] = "reservation",
+	[CAUSE_LIMIT] = "limit",
+	[CAUSE_BOOT] = "boot",
 };
 
 const char *const hook_names[HOOK_COUNT] = {

@@ -24,6 +24,8 @@ enum seen {
 	SEEN_UNPROVEN = 1 << 5,
 	/* The node has no slurmstepd for the batch script. */
 	SEEN_NO_LAUNCH = 1 << 6,
+	/* PreSuspend has failed in this suspension. */
+	SEEN_HOOK_FAILED = 1 << 7,
 };
 
 /* Where slurmd can report a killed job gone while it is not. */
