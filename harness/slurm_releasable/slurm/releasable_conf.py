@@ -51,6 +51,7 @@ RESOURCE_KEYS = {
     "DownNodeDelay": Key(partial(values.duration, or_unlimited=True), values.UNLIMITED),
     "MinRunTime": Key(values.duration, 0),
     "MaxSuspends": Key(values.count, values.UNLIMITED),
+    "MaxSuspendTime": Key(partial(values.duration, or_unlimited=True), values.UNLIMITED),
     "OnReleaseFailure": _choice("Rollback", "Proceed"),
     "Interactive": _choice("Exempt", "Suspend"),
 }

@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 from slurm_releasable.errors import InputError
 
@@ -18,6 +19,8 @@ _LAYOUTS = {
     "job": "job ID RESTART_COUNT START_EPOCH",
     "tokens": "tokens RESOURCE COUNT",
     "node": "node NAME SILENT_SINCE_EPOCH",
+    "conf": "conf TEXT",
+    "mistake": "mistake FILE LINE CAUSE",
 }
 
 
@@ -30,17 +33,47 @@ class SavedJob:
     nodes: dict[str, int] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class SavedConfig:
+    """`text` is the last good releasable.conf. `mistake` is what the controller last refused."""
+
+    text: bytes | None = None
+    mistake: InputError | None = None
+
+
 def read_state(folder: Path) -> list[SavedJob] | None:
     """None if the plugin has never written there.
 
     Raises OSError if the caller cannot read the file, and InputError if it is lost or unusable.
     """
+    data = _read(folder)
+    return None if data is None else parse_state(data, folder / NAME)
+
+
+def read_saved_config(folder: Path) -> SavedConfig | None:
+    """As `read_state`. Also None for the file of a release that saved no configuration."""
+    data = _read(folder)
+    text = mistake = None
+    for number, line in enumerate([] if data is None else _checked_lines(data, folder / NAME), 2):
+        kind, *words = (unquote_to_bytes(word) for word in line.split(b" "))
+        if kind == b"conf" and words:
+            text = words[0]
+        elif kind == b"mistake" and len(words) >= 3 and words[1].isdigit() and len(words[1]) < 11:
+            file, cause = (word.decode(errors="replace") for word in (words[0], words[2]))
+            mistake = InputError(cause, file, int(words[1]) or None)
+        elif kind in (b"conf", b"mistake"):
+            cause = f"the state file is damaged: expected {_LAYOUTS[kind.decode()]}"
+            raise InputError(cause, folder / NAME, number)
+    return None if text is None and mistake is None else SavedConfig(text, mistake)
+
+
+def _read(folder: Path) -> bytes | None:
     path = folder / NAME
     # The plugin writes the stamp after the file, so this order cannot see a first write as a loss.
     was_written = (folder / STAMP).exists()
     try:
         with path.open("rb") as file:
-            return parse_state(file.read(MAX_BYTES + 1), path)
+            return file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         if was_written:
             raise InputError("the state file is lost", path) from None
