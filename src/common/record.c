@@ -156,6 +156,8 @@ static bool _parse_field(char *value, struct record *record)
 		return _parse_time(value, &saved->retry_at);
 	if (!strcmp(key, "spared"))
 		return _parse_time(value, &saved->spared_until);
+	if (!strcmp(key, "owed"))
+		return _parse_time(value, &saved->owed_since);
 	if (!strcmp(key, "flags"))
 		return _parse_flags(value, &saved->flags);
 	if (!strcmp(key, "process"))
@@ -255,6 +257,7 @@ static void _add_record(struct text *text, const struct record *record)
 	_add_number(text, "rollbacks", saved->rollbacks);
 	_add_time(text, "retry", saved->retry_at);
 	_add_time(text, "spared", saved->spared_until);
+	_add_time(text, "owed", saved->owed_since);
 	for (size_t bit = 0; bit < LENGTH(flag_names); bit++) {
 		if (saved->flags & (1u << bit)) {
 			text_add(text, "%s%s", separator, flag_names[bit]);
@@ -364,7 +367,8 @@ extern void record_add_node(struct record *record, const char *name)
 extern void record_shift_times(struct record *record, msec_t shift)
 {
 	msec_t *times[] = { &record->saved.since, &record->saved.retry_at,
-			    &record->saved.spared_until };
+			    &record->saved.spared_until,
+			    &record->saved.owed_since };
 
 	for (size_t i = 0; i < LENGTH(times); i++)
 		if (*times[i])

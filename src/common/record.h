@@ -37,6 +37,7 @@ struct saved_state {
 	uint32_t rollbacks;
 	msec_t retry_at;
 	msec_t spared_until; /* since a handover of its tokens failed */
+	msec_t owed_since; /* jobs that start from then on may be borrowers */
 	unsigned flags;
 	char note[RECORD_MAX_NOTE + 1];
 };

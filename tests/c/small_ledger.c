@@ -41,7 +41,11 @@ extern struct tokens license_tokens(int64_t count)
 
 extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count)
 {
-	struct holder_info info = { .rank = rank, .started_at = ledger.now };
+	struct holder_info info = { .standing.rank = rank,
+				    .started_at = ledger.now,
+				    .time_left = NEVER,
+				    .slack = NEVER,
+				    .is_suspendable = true };
 	struct tokens tokens = license_tokens(count);
 	struct holder *holder;
 

@@ -17,6 +17,16 @@ extern int64_t slurm_used(int pool)
 	return used;
 }
 
+extern int64_t slurm_used_of_limit(void)
+{
+	int64_t used = 0;
+
+	FOR_EACH(job, world.jobs)
+		if (job->is_limited && job->charged && is_active(job))
+			used += job->tokens[0];
+	return used;
+}
+
 extern const struct job *slurm_outranker(const struct job *job)
 {
 	FOR_EACH(other, world.jobs)
@@ -30,7 +40,8 @@ static bool _has_cores_for(const struct job *job)
 {
 	FOR_EACH(other, world.jobs)
 		if ((is_active(other) || (other->slurm.state == COMPLETING)) &&
-		    (other->cores == job->cores) && (other->rank >= job->rank))
+		    (other->cores == job->cores) &&
+		    ((other->rank >= job->rank) || !other->is_suspendable))
 			return false;
 	return true;
 }
@@ -76,11 +87,16 @@ static void _start(struct job *job, unsigned nodes)
 		.launched = true,
 	};
 	job->charged = job->in_gang = true;
+	job->slurm.charged_at = world.now;
+	job->boots_until = (!world.is_calm && one_in(8)) ?
+				   (world.now + random_below(15000)) :
+				   0;
 	job->gang_suspended_it = false;
 	holder = plugin_add_holder(job);
 	plugin_read_facts();
 	launch_allocated(&world.ledger, holder, &earlier);
 	plugin_keep_books();
+	promises_check_start(job);
 	if (job->slurm.launched) {
 		world.tally.transitions[PHASE_PENDING][PHASE_RUNNING]++;
 		job->announced = PHASE_RUNNING;
@@ -102,9 +118,14 @@ static bool _is_among(int32_t node, void *nodes)
 static void _try_to_start(struct job *job)
 {
 	unsigned usable = _usable_nodes(), nodes = _pick_nodes(job, usable);
-	struct taker taker = { .retry_at = job->has_record ?
-						   job->record.saved.retry_at :
-						   0 };
+	struct taker taker = {
+		.standing.rank = job->rank,
+		.time_limit = NEVER,
+		.slack = NEVER,
+		.is_suspendable = job->is_suspendable,
+		.retry_at = job->has_record ? job->record.saved.retry_at : 0,
+	};
+	struct token_list limits;
 	struct tokens room[POOLS];
 	struct token_list wants = plugin_tokens(job->tokens, room);
 	struct token_request request;
@@ -113,19 +134,29 @@ static void _try_to_start(struct job *job)
 	if (!nodes)
 		return;
 	request_open(&request, &world.ledger, taker);
+	limits = plugin_limits(job);
+	request_set_limits(&request, &limits);
 	FOR_EACH(other, world.jobs)
 		if (is_active(other) && (other->rank < job->rank))
 			request_outranks(
 				&request, plugin_holder(other),
-				(struct rival){ .mode = PREEMPT_SUSPEND });
+				(struct rival){
+					.mode = other->is_suspendable ?
+							PREEMPT_SUSPEND :
+							PREEMPT_OFF });
 	verdict = request_judge(&request, &wants);
 	if (request_meets_last_run(&world.ledger, job->id, job->slurm.restarts,
 				   _is_among, &usable))
 		verdict.refusal = CAUSE_CLAIMED;
 	if (verdict.refusal) {
 		request_refused(&request, verdict.refusal);
+	} else if (verdict.needs_victims ?
+			   !request_choose(&request, &wants, _shares_cores,
+					   job) :
+			   (job->is_limited &&
+			    (slurm_used_of_limit() + job->tokens[0] > LIMIT))) {
+		verdict.refusal = CAUSE_LIMIT;
 	} else if (verdict.needs_victims) {
-		request_choose(&request, &wants, _shares_cores, job);
 		launch_preempt(&request, job->id);
 		plugin_keep_books();
 	}
@@ -149,6 +180,7 @@ extern void slurm_schedule(void)
 
 extern void slurm_suspend(struct job *job, bool by_operator)
 {
+	job->slurm.by_hand |= by_operator;
 	if ((job->slurm.state == SUSPENDED) && by_operator)
 		job->slurm.priority_is_zero = true; /* with no callback */
 	if (job->slurm.state != RUNNING)

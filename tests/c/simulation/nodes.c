@@ -104,6 +104,8 @@ static unsigned _step_answer(const struct job *job, int node,
 		return SEEN_UNSTARTED;
 	if ((on->tasks == WORKING) && !on->stop_missed)
 		return SEEN_RUNNING;
+	if (on->hook_failed && !on->stop_missed)
+		return SEEN_STOPPED | SEEN_HOOK_FAILED;
 	if (holder && (job->execs_at > job->launched_at) &&
 	    (job->launched_at >= holder->process.steps_seen_at))
 		return SEEN_STOPPED | SEEN_UNPROVEN;
@@ -184,11 +186,13 @@ static void _deliver(enum happening_kind kind, struct job *job, int node)
 		on->tasks = ABSENT;
 	} else if (kind == RESUME_ARRIVES) {
 		on->tasks = WORKING;
-		on->stop_missed = false;
+		on->stop_missed = on->hook_failed = false;
 	} else if ((world.now < job->execs_at) || on->stop_missed) {
 		on->stop_missed = true;
 		world.tally.missed_stops++;
 	} else {
+		on->hook_failed |=
+			(on->tasks == WORKING) && !world.is_calm && one_in(24);
 		on->tasks = STOPPED;
 	}
 	SAY("job %u on n%d is %s", job->id, node,

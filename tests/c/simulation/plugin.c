@@ -45,6 +45,19 @@ extern struct token_list plugin_tokens(const int64_t *counts,
 	return list;
 }
 
+extern struct token_list plugin_limits(const struct job *job)
+{
+	struct tokens limit = { { world.pools[0].resource, ANY_NODE - 1, 1 },
+				job->tokens[0],
+				LIMIT,
+				LIMIT - slurm_used_of_limit() };
+	struct token_list list = { 0 };
+
+	if (job->is_limited && limit.count)
+		APPEND(list.items, list.count, limit);
+	return list;
+}
+
 extern struct holder *plugin_add_holder(const struct job *job)
 {
 	struct tokens room[POOLS];
@@ -121,12 +134,16 @@ static void _read_job(struct holder *holder, const struct job *job)
 		info = (struct holder_info){
 			.status = info.status,
 			.restarts = job->slurm.restarts - job->slurm.requeued,
-			.rank = job->rank,
+			.standing.rank = job->rank,
+			.time_left = NEVER,
+			.slack = NEVER,
+			.is_suspendable = job->is_suspendable,
 			.cpus = 1,
 			.started_at = job->slurm.started_at,
 			.priority_is_zero = job->slurm.priority_is_zero,
-			.is_batch = true,
-			.requeueable = job->requeueable,
+			.is_batch = job->is_batch,
+			.is_booting = !job->slurm.launched &&
+				      (world.now < job->boots_until),
 			.cores = _cores(job),
 			.outranked_by = outranker ? outranker->id : 0,
 			.step_count = job->slurm.steps,
@@ -167,6 +184,15 @@ extern void plugin_read_facts(void)
 					holder->job_id));
 	}
 	plugin_keep_books();
+	FOR_EACH(job, world.jobs) {
+		struct token_list limits;
+
+		if (!job->is_limited || !is_active(job) || !plugin_holder(job))
+			continue;
+		limits = plugin_limits(job);
+		ledger_set_limits(&world.ledger, plugin_holder(job), &limits);
+		free(limits.items);
+	}
 	for (int pool = 0; pool < POOLS; pool++)
 		usage_set_counts(
 			&world.ledger.pools,
@@ -195,6 +221,13 @@ static void _take_event(const struct effect *effect, struct job *job)
 	SAY("job %u is %s (event %d, %s)", job->id, phase_names[effect->phase],
 	    effect->event, shown(cause_names[effect->cause]));
 	world.tally.events[effect->event]++;
+	world.tally.reclaims += (effect->event == EVENT_DRAIN) &&
+				(effect->cause == CAUSE_RECLAIMED);
+	world.tally.retries += (effect->event == EVENT_REACQUIRE) &&
+			       (effect->cause == CAUSE_BACKOFF);
+	world.tally.waits_for_limit += effect->cause == CAUSE_LIMIT;
+	if (effect->event == EVENT_RESUME)
+		job->slurm.by_hand = job->slurm.priority_is_zero;
 	if (effect->event != EVENT_REBUILD)
 		world.tally.transitions[job->announced][effect->phase]++;
 	job->announced = effect->phase;
@@ -207,6 +240,8 @@ static void _keep_book(const struct effect *effect, struct job *job)
 	case EFFECT_UNCHARGE:
 		CHECK(job->charged != (effect->kind == EFFECT_CHARGE));
 		job->charged = effect->kind == EFFECT_CHARGE;
+		*(job->charged ? &job->slurm.charged_at : &job->slurm.lent_at) =
+			world.now;
 		break;
 	case EFFECT_SAVE:
 		job_record_of(&world.ledger, plugin_holder(job), &job->record);
@@ -264,8 +299,8 @@ static void _act(const struct effect *effect, struct job *job)
 		slurm_end(job, ENDING_KILLED, job->requeueable);
 		break;
 	case EFFECT_REQUEUE:
-	case EFFECT_CANCEL:
-		slurm_end(job, ENDING_KILLED, effect->kind == EFFECT_REQUEUE);
+		CHECK(job->is_batch);
+		slurm_end(job, ENDING_KILLED, true);
 		break;
 	case EFFECT_LEAVE_GANG:
 	case EFFECT_JOIN_GANG:

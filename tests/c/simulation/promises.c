@@ -30,6 +30,70 @@ extern void promises_check_tokens(void)
 			FAIL("over-granted in pool %d: %" PRId64
 			     " in use, %" PRId64 " charged",
 			     pool, in_use[pool], slurm_used(pool));
+	if (slurm_used_of_limit() > LIMIT)
+		FAIL("over the limit");
+}
+
+static bool _is_victim(const struct job *job)
+{
+	return (job->slurm.state == SUSPENDED) && job->slurm.launched &&
+	       !job->charged;
+}
+
+static bool _came_after(const struct job *job, const struct job *victim)
+{
+	return is_active(job) && job->charged && (job->rank <= victim->rank) &&
+	       (job->slurm.charged_at > victim->slurm.lent_at);
+}
+
+extern void promises_check_start(const struct job *job)
+{
+	FOR_EACH(victim, world.jobs) {
+		if (job->is_suspendable || !_is_victim(victim) ||
+		    victim->slurm.by_hand || !_came_after(job, victim))
+			continue;
+		for (int pool = 0; pool < POOLS; pool++)
+			if (job->tokens[pool] + victim->tokens[pool] >
+			    POOL_SIZE)
+				FAIL("job %u will park job %u", job->id,
+				     victim->id);
+	}
+}
+
+/* A restart knows times to the second, so ages that are closer are a tie. */
+static bool _is_borrower(const struct job *job, const struct job *victim)
+{
+	return _came_after(job, victim) && job->is_suspendable &&
+	       ((job->rank < victim->rank) ||
+		(job->slurm.started_at >
+		 victim->slurm.started_at + SECONDS(1)));
+}
+
+/* Whether it waits for nothing but jobs that it could suspend. */
+static bool _is_parked(const struct job *victim)
+{
+	int64_t used[POOLS], used_of_limit = slurm_used_of_limit();
+
+	if (!_is_victim(victim) || slurm_outranker(victim))
+		return false;
+	for (int pool = 0; pool < POOLS; pool++)
+		used[pool] = slurm_used(pool) + victim->tokens[pool];
+	FOR_EACH(job, world.jobs) {
+		/* It stays off the tokens of a victim that goes before it. */
+		if (!victim->is_suspendable && (job != victim) &&
+		    _is_victim(job))
+			return false;
+		if (!_is_borrower(job, victim))
+			continue;
+		for (int pool = 0; pool < POOLS; pool++)
+			used[pool] -= job->tokens[pool];
+		used_of_limit -= job->is_limited ? job->tokens[0] : 0;
+	}
+	for (int pool = 0; pool < POOLS; pool++)
+		if (used[pool] > POOL_SIZE)
+			return false;
+	return !victim->is_limited ||
+	       (used_of_limit + victim->tokens[0] <= LIMIT);
 }
 
 static bool _could_run(const struct job *job)
@@ -38,6 +102,9 @@ static bool _could_run(const struct job *job)
 		if (!job->charged &&
 		    (slurm_used(pool) + job->tokens[pool] > POOL_SIZE))
 			return false;
+	if (job->is_limited && !job->charged &&
+	    (slurm_used_of_limit() + job->tokens[0] > LIMIT))
+		return false;
 	return !slurm_outranker(job);
 }
 
@@ -76,7 +143,8 @@ static bool _is_at_rest(void)
 		server_is_short |= job->never_lets_go &&
 				   nodes_with(job, STOPPED) && working;
 	FOR_EACH(job, world.jobs)
-		if (!_has_settled(job, server_is_short))
+		if (!_has_settled(job, server_is_short) ||
+		    (!server_is_short && _is_parked(job)))
 			return false;
 	return server_is_short || !suspended ||
 	       (working && (could_run < suspended));

@@ -9,16 +9,22 @@ extern void steps_invent_job(struct job *job, uint32_t id)
 	job->is_wide = one_in(4);
 	job->requeueable = !one_in(5);
 	job->never_lets_go = one_in(10);
+	job->is_batch = job->requeueable || one_in(2);
+	job->is_suspendable = !one_in(6);
+	job->is_limited = one_in(4);
 	for (int pool = 0; pool < POOLS; pool++)
 		job->tokens[pool] =
 			one_in(4) ? random_between(1, POOL_SIZE) : 0;
 	if (!one_in(4) || !(job->tokens[1] + job->tokens[2]))
-		job->tokens[0] = random_between(3, POOL_SIZE);
+		job->tokens[0] = random_between(1 + one_in(2),
+						one_in(3) ? 4 : POOL_SIZE);
 	job->no_kill = one_in(2) && !(job->tokens[1] + job->tokens[2]);
-	SAY("job %u: rank %u, cores %d, tokens %" PRId64 " %" PRId64
+	SAY("job %u: rank %u%s%s%s, cores %d, tokens %" PRId64 " %" PRId64
 	    " %" PRId64,
-	    job->id, job->rank, job->cores, job->tokens[0], job->tokens[1],
-	    job->tokens[2]);
+	    job->id, job->rank, job->is_suspendable ? "" : ", not suspendable",
+	    job->is_limited ? ", limited" : "",
+	    job->never_lets_go ? ", never lets go" : "", job->cores,
+	    job->tokens[0], job->tokens[1], job->tokens[2]);
 }
 
 static bool _has_left_no_trace(const struct job *job)
@@ -95,7 +101,7 @@ static void _kill_slurmd(int node)
 	world.nodes[node].slurmd_started_at = world.now;
 	FOR_EACH(job, world.jobs) {
 		if (!is_active(job) || !job->slurm.launched ||
-		    (batch_host(job) != node) ||
+		    (batch_host(job) != node) || !job->is_batch ||
 		    (world.now > job->launched_at + 200) ||
 		    plugin_holder(job)->process.steps_seen_at)
 			continue;

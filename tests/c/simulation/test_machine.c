@@ -37,7 +37,7 @@ static void _invent_config(void)
 		{ 4, " PostCancel=/h" },   { 5, " CountProgram=/h" },
 		{ 6, " ReleaseDelay=1" },  { 4, " OnReleaseFailure=Proceed" },
 		{ 8, " DownNodeDelay=2" }, { 16, " MinRunTime=1" },
-		{ 16, " MaxSuspends=2" },
+		{ 16, " MaxSuspends=2" },  { 16, " MaxSuspendTime=2" },
 	};
 
 	world.config[0] = '\0';
@@ -108,6 +108,8 @@ static void _check_coverage(int64_t count)
 			FAIL("report %d was never made", report);
 	for (size_t i = 0; i < transition_count; i++)
 		_check_transition(&transitions[i]);
+	CHECK((tally->reclaims > count / 1000) && tally->retries &&
+	      tally->waits_for_limit);
 	CHECK(tally->missed_stops && tally->missed_kills && tally->lost_jobs &&
 	      tally->lost_files && tally->past_runs);
 }
@@ -151,10 +153,12 @@ int main(int argc, char **argv)
 		_check_coverage(count);
 	printf("%" PRId64 " sequences, %" PRId64 " steps, %" PRId64
 	       " holds, %" PRId64 " resumes, %" PRId64 " rollbacks, %" PRId64
-	       " rebuilt in mid-handover, %" PRId64 " jobs on a DOWN node\n",
+	       " reclaims, %" PRId64 " rebuilt in mid-handover, %" PRId64
+	       " jobs on a DOWN node\n",
 	       done, tally->steps, tally->events[EVENT_HOLD],
 	       tally->events[EVENT_RESUME], tally->events[EVENT_ROLLBACK],
-	       tally->events[EVENT_REBUILD], tally->reports[REPORT_DOWN]);
+	       tally->reclaims, tally->events[EVENT_REBUILD],
+	       tally->reports[REPORT_DOWN]);
 	free(world.happenings);
 	free(world.kept);
 	return failed_checks > 0;

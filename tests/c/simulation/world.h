@@ -14,6 +14,7 @@
 #define NODES 4
 #define POOLS 3 /* a license, and a GRES on each of the first two nodes */
 #define POOL_SIZE 10
+#define LIMIT 12 /* on the license, for the jobs of one account */
 
 enum state { UNSUBMITTED, PENDING, RUNNING, SUSPENDED, COMPLETING, DONE };
 enum tasks { ABSENT, WORKING, STOPPED };
@@ -27,8 +28,11 @@ struct job_record {
 	uint32_t steps;
 	msec_t started_at;
 	msec_t newest_step_at;
+	msec_t charged_at;
+	msec_t lent_at;
 	bool requeued;
 	bool launched;
+	bool by_hand; /* an operator had a part in its last suspension */
 	bool priority_is_zero;
 	char *comment; /* shared with `on_disk`; see world_keep() */
 };
@@ -37,6 +41,7 @@ struct job_record {
 struct presence {
 	enum tasks tasks;
 	int run;
+	bool hook_failed;
 	bool stop_missed; /* its slurmstepd takes it for stopped */
 	bool kill_missed;
 	bool is_unsaved;
@@ -51,6 +56,9 @@ struct job {
 	bool is_wide; /* it takes two nodes */
 	bool no_kill;
 	bool requeueable;
+	bool is_batch;
+	bool is_suspendable;
+	bool is_limited;
 	bool never_lets_go;
 
 	struct job_record slurm;
@@ -68,6 +76,8 @@ struct job {
 	int runs;
 
 	msec_t launched_at;
+	msec_t boots_until;
+
 	msec_t execs_at; /* a stop or a kill before then can miss it */
 };
 
@@ -111,6 +121,9 @@ struct tally {
 	int64_t events[EVENT_COUNT];
 	int64_t reports[REPORT_COUNT];
 	int64_t transitions[PHASE_COUNT][PHASE_COUNT];
+	int64_t reclaims;
+	int64_t retries;
+	int64_t waits_for_limit;
 	int64_t missed_stops;
 	int64_t missed_kills;
 	int64_t lost_jobs;
@@ -180,6 +193,7 @@ static inline char *world_keep(char *text)
 
 /* controller.c: Slurm's jobs. */
 extern int64_t slurm_used(int pool);
+extern int64_t slurm_used_of_limit(void);
 extern const struct job *slurm_outranker(const struct job *job);
 extern void slurm_schedule(void);
 extern void slurm_suspend(struct job *job, bool by_operator);
@@ -200,6 +214,7 @@ extern struct holder *plugin_holder(const struct job *job);
 extern struct holder *plugin_add_holder(const struct job *job);
 extern struct token_list plugin_tokens(const int64_t *counts,
 				       struct tokens *room);
+extern struct token_list plugin_limits(const struct job *job);
 extern struct node_status plugin_node_status(const char *name, uint32_t job_id);
 extern void plugin_note_steps(struct holder *holder);
 extern void plugin_note_node(struct holder *holder, int node);
@@ -217,6 +232,9 @@ extern void nodes_pass_time(msec_t duration);
 
 /* promises.c */
 extern void promises_check_tokens(void);
+
+/* The job has just been allocated. */
+extern void promises_check_start(const struct job *job);
 
 /* Ends the faults. Every victim must resume, and every job finish. */
 extern void promises_drain(void);

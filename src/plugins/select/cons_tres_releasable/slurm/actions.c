@@ -41,27 +41,19 @@ static void _join_gang(job_record_t *job)
 		gs_job_fini(&nobody);
 }
 
-static void _cancel(const struct holder *holder, job_record_t *job)
+static void _requeue(job_record_t *job)
 {
-	char *message =
-		xstrdup_printf("Cancelled: its tokens were not released "
-			       "(%s), and it cannot be requeued",
-			       cause_names[holder->saved.cause]);
+	uint16_t may_requeue = job->details->requeue;
+	int rc;
 
-	srun_user_message(job, message);
-	job_signal(job, SIGKILL, 0, 0, false);
-	xfree(job->state_desc);
-	job->state_desc = message;
-}
-
-static void _requeue(struct holder *holder, job_record_t *job)
-{
-	int rc = REQUEUE_JOB(job);
-
+	/* --no-requeue keeps a script from running twice, and it has not run.
+	 */
+	job->details->requeue = 1;
+	rc = REQUEUE_JOB(job);
+	job->details->requeue = may_requeue;
 	if (rc) {
-		error("releasable: cannot requeue %pJ: %s", job,
-		      slurm_strerror(rc));
-		_cancel(holder, job);
+		error("releasable: cannot requeue %pJ, and will suspend it: %s",
+		      job, slurm_strerror(rc));
 		return;
 	}
 	/* It has had no credential, so there is none to wait out. */
@@ -117,10 +109,7 @@ static void _act_on_holder(const struct effect *effect, struct holder *holder,
 		resume_attempted(holder);
 		break;
 	case EFFECT_REQUEUE:
-		_requeue(holder, job);
-		break;
-	case EFFECT_CANCEL:
-		_cancel(holder, job);
+		_requeue(job);
 		break;
 	case EFFECT_END_LOST_JOB:
 		_end_lost_job(job);

@@ -131,6 +131,9 @@ static void _answer_for_launched(struct ledger *ledger, struct holder *holder,
 	bool may_resume = holder->charged &&
 			  !resume_must_wait(ledger, holder) && !is_lost_victim;
 
+	if (seen & SEEN_HOOK_FAILED)
+		process->hook_failed = holder->info.status == STATUS_SUSPENDED;
+	seen &= ~SEEN_HOOK_FAILED;
 	switch (verify_answer(holder, seen, ledger->now, may_resume)) {
 	case FINDING_TELL_AGAIN:
 		/* The message can outlive this controller, so it must be saved.
@@ -166,7 +169,8 @@ extern void answers_from_steps(struct ledger *ledger, uint32_t job_id,
 		return;
 	was_unknown = holder->process.state == PROCESS_UNKNOWN;
 	if (holder_is_unlaunched(holder))
-		_answer_for_unlaunched(ledger, holder, seen);
+		_answer_for_unlaunched(ledger, holder,
+				       seen & ~SEEN_HOOK_FAILED);
 	else
 		_answer_for_launched(ledger, holder, seen);
 	job_record_update(ledger, holder);

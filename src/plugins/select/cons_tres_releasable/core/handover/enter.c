@@ -2,6 +2,7 @@
 #include "core/handover/enter.h"
 
 #include "core/verify/hook_run.h"
+#include "core/policy/borrowers.h"
 
 extern void enter_holding(struct ledger *ledger, struct holder *holder)
 {
@@ -17,6 +18,7 @@ extern void enter_holding(struct ledger *ledger, struct holder *holder)
 	if (!phase_set(ledger, holder, PHASE_HOLDING, CAUSE_TOKENS))
 		return;
 	saved->flags |= FLAG_UNLAUNCHED;
+	holder->is_rolled_back = false;
 	holder->deadline = ledger->now + holder->settings.release_timeout;
 	hook_run_forget(holder);
 	ledger_do(ledger, EFFECT_HOLD, holder);
@@ -37,7 +39,7 @@ static void _begin_suspension(struct ledger *ledger, struct holder *holder,
 	holder_merge_settings(holder);
 	saved->suspends++;
 	if (!was_returning || is_running) {
-		holder->suspended_at = ledger->now;
+		holder->suspended_at = saved->owed_since = ledger->now;
 		saved->note[0] = '\0';
 		saved->flags &= ~FLAG_LET_GO;
 	}
@@ -61,6 +63,7 @@ extern void enter_draining(struct ledger *ledger, struct holder *holder,
 	holder->drained = holder->release_failed = false;
 	holder->contested = holder->yielded = holder->resuming = false;
 	holder->stopped_at = holder->admitted_at = holder->deadline = 0;
+	holder->defers_until = holder->reclaims_at = 0;
 	holder->leave_gang = true;
 	hook_run_forget(holder);
 	ledger_charge(ledger, holder, false);
@@ -116,6 +119,7 @@ extern void enter_reacquiring(struct ledger *ledger, struct holder *holder)
 	}
 	holder->deadline = 0;
 	ledger_charge(ledger, holder, true);
+	borrowers_note_resume(ledger, holder);
 	phase_announce(ledger, holder, EVENT_REACQUIRE, 0);
 }
 
@@ -125,6 +129,7 @@ extern void enter_running(struct ledger *ledger, struct holder *holder)
 	if (!phase_set(ledger, holder, PHASE_RUNNING, holder->saved.why))
 		return;
 	holder->running_since = holder->resumed_at = ledger->now;
+	holder->saved.owed_since = 0;
 	holder->resuming = false;
 	holder->saved.flags &= ~(FLAG_LET_GO | FLAG_CORELESS | FLAG_HELD);
 	hook_run_forget(holder);

@@ -5,7 +5,6 @@
 #include "core/verify/license_server.h"
 #include "core/verify/stop_and_resume.h"
 
-#define SHORTEST_BACKOFF SECONDS(30)
 #define LONGEST_BACKOFF SECONDS(3600)
 #define FIRST_LOOK SECONDS(2)
 
@@ -60,7 +59,7 @@ extern void launch_preempt(struct token_request *request, uint32_t preemptor)
 static void _start(struct ledger *ledger, struct holder *holder, msec_t moment)
 {
 	ASSERT(holder->saved.phase == PHASE_PENDING);
-	holder->running_since = holder->lap_at = moment;
+	holder->launched_at = holder->running_since = holder->lap_at = moment;
 	phase_announce(ledger, holder, EVENT_START, 0);
 }
 
@@ -98,7 +97,8 @@ static void _end_hold(struct ledger *ledger, struct holder *holder)
 	}
 	holder->saved.rollbacks = 0;
 	holder->saved.retry_at = 0;
-	holder->running_since = holder->lap_at = ledger->now;
+	holder->launched_at = holder->running_since = holder->lap_at =
+		ledger->now;
 	holder->deadline = 0;
 	hook_run_forget(holder);
 	phase_set(ledger, holder, PHASE_RUNNING, CAUSE_NONE);
@@ -143,17 +143,22 @@ static void _spare_culprits(struct ledger *ledger, const struct holder *holder,
 	}
 }
 
+/*
+ * Slurm can queue only a batch job again. Any other is suspended unlaunched, as
+ * is one whose requeue has failed.
+ */
 static void _roll_back(struct ledger *ledger, struct holder *holder,
 		       enum cause cause)
 {
 	struct saved_state *saved = &holder->saved;
-	msec_t first =
-		max64(SHORTEST_BACKOFF, holder->settings.release_timeout);
+	msec_t first = holder_first_pause(holder);
+	bool requeues = holder->info.is_batch && !holder->is_rolled_back;
 
 	if (!phase_request(ledger, holder,
-			   holder->info.requeueable ? EFFECT_REQUEUE :
-						      EFFECT_CANCEL))
+			   requeues ? EFFECT_REQUEUE : EFFECT_SUSPEND) ||
+	    holder->is_rolled_back)
 		return;
+	holder->is_rolled_back = true;
 	saved->retry_at = ledger->now + backoff(first, saved->rollbacks++,
 						max64(first, LONGEST_BACKOFF));
 	saved->cause = cause;
@@ -212,9 +217,16 @@ extern void launch_advance(struct ledger *ledger, struct holder *holder)
 {
 	bool failed = false, proceed = holder->settings.proceed;
 	enum cause obstacle = _obstacle(ledger, holder, &failed);
-	bool overdue = ledger_is_due(ledger, holder->deadline);
+	bool overdue;
 
 	ASSERT(holder->saved.phase == PHASE_HOLDING);
+	/* Its victims run on until its nodes are up. */
+	if (obstacle && holder->info.is_booting) {
+		holder->deadline =
+			ledger->now + holder->settings.release_timeout;
+		obstacle = CAUSE_BOOT;
+	}
+	overdue = ledger_is_due(ledger, holder->deadline);
 	if (!obstacle || (overdue && proceed && (obstacle == CAUSE_SERVER))) {
 		if (phase_request(ledger, holder, EFFECT_LAUNCH)) {
 			_launch(ledger, holder);

@@ -130,7 +130,7 @@ extern bool phase_request(struct ledger *ledger, struct holder *holder,
 			  enum effect_kind kind)
 {
 	bool repeats = (kind == EFFECT_SUSPEND) || (kind == EFFECT_RESUME) ||
-		       (kind == EFFECT_REQUEUE) || (kind == EFFECT_CANCEL);
+		       (kind == EFFECT_REQUEUE);
 
 	ASSERT(kind >= FIRST_ACTION);
 	if (repeats && !ledger_is_due(ledger, holder->act_at))

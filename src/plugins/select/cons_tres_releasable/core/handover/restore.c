@@ -140,12 +140,14 @@ extern void restore_job(struct ledger *ledger, struct holder *holder,
 	if (!(holder->has_record = _is_current(holder, record)))
 		record = NULL;
 	phase_restore(ledger, holder, record ? &record->saved : &unrecorded);
-	holder->running_since = holder->info.started_at;
+	holder->running_since = holder->launched_at = holder->info.started_at;
 	holder->time_run = times.run;
 	holder->time_suspended = times.suspended;
 	holder->suspended_at = holder->lap_at = times.changed_at;
 
 	holder->charged = !_was_lent(&holder->saved);
+	if (!holder->saved.owed_since && (holder->saved.phase != PHASE_RUNNING))
+		holder->saved.owed_since = times.changed_at;
 	for (size_t i = 0; !holder->charged && (i < holder->alloc_count); i++)
 		holder->allocs[i].kept = !record_tokens(
 			record, holder->allocs[i].pool.resource->tres);

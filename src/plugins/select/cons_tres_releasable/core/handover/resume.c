@@ -6,6 +6,8 @@
 #include "core/state/job_record.h"
 #include "core/verify/license_server.h"
 #include "core/verify/stop_and_resume.h"
+#include "core/handover/reclaim.h"
+#include "core/handover/retry.h"
 
 /* How long a victim stands back for a pending job that outranks it. */
 #define YIELD_TIME 500
@@ -16,7 +18,10 @@
 extern bool resume_must_wait(const struct ledger *ledger,
 			     const struct holder *holder)
 {
-	return ledger->recovering || usage_awaits_transit(holder);
+	/* A job with no processes is held again, and waits there. */
+	return ledger->recovering ||
+	       ((holder->process.state != PROCESS_NOT_LAUNCHED) &&
+		usage_awaits_transit(holder));
 }
 
 static enum resume_answer _operator_resumes(struct ledger *ledger,
@@ -43,7 +48,8 @@ static enum resume_answer _operator_resumes(struct ledger *ledger,
 		ledger_do(ledger, EFFECT_UNHOLD_PRIORITY, holder);
 	if (!obstacle)
 		return RESUME_SHORTLY;
-	return ((obstacle != CAUSE_TOKENS) && claims_can_return(holder)) ?
+	return ((obstacle != CAUSE_TOKENS) && (obstacle != CAUSE_LIMIT) &&
+		claims_can_return(holder)) ?
 		       RESUME_NO_CORES :
 		       RESUME_NO_TOKENS;
 }
@@ -117,12 +123,11 @@ static void _stand_by(struct ledger *ledger, struct holder *holder,
 	bool is_waiting = (holder->saved.phase == PHASE_WAITING) &&
 			  (holder->saved.cause == obstacle);
 
-	holder->yielded = false;
 	holder->deadline = 0;
-	if (obstacle == CAUSE_OPERATOR)
+	if ((obstacle == CAUSE_OPERATOR) || (obstacle == CAUSE_BACKOFF))
 		_stay_released(ledger, holder, obstacle);
-	else if (claims_is_borrowed(ledger, holder))
-		_stay_released(ledger, holder, CAUSE_PREEMPTED);
+	else if (claims_is_lent_out(ledger, holder))
+		_stay_released(ledger, holder, holder->saved.why);
 	else if (holder->info.cores == CORES_TAKEN)
 		_stay_released(ledger, holder, CAUSE_CORES);
 	else if (!is_waiting && !_preemptor_has_just_ended(ledger, holder))
@@ -161,11 +166,30 @@ static bool _server_agrees(struct ledger *ledger, struct holder *holder)
 		ledger_is_due(ledger, holder->deadline));
 }
 
+static void _advance_lender(struct ledger *ledger, struct holder *holder,
+			    enum prospect prospect)
+{
+	if (prospect == PROSPECT_BLOCKED)
+		holder->yielded = false;
+	if (prospect < PROSPECT_RECLAIM_LATER)
+		holder->reclaims_at = 0;
+	else if (reclaim_is_due(ledger, holder, prospect) &&
+		 !_yields(ledger, holder))
+		reclaim_tokens(ledger, holder);
+}
+
 static void _advance_victim(struct ledger *ledger, struct holder *holder)
 {
-	enum cause obstacle = claims_obstacle(ledger, holder);
+	enum cause obstacle;
 
-	if (obstacle) {
+	if (holder_is_unlaunched(holder)) {
+		if ((obstacle = retry_take_tokens(ledger, holder)))
+			_stand_by(ledger, holder, obstacle);
+		return;
+	}
+	reclaim_watch_lender(ledger, holder);
+	_advance_lender(ledger, holder, borrowers_survey(ledger, holder));
+	if ((obstacle = claims_obstacle(ledger, holder))) {
 		_stand_by(ledger, holder, obstacle);
 		if (holder->process.state == PROCESS_STOPPED)
 			license_server_observe(ledger, holder);
@@ -178,6 +202,7 @@ static void _advance_victim(struct ledger *ledger, struct holder *holder)
 extern void resume_advance_victims(struct ledger *ledger)
 {
 	claims_begin(ledger);
+	borrowers_begin(ledger);
 	for (size_t i = 0; i < ledger->victims.count; i++) {
 		_advance_victim(ledger, ledger->victims.items[i]);
 		claims_add(ledger, ledger->victims.items[i]);

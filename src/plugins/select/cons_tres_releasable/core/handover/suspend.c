@@ -7,6 +7,7 @@
 #include "core/state/job_record.h"
 #include "core/verify/hook_run.h"
 #include "core/verify/stop_and_resume.h"
+#include "core/handover/reclaim.h"
 
 static bool _may_release(const struct ledger *ledger,
 			 const struct holder *holder)
@@ -33,6 +34,8 @@ extern bool suspend_drain_if_displaced(struct ledger *ledger,
 
 	if (by_operator)
 		enter_draining(ledger, holder, CAUSE_OPERATOR, 0);
+	else if (holder->is_rolled_back && holder_is_unlaunched(holder))
+		enter_draining(ledger, holder, CAUSE_BACKOFF, 0);
 	else
 		enter_draining(ledger, holder, CAUSE_CORES,
 			       holder->info.outranked_by);
@@ -78,7 +81,7 @@ static bool _refuses_gang(struct ledger *ledger, struct holder *holder)
 		verify_want_stop(&holder->process, ledger->now);
 	return suspend_must_wait(ledger, holder) ||
 	       ((holder->saved.phase == PHASE_HOLDING) &&
-		!holder->info.outranked_by);
+		!holder->info.outranked_by && !holder->is_rolled_back);
 }
 
 extern bool suspend_requested(struct ledger *ledger, struct holder *holder,
@@ -99,6 +102,7 @@ extern bool suspend_requested(struct ledger *ledger, struct holder *holder,
 	} else if (holder->info.priority_is_zero) {
 		holder->saved.flags |= FLAG_HELD;
 	}
+	holder->process.hook_failed = false;
 	if (!holder_is_unlaunched(holder))
 		verify_stop(&holder->process, ledger->now);
 	holder->act_at = 0;
@@ -117,19 +121,44 @@ extern bool suspend_requested(struct ledger *ledger, struct holder *holder,
 /* Whether nobody wants it suspended any more, and it could run again. */
 static bool _is_abandoned(struct ledger *ledger, const struct holder *holder)
 {
-	return !claims_is_borrowed(ledger, holder) &&
+	return !claims_is_lent_out(ledger, holder) &&
 	       !claims_obstacle(ledger, holder);
+}
+
+static const struct holder *_held_preemptor(const struct ledger *ledger,
+					    const struct holder *holder)
+{
+	const struct holder *preemptor =
+		ledger_find(ledger, holder->saved.other);
+
+	return (preemptor && (preemptor->saved.phase == PHASE_HOLDING)) ?
+		       preemptor :
+		       NULL;
 }
 
 static msec_t _hook_deadline(const struct ledger *ledger,
 			     const struct holder *holder)
 {
-	const struct holder *preemptor =
-		ledger_find(ledger, holder->saved.other);
+	const struct holder *preemptor = _held_preemptor(ledger, holder);
 
-	if (preemptor && (preemptor->saved.phase == PHASE_HOLDING))
+	if (preemptor)
 		return preemptor->deadline;
-	return NEVER;
+	return holder->defers_until ? holder->defers_until : NEVER;
+}
+
+static bool _awaits_boot(const struct ledger *ledger,
+			 const struct holder *holder)
+{
+	const struct holder *preemptor = _held_preemptor(ledger, holder);
+
+	return preemptor && preemptor->info.is_booting &&
+	       holder_is_victim_of(holder, preemptor);
+}
+
+/* The solver may still have its checkout, whatever PostSuspend would say. */
+static bool _node_hook_failed(const struct holder *holder)
+{
+	return holder->process.hook_failed && !holder->settings.proceed;
 }
 
 static void _advance_stopped(struct ledger *ledger, struct holder *holder)
@@ -144,7 +173,9 @@ static void _advance_stopped(struct ledger *ledger, struct holder *holder)
 		return;
 	}
 
-	if (!holder->drained)
+	if (_node_hook_failed(holder))
+		hook = RUN_FAILED;
+	else if (!holder->drained)
 		hook = hook_run_advance(ledger, holder, HOOK_POST_SUSPEND,
 					_hook_deadline(ledger, holder));
 	if ((hook == RUN_FAILED) && !holder->release_failed) {
@@ -168,7 +199,11 @@ extern void suspend_advance(struct ledger *ledger, struct holder *holder)
 	struct process *process = &holder->process;
 
 	ASSERT((holder->saved.phase == PHASE_DRAINING) && !holder->charged);
-	if (holder->info.status == STATUS_RUNNING) {
+	reclaim_watch_lender(ledger, holder);
+	if ((holder->info.status == STATUS_RUNNING) &&
+	    _awaits_boot(ledger, holder)) {
+		holder->suspended_at = ledger->now;
+	} else if (holder->info.status == STATUS_RUNNING) {
 		verify_want_stop(process, ledger->now);
 		if ((holder->saved.why != CAUSE_RECOVERED) &&
 		    _is_abandoned(ledger, holder))

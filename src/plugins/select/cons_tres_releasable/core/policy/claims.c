@@ -5,31 +5,49 @@
 
 #include "core/policy/precedence.h"
 
-extern bool claims_is_borrowed(const struct ledger *ledger,
-			       const struct holder *victim)
+extern enum claim claims_of(const struct ledger *ledger,
+			    const struct holder *victim)
 {
-	const struct holder *preemptor;
-
-	if (victim->saved.why != CAUSE_PREEMPTED)
-		return false;
-	preemptor = ledger_find(ledger, victim->saved.other);
-	return preemptor && preemptor->charged &&
-	       (preemptor->saved.phase != PHASE_ENDED);
-}
-
-extern bool claims_has_claim(const struct ledger *ledger,
-			     const struct holder *victim)
-{
-	if (!holder_is_lent(victim) || holder_is_operator_held(victim))
-		return false;
+	/* A job that has never run waits as a pending one does. */
+	if (!holder_is_lent(victim) || holder_is_operator_held(victim) ||
+	    holder_is_unlaunched(victim))
+		return CLAIM_NONE;
 	/* A claim that can never be met would only block the others. */
 	for (size_t i = 0; i < victim->alloc_count; i++)
 		if (victim->allocs[i].count > victim->allocs[i].usage->total)
-			return false;
-	if (ledger->config.mode != MODE_ENFORCE)
-		return true;
-	return (victim->info.cores != CORES_TAKEN) &&
-	       !claims_is_borrowed(ledger, victim);
+			return CLAIM_NONE;
+	return ((ledger->config.mode == MODE_ENFORCE) &&
+		victim->outlook.is_blocked &&
+		(victim->outlook.as_of == ledger->releases)) ?
+		       CLAIM_LATER :
+		       CLAIM_NOW;
+}
+
+extern bool claims_awaits_lender(const struct ledger *ledger,
+				 const struct holder *victim)
+{
+	const struct holder *lender;
+
+	if ((victim->saved.why != CAUSE_RECLAIMED) ||
+	    (victim->saved.spared_until > ledger->now))
+		return false;
+	lender = ledger_find(ledger, victim->saved.other);
+	return lender && (claims_of(ledger, lender) == CLAIM_NOW) &&
+	       (precedence_may_reclaim(ledger, lender, victim) != DEBT_NONE);
+}
+
+extern bool claims_is_lent_out(const struct ledger *ledger,
+			       const struct holder *victim)
+{
+	const struct holder *other;
+
+	if ((victim->saved.why != CAUSE_PREEMPTED) &&
+	    (victim->saved.why != CAUSE_RECLAIMED))
+		return false;
+	other = ledger_find(ledger, victim->saved.other);
+	return (other && other->charged &&
+		(other->saved.phase != PHASE_ENDED)) ||
+	       claims_awaits_lender(ledger, victim);
 }
 
 static int _compare(const void *a, const void *b)
@@ -65,21 +83,31 @@ extern void claims_begin(struct ledger *ledger)
 		qsort(victims->items, victims->count, sizeof(*victims->items),
 		      _compare);
 	for (size_t i = 0; i < ledger->pools.count; i++)
-		ledger->pools.all[i]->claimed_ahead = 0;
+		ledger->pools.all[i]->claimed_ahead =
+			ledger->pools.all[i]->owed_ahead = 0;
 }
 
 extern void claims_add(const struct ledger *ledger, const struct holder *victim)
 {
+	enum claim claim = claims_of(ledger, victim);
+
+	if (!claim || (victim->saved.phase == PHASE_DRAINING))
+		return;
 	/* What the server lacks may be the checkout of a job behind it. */
 	if ((victim->saved.cause == CAUSE_SERVER) ||
-	    (victim->saved.phase == PHASE_DRAINING) ||
-	    (victim->info.cores == CORES_TAKEN) ||
-	    !claims_has_claim(ledger, victim))
-		return;
-	for (size_t i = 0; i < victim->alloc_count; i++)
-		if (!victim->allocs[i].kept)
-			victim->allocs[i].usage->claimed_ahead +=
-				victim->allocs[i].count;
+	    (victim->info.cores == CORES_TAKEN))
+		claim = CLAIM_LATER;
+	for (size_t i = 0; i < holder_need_count(victim); i++) {
+		const struct token_alloc *need = holder_need(victim, i);
+
+		if (need->kept || (need->count > need->usage->total))
+			continue;
+		if (claim == CLAIM_NOW)
+			need->usage->claimed_ahead += need->count;
+		else if (victim->saved.cause != CAUSE_SERVER)
+			need->usage->owed_ahead +=
+				max64(0, need->count - need->recoverable);
+	}
 }
 
 extern void claims_count_ahead_of(struct ledger *ledger,
@@ -92,25 +120,45 @@ extern void claims_count_ahead_of(struct ledger *ledger,
 			claims_add(ledger, ledger->victims.items[i]);
 }
 
+extern int64_t claims_shortfall(const struct holder *victim,
+				const struct token_alloc *need)
+{
+	const struct pool_usage *usage = need->usage;
+	int64_t room = usage->free;
+
+	/* A limit that was set below its size would strand it. */
+	if (need->kept ||
+	    (pool_is_limit(need->pool) && (need->count > usage->total)))
+		return 0;
+	/* So would a reservation that leaves it no room. */
+	if (need->count <= usage->total - need->reserved)
+		room -= need->reserved;
+	room -= max64(0, usage_of_others(need, USE_IN_TRANSIT) -
+				 usage_of_others(need, USE_HELD));
+	/* Nobody else can use tokens that it has never let go of. */
+	if (victim->saved.phase != PHASE_DRAINING)
+		room -= usage->claimed_ahead +
+			(victim->info.is_suspendable ? 0 : usage->owed_ahead);
+	return need->count - room;
+}
+
 static bool _fits(const struct holder *victim, bool nodes_answer)
 {
 	for (size_t i = 0; i < victim->alloc_count; i++) {
 		const struct token_alloc *alloc = &victim->allocs[i];
-		int64_t room = alloc->usage->free;
-		int64_t in_transit =
-			usage_of_others(alloc, USE_IN_TRANSIT) -
-			(nodes_answer ? usage_of_others(alloc, USE_SILENT) : 0);
 
-		/* A reservation that leaves it no room would strand it. */
-		if (alloc->count <= alloc->usage->total - alloc->reserved)
-			room -= alloc->reserved;
-		room -= max64(0, in_transit - usage_of_others(alloc, USE_HELD));
-		/* Nobody else can use tokens that it has never let go of. */
-		if (victim->saved.phase != PHASE_DRAINING)
-			room -= alloc->usage->claimed_ahead;
-		if (!alloc->kept && (room < alloc->count))
+		if (claims_shortfall(victim, alloc) >
+		    (nodes_answer ? usage_of_others(alloc, USE_SILENT) : 0))
 			return false;
 	}
+	return true;
+}
+
+static bool _is_within_limits(const struct holder *victim)
+{
+	for (size_t i = 0; i < victim->limit_count; i++)
+		if (claims_shortfall(victim, &victim->limits[i]) > 0)
+			return false;
 	return true;
 }
 
@@ -136,10 +184,10 @@ extern enum cause claims_obstacle(const struct ledger *ledger,
 	ASSERT(holder_is_lent(victim));
 	if (obstacle)
 		return obstacle;
-	if (ledger->recovering)
+	if (ledger->recovering || claims_awaits_lender(ledger, victim))
 		return CAUSE_TOKENS;
 	if (_fits(victim, false))
-		return CAUSE_NONE;
+		return _is_within_limits(victim) ? CAUSE_NONE : CAUSE_LIMIT;
 	return (ledger->silent_holders && _fits(victim, true)) ? CAUSE_NODE :
 								 CAUSE_TOKENS;
 }

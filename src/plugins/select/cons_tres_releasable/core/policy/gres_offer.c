@@ -50,9 +50,9 @@ static int64_t _next_rank(const struct gres_offer *offer, bool protected)
 		const struct holder *holder = request->candidates[i].holder;
 
 		if ((request->candidates[i].is_protected == protected) &&
-		    (holder->info.rank > offer->lent_up_to) &&
+		    (holder->info.standing.rank > offer->lent_up_to) &&
 		    _has_gres(holder))
-			next = min64(next, holder->info.rank);
+			next = min64(next, holder->info.standing.rank);
 	}
 	return next;
 }
@@ -67,7 +67,7 @@ static void _lend_rank(struct gres_offer *offer, int64_t rank, bool protected)
 		const struct holder *holder = request->candidates[i].holder;
 
 		if ((request->candidates[i].is_protected != protected) ||
-		    (holder->info.rank != rank))
+		    (holder->info.standing.rank != rank))
 			continue;
 		for (size_t j = 0; j < holder->alloc_count; j++)
 			if (!holder->allocs[j].pool.resource->retired)
@@ -108,6 +108,16 @@ extern bool gres_offer_place(struct gres_offer *offer)
 	return view->place(view->context);
 }
 
+static enum cause _protection(const struct token_request *request)
+{
+	for (size_t i = 0;
+	     request->meets_reservation && (i < request->candidate_count); i++)
+		if (request->candidates[i].is_reserved &&
+		    _has_gres(request->candidates[i].holder))
+			return CAUSE_RESERVATION;
+	return CAUSE_PROTECTED;
+}
+
 extern enum cause gres_offer_explain(struct gres_offer *offer,
 				     const char *comment)
 {
@@ -118,8 +128,9 @@ extern enum cause gres_offer_explain(struct gres_offer *offer,
 			    (!request->barred && !request->open_count);
 	enum cause no_victims =
 		request->awaits_node ? CAUSE_NODE : CAUSE_NO_VICTIMS;
+	enum cause protection = _protection(request);
 	enum cause standing =
-		request->candidate_count ? CAUSE_PROTECTED : no_victims;
+		request->candidate_count ? protection : no_victims;
 
 	/* Showing every holder's GRES as free is too slow for each cycle. */
 	if (!offer->withheld && nobody_lends &&
@@ -131,7 +142,7 @@ extern enum cause gres_offer_explain(struct gres_offer *offer,
 	if (request->barred && _lend_all(offer, false) && _fits(offer))
 		return request->barred;
 	if (_lend_all(offer, true) && _fits(offer))
-		return backs_off ? CAUSE_BACKOFF : CAUSE_PROTECTED;
+		return backs_off ? CAUSE_BACKOFF : protection;
 	if (!offer->withheld)
 		return no_victims;
 

@@ -1,7 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/policy/precedence.h"
 
-/* When MinRunTime, MaxSuspends and a failed handover stop protecting it. */
+/* For a stop, an epilog and a resume, on top of a time limit. */
+#define HANDOVER_MARGIN SECONDS(30)
+
+static bool _can_wait(msec_t slack, msec_t duration)
+{
+	return (slack == NEVER) ||
+	       ((duration != NEVER) && (duration + HANDOVER_MARGIN <= slack));
+}
+
+static bool _has_waited_enough(const struct holder *holder, msec_t now)
+{
+	return holder_time_suspended(holder, now) >=
+	       holder->settings.max_suspend_time;
+}
+
+/* When its resources' keys and a failed handover stop protecting it. */
 static msec_t _protected_until(const struct holder *holder, msec_t now)
 {
 	msec_t min_run_time = holder->settings.min_run_time;
@@ -10,7 +25,7 @@ static msec_t _protected_until(const struct holder *holder, msec_t now)
 				       holder->running_since;
 
 	if ((holder->saved.suspends >= holder->settings.max_suspends) ||
-	    !holder_can_release(holder))
+	    _has_waited_enough(holder, now) || !holder_can_release(holder))
 		return NEVER;
 	return max64(holder->saved.spared_until,
 		     min_run_time ? (running_since + min_run_time) : 0);
@@ -21,8 +36,14 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 					     const struct holder *holder,
 					     struct rival rival)
 {
+	bool can_wait =
+		_can_wait(min64(holder->info.slack, holder->slack_of_waiters),
+			  taker->time_limit);
 	struct permission permission = {
-		.overrides_claim = holder->saved.spared_until <= ledger->now,
+		.overrides_claim =
+			can_wait &&
+			(holder->saved.spared_until <= ledger->now) &&
+			!_has_waited_enough(holder, ledger->now),
 		.protection_ends = NEVER,
 	};
 	msec_t until;
@@ -37,6 +58,8 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 		permission.tokens = TAKE_AFTER_LAUNCH;
 	} else if (holder->process.node_count) {
 		permission.tokens = TAKE_AFTER_NODE;
+	} else if (!can_wait && (rival.mode == PREEMPT_SUSPEND)) {
+		permission.tokens = TAKE_RESERVED;
 	} else if ((until = _protected_until(holder, ledger->now)) >
 		   ledger->now) {
 		permission.tokens = TAKE_PROTECTED;
@@ -47,11 +70,65 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 	return permission;
 }
 
+extern bool precedence_outranks(const struct ledger *ledger,
+				struct standing job, struct standing other)
+{
+	return ledger->site.may_preempt ? ledger->site.may_preempt(job, other) :
+					  (job.rank > other.rank);
+}
+
+extern bool precedence_may_borrow(const struct ledger *ledger,
+				  const struct taker *taker,
+				  const struct holder *victim)
+{
+	return taker->is_suspendable && !taker->is_heterogeneous &&
+	       _can_wait(taker->slack, victim->info.time_left) &&
+	       !_has_waited_enough(victim, ledger->now) &&
+	       !precedence_outranks(ledger, taker->standing,
+				    victim->info.standing);
+}
+
+static bool _goes_before(const struct ledger *ledger, const struct holder *a,
+			 const struct holder *b)
+{
+	if (precedence_outranks(ledger, a->info.standing, b->info.standing))
+		return true;
+	if (precedence_outranks(ledger, b->info.standing, a->info.standing))
+		return false;
+	if (holder_is_unlaunched(b))
+		return true;
+	return (a->launched_at != b->launched_at) ?
+		       (a->launched_at < b->launched_at) :
+		       (a->job_id < b->job_id);
+}
+
+extern enum debt precedence_may_reclaim(const struct ledger *ledger,
+					const struct holder *victim,
+					const struct holder *newcomer)
+{
+	const struct holder_info *info = &newcomer->info;
+
+	/* Slurm lets a reservation's job preempt whatever its rank. */
+	if (holder_is_victim_of(victim, newcomer) ||
+	    !_goes_before(ledger, victim, newcomer))
+		return DEBT_NONE;
+	if (!info->is_suspendable || !holder_can_release(newcomer) ||
+	    (info->license_reservation &&
+	     (info->license_reservation != victim->info.license_reservation)) ||
+	    !_can_wait(info->slack, victim->info.time_left) ||
+	    newcomer->process.node_count ||
+	    (newcomer->saved.spared_until > ledger->now))
+		return DEBT_BAD;
+	return (holder_is_unlaunched(newcomer) || info->configuring) ?
+		       DEBT_AFTER_LAUNCH :
+		       DEBT_DUE;
+}
+
 extern int precedence_resume_order(const struct holder *a,
 				   const struct holder *b)
 {
-	if (a->info.rank != b->info.rank)
-		return (a->info.rank > b->info.rank) ? -1 : 1;
+	if (a->info.standing.rank != b->info.standing.rank)
+		return (a->info.standing.rank > b->info.standing.rank) ? -1 : 1;
 	if (a->suspended_at != b->suspended_at)
 		return (a->suspended_at < b->suspended_at) ? -1 : 1;
 	return (a->job_id > b->job_id) - (a->job_id < b->job_id);

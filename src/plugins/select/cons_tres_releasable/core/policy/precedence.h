@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Who goes before whom. All of the policy on that is in these two functions:
+ * Who goes before whom. All of the policy on that is in these functions:
  * the rest of core/ only carries their answers out.
  */
 #ifndef RELEASABLE_PRECEDENCE_H
@@ -12,6 +12,10 @@ enum preempt_mode { PREEMPT_OFF, PREEMPT_SUSPEND, PREEMPT_KILL };
 
 /* What Slurm says of a job that asks for tokens. */
 struct taker {
+	struct standing standing;
+	msec_t time_limit; /* or NEVER */
+	msec_t slack; /* how late a reservation lets it end, or NEVER */
+	bool is_suspendable; /* it would give its tokens up to a lender */
 	bool is_choice; /* it asks for one license of several */
 	bool is_heterogeneous;
 	msec_t retry_at; /* from its record */
@@ -29,6 +33,7 @@ enum take {
 	TAKE_AFTER_LAUNCH,
 	TAKE_AFTER_NODE, /* it could not be seen to stop on an unconfirmed node
 			  */
+	TAKE_RESERVED, /* it would end too late for a reservation */
 	TAKE_PROTECTED,
 	TAKE_NOW,
 };
@@ -44,6 +49,29 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 					     const struct taker *taker,
 					     const struct holder *holder,
 					     struct rival rival);
+
+/* Could this job give up again what it would borrow from that victim? */
+extern bool precedence_may_borrow(const struct ledger *ledger,
+				  const struct taker *taker,
+				  const struct holder *victim);
+
+enum debt {
+	DEBT_NONE, /* the job goes before the victim, which must wait for it */
+	DEBT_BAD, /* the victim goes first, but cannot suspend the job */
+	DEBT_AFTER_LAUNCH,
+	DEBT_DUE,
+};
+
+/*
+ * May this victim take back from that job, which has started or resumed since
+ * its suspension? Among equals the older goes first, so no two take in turn.
+ */
+extern enum debt precedence_may_reclaim(const struct ledger *ledger,
+					const struct holder *victim,
+					const struct holder *newcomer);
+
+extern bool precedence_outranks(const struct ledger *ledger,
+				struct standing job, struct standing other);
 
 /* Who resumes first? Negative if `a` does. */
 extern int precedence_resume_order(const struct holder *a,

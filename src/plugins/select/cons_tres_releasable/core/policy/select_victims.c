@@ -174,6 +174,24 @@ static void _choose_in_level(struct search *search)
 	_prune(search);
 }
 
+extern struct option select_option(const struct site *site,
+				   const struct holder *holder,
+				   const int64_t *gives)
+{
+	struct option option = {
+		.gives = gives,
+		.rank = holder->info.standing.rank,
+		.cores = holder->info.cpus,
+		.job_id = holder->job_id,
+	};
+
+	if (site->youngest_first)
+		option.seniority = -holder->info.started_at;
+	for (size_t i = 0; i < holder->alloc_count; i++)
+		option.idles += holder->allocs[i].count;
+	return option;
+}
+
 extern bool select_victims(struct option *options, size_t option_count,
 			   const int64_t *shortfall, size_t pool_count)
 {

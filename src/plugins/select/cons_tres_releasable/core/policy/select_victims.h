@@ -9,7 +9,7 @@
 #ifndef RELEASABLE_SELECT_VICTIMS_H
 #define RELEASABLE_SELECT_VICTIMS_H
 
-#include "common/util.h"
+#include "core/state/ledger.h"
 
 #define SELECT_BUDGET 200000
 
@@ -23,6 +23,10 @@ struct option {
 	uint32_t job_id;
 	bool chosen;
 };
+
+extern struct option select_option(const struct site *site,
+				   const struct holder *holder,
+				   const int64_t *gives);
 
 /*
  * Sets `chosen` so that the options cover `shortfall`, and reorders them.

@@ -28,7 +28,21 @@ extern void request_open(struct token_request *request, struct ledger *ledger,
 extern void request_close(struct token_request *request)
 {
 	free(request->candidates);
+	free(request->limits.items);
 	*request = (struct token_request){ 0 };
+}
+
+extern void request_set_limits(struct token_request *request,
+			       struct token_list *limits)
+{
+	free(request->limits.items);
+	request->limits = *limits;
+	*limits = (struct token_list){ 0 };
+}
+
+extern void request_set_slack(struct token_request *request, msec_t slack)
+{
+	request->taker.slack = slack;
 }
 
 extern void request_pretend_to_enforce(struct token_request *request)
@@ -45,7 +59,8 @@ extern void request_outranks(struct token_request *request,
 	struct candidate candidate = {
 		.holder = holder,
 		.loses_work = rival.mode == PREEMPT_KILL,
-		.is_protected = permission.tokens == TAKE_PROTECTED,
+		.is_protected = permission.tokens != TAKE_NOW,
+		.is_reserved = permission.tokens == TAKE_RESERVED,
 	};
 
 	if (permission.overrides_claim)
@@ -54,7 +69,9 @@ extern void request_outranks(struct token_request *request,
 		request->ledger->job_awaits_change = request->awaits_launch =
 			true;
 	request->awaits_node |= permission.tokens == TAKE_AFTER_NODE;
-	if (permission.tokens < TAKE_PROTECTED)
+	request->meets_reservation |=
+		min64(holder->info.slack, holder->slack_of_waiters) != NEVER;
+	if (permission.tokens < TAKE_RESERVED)
 		return;
 	request->protection_ends =
 		min64(request->protection_ends, permission.protection_ends);
@@ -65,8 +82,8 @@ extern void request_outranks(struct token_request *request,
 extern bool request_is_reusable(const struct token_request *request)
 {
 	return !request->open_count && !request->awaits_launch &&
-	       !request->awaits_node && !request->taker.is_choice &&
-	       !request->taker.is_heterogeneous;
+	       !request->meets_reservation && !request->awaits_node &&
+	       !request->taker.is_choice && !request->taker.is_heterogeneous;
 }
 
 extern void request_copy_candidates(struct token_request *request,
@@ -84,25 +101,55 @@ extern void request_copy_candidates(struct token_request *request,
 	request->number = from->number;
 }
 
+/* The candidates' tokens that a victim counts on getting back. */
+static int64_t _at_stake(const struct token_request *request, struct pool pool)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0;
+	     request->open_count && (i < request->candidate_count); i++)
+		if (!request->candidates[i].is_protected &&
+		    request->candidates[i].holder->is_counted_on)
+			count += holder_count(request->candidates[i].holder,
+					      pool);
+	return count;
+}
+
 extern int64_t request_withheld(struct token_request *request, struct pool pool)
 {
 	struct ledger *ledger = request->ledger;
 	const struct pool_usage *usage = usage_find(&ledger->pools, pool);
+	bool is_lent = usage->sums[USE_LENT] || pool_is_limit(pool);
 	int64_t withheld = usage_unavailable(usage);
+	/* For the victims that must still fit beside the job. */
+	int64_t owed = 0, recoverable = INT64_MAX;
 
-	for (size_t i = 0,
-		    end = usage->sums[USE_LENT] ? ledger_moving(ledger) : 0;
-	     i < end; i++) {
+	for (size_t i = 0, end = is_lent ? ledger_moving(ledger) : 0; i < end;
+	     i++) {
 		const struct holder *victim = ledger->moving[i];
-		int64_t count = holder_count(victim, pool);
+		const struct token_alloc *need = holder_find(victim, pool);
+		enum claim claim;
 
 		/* A draining job's tokens are unavailable already. */
-		if (count && (victim->saved.phase != PHASE_DRAINING) &&
-		    (request->barred ||
-		     (victim->outranked_in_request != request->number)) &&
-		    claims_has_claim(ledger, victim))
-			withheld += count;
+		if (!need ||
+		    ((victim->saved.phase == PHASE_DRAINING) &&
+		     !pool_is_limit(pool)) ||
+		    (need->count > need->usage->total) ||
+		    (!request->barred &&
+		     (victim->outranked_in_request == request->number)))
+			continue;
+		if ((claim = claims_of(ledger, victim)) == CLAIM_NOW) {
+			withheld += need->count;
+		} else if (claim && !precedence_may_borrow(
+					    ledger, &request->taker, victim)) {
+			owed += need->count;
+			recoverable = min64(recoverable, need->recoverable);
+		}
 	}
+	if (owed)
+		withheld += max64(
+			0, owed - max64(0, recoverable -
+						   _at_stake(request, pool)));
 	return withheld;
 }
 
@@ -111,14 +158,16 @@ static enum cause _judge_victims(const struct token_request *request,
 				 struct pool pool, int64_t shortfall,
 				 int64_t withheld)
 {
-	int64_t open = 0, protected = 0;
+	int64_t open = 0, protected = 0, reserved = 0;
 
 	for (size_t i = 0; (i < request->candidate_count) && (open < shortfall);
 	     i++) {
 		const struct candidate *candidate = &request->candidates[i];
 		int64_t count = holder_count(candidate->holder, pool);
 
-		if (candidate->is_protected)
+		if (candidate->is_reserved)
+			reserved += count;
+		else if (candidate->is_protected)
 			protected += count;
 		else if (!pool.resource->retired)
 			open += count;
@@ -133,7 +182,23 @@ static enum cause _judge_victims(const struct token_request *request,
 		return CAUSE_CLAIMED;
 	if (open + protected >= shortfall)
 		return CAUSE_PROTECTED;
+	if (open + protected + reserved >= shortfall)
+		return CAUSE_RESERVATION;
 	return request->awaits_node ? CAUSE_NODE : CAUSE_NO_VICTIMS;
+}
+
+/* Slurm itself stops a job that is over a limit; this keeps a victim's room. */
+static bool _takes_claimed_room(struct token_request *request)
+{
+	for (size_t i = 0; i < request->limits.count; i++) {
+		const struct tokens *limit = &request->limits.items[i];
+
+		if ((limit->count <= limit->free) &&
+		    (limit->count >
+		     limit->free - request_withheld(request, limit->pool)))
+			return true;
+	}
+	return false;
 }
 
 static enum cause _judge_want(struct token_request *request,
@@ -181,6 +246,9 @@ extern struct verdict request_judge(struct token_request *request,
 	for (size_t i = 0; (i < wants->count) && !verdict.refusal; i++)
 		verdict.refusal = _judge_want(request, &wants->items[i],
 					      &verdict.needs_victims);
+	if (!verdict.refusal && !verdict.needs_victims &&
+	    _takes_claimed_room(request))
+		verdict.refusal = CAUSE_CLAIMED;
 	return verdict;
 }
 
@@ -224,40 +292,29 @@ extern bool request_leaves_it_to_slurm(const struct token_request *request,
 	       (refusal != CAUSE_BACKOFF);
 }
 
-static struct option _option(const struct token_request *request,
-			     const struct candidate *candidate,
-			     const int64_t *gives)
+/* The tokens that it asks for, and then its limits. */
+static const struct tokens *_need(const struct token_request *request,
+				  const struct token_list *wants, size_t i)
 {
-	const struct holder *holder = candidate->holder;
-	struct option option = {
-		.gives = gives,
-		.rank = holder->info.rank,
-		.loses_work = candidate->loses_work,
-		.cores = holder->info.cpus,
-		.job_id = holder->job_id,
-	};
-
-	if (request->ledger->site.youngest_first)
-		option.seniority = -holder->info.started_at;
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		option.idles += holder->allocs[i].count;
-	return option;
+	return (i < wants->count) ? &wants->items[i] :
+				    &request->limits.items[i - wants->count];
 }
 
-extern void request_choose(struct token_request *request,
+extern bool request_choose(struct token_request *request,
 			   const struct token_list *wants,
 			   loses_cores_t *loses_cores, void *context)
 {
 	size_t option_count = 0, count = request->candidate_count,
-	       want_count = wants->count;
+	       want_count = wants->count + request->limits.count;
 	int64_t *shortfall = mem_zeroed(want_count, sizeof(*shortfall));
 	int64_t *gives = mem_zeroed(count * want_count, sizeof(*gives));
 	bool *is_short = mem_zeroed(want_count, sizeof(*is_short));
 	struct option *options = mem_zeroed(count, sizeof(*options));
+	bool is_covered;
 
-	ASSERT(want_count && !request->barred);
+	ASSERT(wants->count && !request->barred);
 	for (size_t w = 0; w < want_count; w++) {
-		const struct tokens *want = &wants->items[w];
+		const struct tokens *want = _need(request, wants, w);
 
 		shortfall[w] = want->count - want->free +
 			       request_withheld(request, want->pool);
@@ -271,8 +328,9 @@ extern void request_choose(struct token_request *request,
 
 		for (size_t w = 0; w < want_count; w++) {
 			if (is_short[w])
-				row[w] = holder_count(candidate->holder,
-						      wants->items[w].pool);
+				row[w] = holder_count(
+					candidate->holder,
+					_need(request, wants, w)->pool);
 			helps |= row[w] > 0;
 		}
 		candidate->chosen = false;
@@ -284,20 +342,26 @@ extern void request_choose(struct token_request *request,
 			for (size_t w = 0; w < want_count; w++)
 				shortfall[w] -= row[w];
 		} else {
-			options[option_count++] =
-				_option(request, candidate, row);
+			options[option_count] = select_option(
+				&request->ledger->site, candidate->holder, row);
+			options[option_count++].loses_work =
+				candidate->loses_work;
 		}
 	}
 
-	select_victims(options, option_count, shortfall, want_count);
+	is_covered =
+		select_victims(options, option_count, shortfall, want_count);
 	for (size_t i = 0; i < option_count; i++)
 		request->candidates[(options[i].gives - gives) / want_count]
 			.chosen = options[i].chosen;
+	for (size_t i = 0; !is_covered && (i < count); i++)
+		request->candidates[i].chosen = false;
 
 	free(options);
 	free(is_short);
 	free(gives);
 	free(shortfall);
+	return is_covered;
 }
 
 extern void request_refused(struct token_request *request, enum cause cause)

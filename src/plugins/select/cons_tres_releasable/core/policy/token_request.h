@@ -10,6 +10,7 @@ struct candidate {
 	struct holder *holder;
 	bool loses_work; /* its PreemptMode is REQUEUE or CANCEL */
 	bool is_protected;
+	bool is_reserved; /* and that, by a reservation */
 	bool chosen;
 };
 
@@ -18,11 +19,13 @@ struct token_request {
 	struct taker taker;
 	uint64_t number;
 	enum cause barred; /* why it may take nobody's tokens, if so */
+	struct token_list limits;
 	struct candidate *candidates;
 	size_t candidate_count;
 	size_t open_count; /* those that are not protected */
 	bool awaits_launch; /* a holder will be a candidate once launched */
 	bool awaits_node; /* or once a node has answered */
+	bool meets_reservation; /* its time limit decides on a candidate */
 	msec_t protection_ends;
 };
 
@@ -34,6 +37,14 @@ struct verdict {
 extern void request_open(struct token_request *request, struct ledger *ledger,
 			 struct taker taker);
 extern void request_close(struct token_request *request);
+
+/* The accounting limits that its tokens would count against. Takes them over.
+ */
+extern void request_set_limits(struct token_request *request,
+			       struct token_list *limits);
+
+/* Once it has nodes, their reservations may leave it less slack. */
+extern void request_set_slack(struct token_request *request, msec_t slack);
 
 /* For Mode=Observe: judge the request as Enforce would. */
 extern void request_pretend_to_enforce(struct token_request *request);
@@ -73,8 +84,12 @@ extern bool request_leaves_it_to_slurm(const struct token_request *request,
 /* Whether the holder will be suspended for the job's cores in any case. */
 typedef bool loses_cores_t(const struct holder *holder, void *context);
 
-/* After a verdict that needs victims: sets `chosen` on the candidates. */
-extern void request_choose(struct token_request *request,
+/*
+ * After a verdict that needs victims: sets `chosen` on the candidates. Under a
+ * limit they must make room there too, so give them ledger_set_limits() first.
+ * False, with none chosen, if they cannot.
+ */
+extern bool request_choose(struct token_request *request,
 			   const struct token_list *wants,
 			   loses_cores_t *loses_cores, void *context);
 

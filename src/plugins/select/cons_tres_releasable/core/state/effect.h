@@ -25,7 +25,7 @@ enum effect_kind {
 	EFFECT_RESUME, /* then call resume_attempted() */
 	EFFECT_LAUNCH,
 	EFFECT_REQUEUE,
-	EFFECT_CANCEL,
+
 	EFFECT_END_LOST_JOB, /* its batch script will never start or report */
 	EFFECT_LEAVE_GANG,
 	EFFECT_JOIN_GANG,

@@ -5,6 +5,7 @@ extern void holder_merge_settings(struct holder *holder)
 {
 	struct job_settings settings = {
 		.max_suspends = INT64_MAX,
+		.max_suspend_time = NEVER,
 		.proceed = true,
 		.suspend_interactive = true,
 	};
@@ -25,6 +26,8 @@ extern void holder_merge_settings(struct holder *holder)
 			max64(settings.min_run_time, rules->min_run_time);
 		settings.max_suspends =
 			min64(settings.max_suspends, rules->max_suspends);
+		settings.max_suspend_time = min64(settings.max_suspend_time,
+						  rules->max_suspend_time);
 		settings.proceed &= rules->proceed;
 		settings.suspend_interactive &= rules->suspend_interactive;
 		for (int hook = 0; hook < HOOK_COUNT; hook++)
@@ -44,6 +47,15 @@ extern void holder_lap(struct holder *holder, msec_t now)
 	holder->lap_at = now;
 }
 
+extern msec_t holder_time_suspended(const struct holder *holder, msec_t now)
+{
+	bool is_suspended = (holder->info.status == STATUS_SUSPENDED) &&
+			    !holder_is_unlaunched(holder);
+
+	return holder->time_suspended +
+	       (is_suspended ? (now - holder->lap_at) : 0);
+}
+
 extern void holder_set_reserved(struct holder *holder, size_t alloc,
 				int64_t count)
 {
@@ -51,13 +63,25 @@ extern void holder_set_reserved(struct holder *holder, size_t alloc,
 	holder->allocs[alloc].reserved = count;
 }
 
+extern const struct token_alloc *holder_find(const struct holder *holder,
+					     struct pool pool)
+{
+	bool is_limit = pool_is_limit(pool);
+	const struct token_alloc *allocs =
+		is_limit ? holder->limits : holder->allocs;
+	size_t count = is_limit ? holder->limit_count : holder->alloc_count;
+
+	for (size_t i = 0; i < count; i++)
+		if (pool_equals(allocs[i].pool, pool))
+			return allocs[i].kept ? NULL : &allocs[i];
+	return NULL;
+}
+
 extern int64_t holder_count(const struct holder *holder, struct pool pool)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		if (pool_equals(holder->allocs[i].pool, pool))
-			return holder->allocs[i].kept ? 0 :
-							holder->allocs[i].count;
-	return 0;
+	const struct token_alloc *alloc = holder_find(holder, pool);
+
+	return alloc ? alloc->count : 0;
 }
 
 extern int64_t holder_resource_count(const struct holder *holder, size_t alloc)

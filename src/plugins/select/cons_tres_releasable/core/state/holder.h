@@ -17,6 +17,7 @@ struct token_alloc {
 	bool seen_free; /* at the license server, since the job stopped */
 	int64_t reserved; /* free, but idle in other people's reservations */
 	int64_t server_free; /* CountProgram's last answer */
+	int64_t recoverable; /* see struct outlook */
 };
 
 enum job_status {
@@ -34,19 +35,31 @@ enum cores {
 	CORES_TAKEN,
 };
 
+/* What decides whether one job outranks another. */
+struct standing {
+	uint32_t rank;
+	uint32_t qos; /* these two matter only under preempt/qos */
+	uint32_t priority;
+};
+
 /* What Slurm says of a job. */
 struct holder_info {
 	enum job_status status;
 	uint32_t restarts; /* before this run */
-	uint32_t rank;
+	struct standing standing;
 	uint32_t cpus;
+	uint32_t license_reservation; /* its id, if the job is in one */
 	msec_t started_at;
+	msec_t time_left; /* of its time limit, or NEVER */
+	msec_t slack; /* how late a reservation lets it end, or NEVER */
+	bool is_suspendable; /* its PreemptMode is SUSPEND */
+	bool is_exempt; /* by PreemptExemptTime */
 	bool priority_is_zero;
 	bool is_batch;
 	bool interactive;
 	bool indivisible; /* a heterogeneous job, which never releases */
 	bool configuring; /* Slurm itself has not let it launch yet */
-	bool requeueable;
+	bool is_booting; /* it is held, and its nodes are not up */
 
 	/* Only for a job that is suspended, or is in a handover. */
 	bool node_is_down;
@@ -80,9 +93,22 @@ struct job_settings {
 	msec_t down_node_delay;
 	msec_t min_run_time;
 	int64_t max_suspends;
+	msec_t max_suspend_time;
 	bool proceed;
 	bool suspend_interactive;
 	bool has_hook[HOOK_COUNT];
+};
+
+/*
+ * What the last pass found of a victim's chances. It is out of date once any
+ * job has given tokens up.
+ *
+ * Each of its allocs' `recoverable` is what the jobs that started since its
+ * suspension have, and that it may suspend or must wait for in any case.
+ */
+struct outlook {
+	uint64_t as_of; /* the ledger's `releases` */
+	bool is_blocked; /* it cannot resume, whomever it suspends */
 };
 
 struct holder {
@@ -90,6 +116,9 @@ struct holder {
 	uint32_t past_run; /* 0 until Slurm's job record is about another run */
 	struct token_alloc *allocs;
 	size_t alloc_count;
+	struct token_alloc *limits; /* its part of the room under each */
+	size_t limit_count;
+	struct outlook outlook;
 
 	bool charged; /* Slurm counts its tokens as used */
 	bool has_record;
@@ -103,6 +132,8 @@ struct holder {
 	bool yielded;
 	bool ended_by_preemption;
 	bool settled; /* Slurm has let it go, and our marks on it are undone */
+	bool is_rolled_back; /* from its present hold */
+	bool is_counted_on; /* it is in some victim's `recoverable` */
 	bool is_broken; /* it breaks an invariant */
 	uint64_t outranked_in_request;
 
@@ -112,11 +143,15 @@ struct holder {
 	msec_t time_run; /* both up to lap_at */
 	msec_t time_suspended;
 	msec_t lap_at;
+	msec_t launched_at;
 	msec_t running_since;
 	msec_t suspended_at;
 	msec_t resumed_at;
 	msec_t stopped_at;
 	msec_t admitted_at; /* when CountProgram last let it go ahead */
+	msec_t slack_of_waiters; /* the least of those that wait for it */
+	msec_t defers_until; /* to its lender, at the longest */
+	msec_t reclaims_at; /* at the latest, if tokens are on their way */
 	msec_t deadline;
 	msec_t act_at; /* no request to Slurm, or no new attempt, before then */
 	char *last_nodes; /* once it has ended, as a host list */
@@ -135,6 +170,24 @@ extern void holder_lap(struct holder *holder, msec_t now);
 
 extern void holder_set_reserved(struct holder *holder, size_t alloc,
 				int64_t count);
+
+/* Its allocs, and then its limits. */
+static inline size_t holder_need_count(const struct holder *holder)
+{
+	return holder->alloc_count + holder->limit_count;
+}
+
+static inline struct token_alloc *holder_need(const struct holder *holder,
+					      size_t i)
+{
+	return (i < holder->alloc_count) ?
+		       &holder->allocs[i] :
+		       &holder->limits[i - holder->alloc_count];
+}
+
+/* Its part of a pool or a limit, or NULL if it has none to give up. */
+extern const struct token_alloc *holder_find(const struct holder *holder,
+					     struct pool pool);
 
 /* The tokens that it can give up in a pool. */
 extern int64_t holder_count(const struct holder *holder, struct pool pool);
@@ -160,6 +213,15 @@ extern bool holder_is_operator_held(const struct holder *holder);
 
 /* If so, its record names the silent nodes of other jobs. */
 extern bool holder_waits_for_node(const struct holder *holder);
+
+/* How long a failed handover keeps the next one off, at first. */
+static inline msec_t holder_first_pause(const struct holder *holder)
+{
+	return max64(SECONDS(30), holder->settings.release_timeout);
+}
+
+/* How long it has been suspended in all. */
+extern msec_t holder_time_suspended(const struct holder *holder, msec_t now);
 
 /* Whether a suspend makes it give its tokens up at all. */
 extern bool holder_can_release(const struct holder *holder);

@@ -10,6 +10,7 @@ static void _free_holder(struct holder *holder)
 	free(holder->last_nodes);
 	free(holder->batch_host);
 	free(holder->allocs);
+	free(holder->limits);
 	free(holder);
 }
 
@@ -21,6 +22,7 @@ extern void ledger_init(struct ledger *ledger, struct config *config,
 	ledger->site = site;
 	ledger->schedule_at = NEVER;
 	ledger->revision++;
+	ledger->releases = 1;
 	*config = (struct config){ 0 };
 }
 
@@ -31,6 +33,7 @@ extern void ledger_free(struct ledger *ledger)
 	free(ledger->holders);
 	free(ledger->moving);
 	free(ledger->victims.items);
+	free(ledger->newcomers.items);
 	free(ledger->broken);
 	usage_free_table(&ledger->pools);
 	effect_free_queue(&ledger->bookkeeping);
@@ -103,7 +106,7 @@ static struct holder *_insert(struct ledger *ledger, size_t at, uint32_t job_id,
 
 	holder->job_id = job_id;
 	holder->saved.phase = PHASE_PENDING;
-	holder->process.inquiry.ask_at = NEVER;
+	holder->process.inquiry.ask_at = holder->slack_of_waiters = NEVER;
 	_set_allocs(ledger, holder, tokens);
 
 	APPEND(ledger->holders, ledger->holder_count, NULL);
@@ -178,6 +181,29 @@ extern void ledger_set_tokens(struct ledger *ledger, struct holder *holder,
 		ledger_do(ledger, EFFECT_SAVE, holder);
 }
 
+extern void ledger_set_limits(struct ledger *ledger, struct holder *holder,
+			      const struct token_list *limits)
+{
+	struct token_alloc *allocs = mem_zeroed(limits->count, sizeof(*allocs));
+
+	for (size_t i = 0; i < limits->count; i++) {
+		const struct tokens *limit = &limits->items[i];
+		const struct token_alloc *before =
+			holder_find(holder, limit->pool);
+
+		ASSERT(pool_is_limit(limit->pool));
+		allocs[i] = (struct token_alloc){
+			.pool = limit->pool,
+			.count = limit->count,
+			.usage = usage_set_counts(&ledger->pools, limit),
+			.recoverable = before ? before->recoverable : 0,
+		};
+	}
+	free(holder->limits);
+	holder->limits = allocs;
+	holder->limit_count = limits->count;
+}
+
 extern void ledger_charge(struct ledger *ledger, struct holder *holder,
 			  bool charged)
 {
@@ -186,8 +212,9 @@ extern void ledger_charge(struct ledger *ledger, struct holder *holder,
 		return;
 	holder->charged = charged;
 	ledger_do(ledger, charged ? EFFECT_CHARGE : EFFECT_UNCHARGE, holder);
-	for (size_t i = 0; i < holder->alloc_count; i++) {
-		struct token_alloc *alloc = &holder->allocs[i];
+	ledger->releases += !charged;
+	for (size_t i = 0; i < holder_need_count(holder); i++) {
+		struct token_alloc *alloc = holder_need(holder, i);
 
 		if (!alloc->kept)
 			alloc->usage->free +=
@@ -206,6 +233,7 @@ extern void ledger_reorder(struct ledger *ledger, enum phase from,
 		    (to != PHASE_RUNNING) :
 		    ((from == PHASE_RUNNING) || (to == PHASE_RUNNING)))
 		ledger->moving_is_stale = true;
+	ledger->releases += to == PHASE_ENDED;
 	ledger->victims_are_stale |=
 		!(BIT(from) & released) != !(BIT(to) & released);
 	ledger->revision++;

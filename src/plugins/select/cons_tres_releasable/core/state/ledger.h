@@ -20,6 +20,8 @@ struct site {
 	bool looks_at_starts;
 	msec_t message_timeout;
 	msec_t batch_start_timeout;
+	/* Under preempt/qos; otherwise NULL, and ranks decide. */
+	bool (*may_preempt)(struct standing job, struct standing other);
 };
 
 struct holder_list {
@@ -49,6 +51,11 @@ struct ledger {
 	/* RELEASED and WAITING, in the last pass's order of resuming. */
 	struct holder_list victims;
 	bool victims_are_stale;
+
+	/* In a pass: who has started or resumed since a victim was suspended.
+	 */
+	struct holder_list newcomers;
+	uint64_t releases; /* how often a job has given tokens up */
 
 	struct effect_queue bookkeeping;
 	struct effect_queue actions;
@@ -99,6 +106,13 @@ extern void ledger_remove(struct ledger *ledger, struct holder *holder);
 /* Slurm has changed the job's tokens, and checked no pool for that. */
 extern void ledger_set_tokens(struct ledger *ledger, struct holder *holder,
 			      const struct token_list *tokens);
+
+/*
+ * The accounting limits that the holder's tokens count against. Each `free` is
+ * the room that is left under one.
+ */
+extern void ledger_set_limits(struct ledger *ledger, struct holder *holder,
+			      const struct token_list *limits);
 
 /* Moves the holder's tokens in Slurm's counts, and in our copies of them. */
 extern void ledger_charge(struct ledger *ledger, struct holder *holder,

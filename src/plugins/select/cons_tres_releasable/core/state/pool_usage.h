@@ -30,6 +30,7 @@ struct pool_usage {
 	int64_t free; /* by Slurm's count; negative if the pool has shrunk */
 	int64_t sums[USE_COUNT];
 	int64_t claimed_ahead; /* by the victims that resume first */
+	int64_t owed_ahead; /* to those of them that cannot resume yet */
 	bool excess_is_excused; /* an operator, not we, put it over its size */
 	bool is_broken; /* it breaks an invariant */
 };

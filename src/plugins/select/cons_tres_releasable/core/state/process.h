@@ -97,6 +97,7 @@ struct process {
 	struct messages messages;
 	enum kill_gap kill_gap;
 	bool is_inherited; /* another controller launched it */
+	bool hook_failed; /* PreSuspend did, at its last stop */
 
 	msec_t missing_since; /* its batch script, in every answer; or 0 */
 	msec_t stop_wanted_at;

@@ -7,7 +7,12 @@
 
 #define ANY_NODE (-1)
 
-/* Tokens that can stand in for each other: a license, or one node's GRES. */
+/*
+ * Tokens that can stand in for each other: a license, or one node's GRES.
+ *
+ * The room under an accounting limit is counted as a pool too. Its `node` is
+ * below ANY_NODE, and that and `type` only tell the limits apart.
+ */
 struct pool {
 	const struct resource *resource;
 	int32_t node;
@@ -30,6 +35,11 @@ static inline bool pool_equals(struct pool a, struct pool b)
 {
 	return (a.resource == b.resource) && (a.node == b.node) &&
 	       (a.type == b.type);
+}
+
+static inline bool pool_is_limit(struct pool pool)
+{
+	return pool.node < ANY_NODE;
 }
 
 /* Adds to the pool's item if the list has one. */

@@ -74,6 +74,8 @@ static char *_describe_hold(const struct saved_state *saved, const char *tokens)
 		return xstrdup_printf(HELD "waiting for the license server to "
 					   "show %s free",
 				      tokens);
+	if (saved->cause == CAUSE_BOOT)
+		return xstrdup(HELD "waiting for its nodes to boot");
 	if (!saved->victim_count)
 		return xstrdup_printf(HELD "waiting for %s", tokens);
 	return xstrdup_printf(HELD "waiting for %s from job %u%s", tokens,
@@ -92,6 +94,17 @@ static char *_describe_suspension(const struct holder *holder,
 	case CAUSE_PREEMPTED:
 		return xstrdup_printf(SUSPENDED "%s lent to job %u", tokens,
 				      saved->other);
+	case CAUSE_RECLAIMED:
+		return xstrdup_printf(SUSPENDED "%s taken back by job %u",
+				      tokens, saved->other);
+	case CAUSE_BACKOFF:
+		return xstrdup_printf(
+			SUSPENDED "%s was not released, and it will ask again",
+			tokens);
+	case CAUSE_LIMIT:
+		return xstrdup_printf(SUSPENDED
+				      "waiting for room under a limit on %s",
+				      tokens);
 	case CAUSE_CORES:
 		if (holder->info.outranked_by)
 			return xstrdup_printf(SUSPENDED "cores taken by job %u",

@@ -2,15 +2,19 @@
 #include "slurm/job/job_info.h"
 
 #include "core/handover/answers.h"
+#include "core/policy/borrowers.h"
 #include "slurm/job/cores.h"
 #include "slurm/job/job_nodes.h"
 #include "slurm/job/rank.h"
+#include "slurm/job/time_limits.h"
 #include "slurm/tres/allocs.h"
+
+#include "src/slurmctld/acct_policy.h"
 
 static bool outdated;
 
 /* Slurm marks neither salloc nor srun --pty; the command line tells. */
-static bool _is_interactive(const job_record_t *job)
+extern bool job_info_is_interactive(const job_record_t *job)
 {
 	const char *line = job->details ? job->details->submit_line : NULL;
 	size_t length = line ? strcspn(line, " ") : 0;
@@ -48,21 +52,31 @@ static bool _has_down_node(const job_record_t *job)
 	return false;
 }
 
-static void _read_run(struct holder_info *info, const job_record_t *job)
+static void _read_run(struct holder_info *info, job_record_t *job)
 {
 	/* Slurm counts a restart as it requeues the job. */
 	info->restarts =
 		job->restart_cnt - (job->restart_cnt && IS_JOB_PENDING(job));
-	info->rank = rank_of(job);
+	info->standing = rank_standing(job);
 	info->cpus = job->total_cpus;
+	info->license_reservation =
+		(job->resv_ptr && job->resv_ptr->license_list) ?
+			job->resv_ptr->resv_id :
+			0;
 	info->started_at = clock_from_slurm(job->start_time);
+	info->time_left = time_limits_left(job);
+	info->slack = time_limits_slack(job, job->node_bitmap);
+	info->is_suspendable =
+		!job->het_job_id &&
+		slurm_job_preempt_mode(job) == PREEMPT_MODE_SUSPEND;
+	info->is_exempt = acct_policy_is_job_preempt_exempt(job);
 	info->priority_is_zero = !job->priority;
 	info->is_batch = job->batch_flag;
-	info->interactive = _is_interactive(job);
+	info->interactive = job_info_is_interactive(job);
 	info->indivisible = job->het_job_id;
 	info->configuring = IS_JOB_CONFIGURING(job);
-	info->requeueable =
-		job->batch_flag && job->details && job->details->requeue;
+	info->is_booting =
+		IS_JOB_CONFIGURING(job) && !test_job_nodes_ready(job);
 	info->node_is_down = IS_JOB_SUSPENDED(job) && _has_down_node(job);
 	info->coreless &= IS_JOB_SUSPENDED(job) != 0;
 }
@@ -143,7 +157,9 @@ extern void job_info_read_holder(struct holder *holder, job_record_t *job)
 extern void job_info_read_all(void)
 {
 	struct occupants occupants = { 0 };
+	msec_t earliest;
 
+	rank_forget();
 	for (size_t i = 0; i < ledger.holder_count; i++) {
 		struct holder *holder = ledger.holders[i];
 		job_record_t *job = find_job_record(holder->job_id);
@@ -156,6 +172,7 @@ extern void job_info_read_all(void)
 		if (holder->info.status == STATUS_RUNNING)
 			allocs_follow_licenses(holder, job);
 	}
+	earliest = borrowers_earliest(&ledger);
 	for (size_t i = 0; i < ledger.holder_count; i++) {
 		struct holder *holder = ledger.holders[i];
 
@@ -165,6 +182,10 @@ extern void job_info_read_all(void)
 			_read_surroundings(holder,
 					   find_job_record(holder->job_id),
 					   &occupants);
+		else if ((holder->info.status == STATUS_RUNNING) &&
+			 (holder->running_since >= earliest))
+			allocs_read_pools(holder,
+					  find_job_record(holder->job_id));
 	}
 	free(occupants.jobs);
 	outdated = false;

@@ -18,4 +18,6 @@ extern void job_info_outdate(void);
 /* What a token request needs, at no cost while nothing has changed. */
 extern void job_info_freshen(void);
 
+extern bool job_info_is_interactive(const job_record_t *job);
+
 #endif

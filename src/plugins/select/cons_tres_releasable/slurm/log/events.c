@@ -104,7 +104,7 @@ static void _add_details(struct text *more, const struct effect *effect,
 		_add_seconds(more, "suspended_seconds", effect->duration);
 	else if (effect->event == EVENT_ROLLBACK)
 		_add_string(more, "action",
-			    holder->info.requeueable ? "requeue" : "cancel");
+			    holder->info.is_batch ? "requeue" : "suspend");
 	else if (effect->event == EVENT_END)
 		_add_end(more, holder, job);
 }

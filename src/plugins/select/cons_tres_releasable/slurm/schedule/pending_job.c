@@ -2,6 +2,9 @@
 #include "slurm/schedule/pending_job.h"
 
 #include "slurm/job/cores.h"
+#include "slurm/job/job_info.h"
+#include "slurm/job/rank.h"
+#include "slurm/job/time_limits.h"
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
 
@@ -33,10 +36,28 @@ static msec_t _retry_at(const job_record_t *job)
 	return record.saved.retry_at;
 }
 
+static bool _lets_interactive_go(void)
+{
+	for (size_t i = 0; i < ledger.config.resource_count; i++)
+		if (!ledger.config.resources[i]->suspend_interactive)
+			return false;
+	return true;
+}
+
+static bool _is_suspendable(job_record_t *job)
+{
+	return !job->het_job_id &&
+	       (slurm_job_preempt_mode(job) == PREEMPT_MODE_SUSPEND) &&
+	       !(job->resv_ptr && job->resv_ptr->license_list) &&
+	       (!job_info_is_interactive(job) || _lets_interactive_go());
+}
+
 extern void pending_open(struct pending_job *pending, job_record_t *job,
 			 list_t *outranked, bitstr_t *nodes)
 {
 	struct taker taker = {
+		.time_limit = time_limits_left(job),
+		.slack = NEVER,
 		.is_choice = license_pools_is_choice(job),
 		.is_heterogeneous = job->het_job_id,
 		.retry_at = _retry_at(job),
@@ -49,6 +70,12 @@ extern void pending_open(struct pending_job *pending, job_record_t *job,
 		.outranked = outranked,
 		.nodes = nodes,
 	};
+	/* Only a victim's claim asks whether the job could be its borrower. */
+	if (ledger_moving(&ledger)) {
+		taker.standing = rank_standing(job);
+		taker.slack = time_limits_slack(job, NULL);
+		taker.is_suspendable = _is_suspendable(job);
+	}
 	request_open(&pending->request, &ledger, taker);
 
 	FOR_EACH(license, job->license_list) {
@@ -78,10 +105,10 @@ static bool _shares_cores(const struct holder *holder, void *pending)
 	return job && cores_overlap(pending, job);
 }
 
-extern void pending_choose(struct pending_job *pending)
+extern bool pending_choose(struct pending_job *pending)
 {
-	request_choose(&pending->request, &pending->wants, _shares_cores,
-		       pending->job);
+	return request_choose(&pending->request, &pending->wants, _shares_cores,
+			      pending->job);
 }
 
 extern bool pending_takes_whole_nodes(const struct pending_job *pending)
@@ -162,6 +189,9 @@ extern void pending_add_placed_gres(struct pending_job *pending,
 	struct token_list pools = { 0 };
 	node_record_t *node;
 
+	if (ledger_moving(&ledger))
+		request_set_slack(&pending->request,
+				  time_limits_slack(pending->job, nodes));
 	if (!pending->gres_count && !pending_takes_whole_nodes(pending))
 		return;
 	for (int i = 0; (node = next_node_bitmap(nodes, &i)); i++)

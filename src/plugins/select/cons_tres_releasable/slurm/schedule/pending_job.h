@@ -30,7 +30,7 @@ extern void pending_open(struct pending_job *pending, job_record_t *job,
 extern void pending_close(struct pending_job *pending);
 
 /* For a job that has been placed: sets `chosen` on the request's candidates. */
-extern void pending_choose(struct pending_job *pending);
+extern bool pending_choose(struct pending_job *pending);
 
 extern bool pending_takes_whole_nodes(const struct pending_job *pending);
 
@@ -41,7 +41,8 @@ extern bool pending_is_over_a_limit(const struct pending_job *pending);
 extern int64_t pending_gres_need(const struct pending_job *pending,
 				 struct pool pool);
 
-/* Adds to `wants` the GRES of the nodes that the job was placed on. */
+/* The job was placed on `nodes`: adds their GRES to `wants`, and their
+ * reservations. */
 extern void pending_add_placed_gres(struct pending_job *pending,
 				    bitstr_t *nodes);
 

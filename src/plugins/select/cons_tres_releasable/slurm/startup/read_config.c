@@ -2,6 +2,7 @@
 #include "slurm/startup/read_config.h"
 
 #include "common/config_file.h"
+#include "slurm/job/rank.h"
 #include "slurm/log/warnings.h"
 #include "slurm/tres/gres_pools.h"
 #include "slurm/rpc/step_query.h"
@@ -36,6 +37,9 @@ static struct site _read_site(void)
 		.looks_at_starts = !step_query_time_for_proof(),
 		.message_timeout = SECONDS(slurm_conf.msg_timeout),
 		.batch_start_timeout = SECONDS(slurm_conf.batch_start_timeout),
+		.may_preempt = xstrstr(slurm_conf.preempt_type, "qos") ?
+				       rank_qos_may_preempt :
+				       NULL,
 	};
 }
 

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A victim suspends its borrowers, and so becomes their lender.
+ *
+ * The lender stays uncharged until they have stopped, and then resumes as any
+ * victim does. They keep off the tokens meanwhile, for ReleaseTimeout at most.
+ */
+#ifndef RELEASABLE_RECLAIM_H
+#define RELEASABLE_RECLAIM_H
+
+#include "core/policy/borrowers.h"
+
+/* Whether the time has come, given that the prospect is to reclaim. */
+extern bool reclaim_is_due(struct ledger *ledger, struct holder *lender,
+			   enum prospect prospect);
+
+extern void reclaim_tokens(struct ledger *ledger, struct holder *lender);
+
+/* For every lent job: spares a borrower that was suspended in vain. */
+extern void reclaim_watch_lender(struct ledger *ledger, struct holder *holder);
+
+#endif

@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/policy/borrowers.h"
+
+#include <stdlib.h>
+
+#include "core/policy/claims.h"
+#include "core/policy/precedence.h"
+#include "core/policy/select_victims.h"
+#include "core/state/invariants.h"
+
+/* One more suspended job costs more than any number of idle tokens. */
+#define COST_OF_A_JOB (INT64_C(1) << 40)
+
+/* What the newcomers have of one of a victim's pools or limits. */
+struct debts {
+	int64_t due;
+	int64_t after_launch;
+	int64_t waited_for;
+	int64_t draining; /* for this victim, and for long */
+};
+
+extern msec_t borrowers_earliest(struct ledger *ledger)
+{
+	msec_t earliest = NEVER;
+
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
+		if (holder_is_lent(ledger->moving[i]))
+			earliest = min64(earliest,
+					 ledger->moving[i]->saved.owed_since);
+	return earliest;
+}
+
+static bool _is_being_reclaimed(const struct holder *holder)
+{
+	return (holder->saved.phase == PHASE_DRAINING) &&
+	       (holder->saved.why == CAUSE_RECLAIMED);
+}
+
+static bool _is_newer(const struct holder *holder, msec_t moment)
+{
+	return (holder->running_since >= moment) ||
+	       (holder->saved.phase == PHASE_REACQUIRING);
+}
+
+extern void borrowers_begin(struct ledger *ledger)
+{
+	struct holder_list *newcomers = &ledger->newcomers;
+	msec_t earliest = borrowers_earliest(ledger);
+
+	newcomers->count = 0;
+	for (size_t i = 0; i < ledger->holder_count; i++) {
+		struct holder *holder = ledger->holders[i];
+
+		holder->is_counted_on = false;
+		holder->slack_of_waiters = NEVER;
+		if ((earliest != NEVER) &&
+		    (_is_being_reclaimed(holder) ||
+		     (holder->charged && (holder->saved.phase != PHASE_ENDED) &&
+		      _is_newer(holder, earliest))))
+			APPEND(newcomers->items, newcomers->count, holder);
+	}
+}
+
+static bool _shares_a_pool(const struct holder *a, const struct holder *b)
+{
+	for (size_t i = 0; i < a->alloc_count; i++)
+		if (holder_find(b, a->allocs[i].pool))
+			return true;
+	return false;
+}
+
+extern void borrowers_note_resume(struct ledger *ledger, struct holder *holder)
+{
+	APPEND(ledger->newcomers.items, ledger->newcomers.count, holder);
+	/*
+	 * An equal that cannot suspend it takes over its claim on the jobs that
+	 * it has left running. It would otherwise wait for both.
+	 */
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
+		struct holder *victim = ledger->moving[i];
+
+		if (!holder_is_lent(victim) || holder_is_unlaunched(holder) ||
+		    (victim->saved.owed_since <= holder->saved.owed_since) ||
+		    ((victim->saved.why == CAUSE_RECLAIMED) &&
+		     (victim->saved.other == holder->job_id)) ||
+		    !_shares_a_pool(holder, victim) ||
+		    precedence_outranks(ledger, holder->info.standing,
+					victim->info.standing) ||
+		    (precedence_may_reclaim(ledger, victim, holder) !=
+		     DEBT_NONE))
+			continue;
+		victim->saved.owed_since = holder->saved.owed_since;
+		ledger_do(ledger, EFFECT_SAVE, victim);
+	}
+}
+
+static bool _is_newcomer_to(const struct holder *victim,
+			    const struct holder *holder)
+{
+	return holder->charged && _is_newer(holder, victim->saved.owed_since);
+}
+
+/* Suspending `holder` would keep the victim waiting that much longer. */
+static void _pass_slack_on(const struct holder *victim, struct holder *holder)
+{
+	msec_t left = holder->info.time_left;
+
+	if (victim->info.slack != NEVER)
+		holder->slack_of_waiters = min64(
+			holder->slack_of_waiters,
+			(left == NEVER) ? 0 : (victim->info.slack - left));
+}
+
+static struct debts _add_up(const struct ledger *ledger,
+			    const struct holder *victim, struct pool pool)
+{
+	struct debts debts = { 0 };
+
+	for (size_t i = 0; i < ledger->newcomers.count; i++) {
+		struct holder *holder = ledger->newcomers.items[i];
+		const struct token_alloc *alloc = holder_find(holder, pool);
+		enum debt debt;
+
+		if (!alloc)
+			continue;
+		if (_is_being_reclaimed(holder) &&
+		    (holder->saved.other == victim->job_id) &&
+		    (alloc->uses & BIT(USE_OVERDUE)) &&
+		    (holder->saved.spared_until <= ledger->now))
+			debts.draining += alloc->count;
+		if (!_is_newcomer_to(victim, holder) ||
+		    ((debt = precedence_may_reclaim(ledger, victim, holder)) ==
+		     DEBT_BAD))
+			continue;
+		holder->is_counted_on = true;
+		if (debt == DEBT_DUE) {
+			debts.due += alloc->count;
+		} else if (debt == DEBT_AFTER_LAUNCH) {
+			debts.after_launch += alloc->count;
+		} else {
+			debts.waited_for += alloc->count;
+			_pass_slack_on(victim, holder);
+		}
+	}
+	return debts;
+}
+
+/* What the victim will still lack once the tokens on their way have come. */
+static int64_t _lack(const struct holder *victim,
+		     const struct token_alloc *need, struct debts debts)
+{
+	return claims_shortfall(victim, need) - usage_returning(need->usage) -
+	       debts.draining;
+}
+
+static enum prospect _prospect(struct ledger *ledger, struct holder *victim)
+{
+	bool may_suspend =
+		(ledger->config.mode == MODE_ENFORCE) && !ledger->recovering;
+	bool is_blocked = false, lacks = false, awaits_launch = false,
+	     awaits_tokens = false;
+
+	for (size_t i = 0; i < holder_need_count(victim); i++) {
+		struct token_alloc *need = holder_need(victim, i);
+		struct debts debts = _add_up(ledger, victim, need->pool);
+		int64_t lack = _lack(victim, need, debts);
+
+		need->recoverable =
+			debts.due + debts.after_launch + debts.waited_for;
+		is_blocked |= lack > debts.due + debts.after_launch;
+		awaits_launch |= lack > debts.due;
+		awaits_tokens |= lack < claims_shortfall(victim, need);
+		lacks |= lack > 0;
+		may_suspend &= invariants_hold_for(ledger, need->pool.resource);
+	}
+	if (is_blocked || (victim->info.cores == CORES_TAKEN) ||
+	    victim->info.node_is_down || holder_is_operator_held(victim) ||
+	    claims_awaits_lender(ledger, victim))
+		return PROSPECT_BLOCKED;
+	if (!lacks || awaits_launch || !may_suspend ||
+	    (victim->info.cores == CORES_CLEARING))
+		return PROSPECT_SOON;
+	return awaits_tokens ? PROSPECT_RECLAIM_LATER : PROSPECT_RECLAIM;
+}
+
+extern enum prospect borrowers_survey(struct ledger *ledger,
+				      struct holder *victim)
+{
+	enum claim before = claims_of(ledger, victim);
+	enum prospect prospect = _prospect(ledger, victim);
+
+	victim->outlook = (struct outlook){ ledger->releases,
+					    prospect == PROSPECT_BLOCKED };
+	if ((before == CLAIM_NOW) &&
+	    (claims_of(ledger, victim) == CLAIM_LATER)) {
+		ledger_unblock_pending(ledger);
+		ledger_wake(ledger, ledger->now);
+	}
+	return prospect;
+}
+
+extern struct holder_list borrowers_choose(const struct ledger *ledger,
+					   const struct holder *victim)
+{
+	const struct holder_list *newcomers = &ledger->newcomers;
+	size_t need_count = holder_need_count(victim), count = 0;
+	int64_t *lack = mem_zeroed(need_count, sizeof(*lack));
+	int64_t *gives =
+		mem_zeroed(newcomers->count * need_count, sizeof(*gives));
+	struct option *options = mem_zeroed(newcomers->count, sizeof(*options));
+	struct holder_list chosen = { 0 };
+
+	for (size_t n = 0; n < need_count; n++) {
+		const struct token_alloc *need = holder_need(victim, n);
+
+		lack[n] = _lack(victim, need,
+				_add_up(ledger, victim, need->pool));
+	}
+	for (size_t i = 0; i < newcomers->count; i++) {
+		const struct holder *holder = newcomers->items[i];
+		int64_t *row = &gives[i * need_count];
+		bool helps = false;
+
+		for (size_t n = 0; n < need_count; n++)
+			if (lack[n] > 0)
+				helps |= (row[n] = holder_count(
+						  holder, holder_need(victim, n)
+								  ->pool)) > 0;
+		if (!helps || !_is_newcomer_to(victim, holder) ||
+		    (precedence_may_reclaim(ledger, victim, holder) !=
+		     DEBT_DUE))
+			continue;
+		options[count] = select_option(&ledger->site, holder, row);
+		options[count++].idles += COST_OF_A_JOB;
+	}
+	select_victims(options, count, lack, need_count);
+	for (size_t i = 0; i < count; i++)
+		if (options[i].chosen)
+			APPEND(chosen.items, chosen.count,
+			       newcomers->items[(options[i].gives - gives) /
+						need_count]);
+	free(options);
+	free(gives);
+	free(lack);
+	return chosen;
+}
