@@ -141,7 +141,7 @@ static void _read_job(struct holder *holder, const struct job *job)
 			.cpus = 1,
 			.started_at = job->slurm.started_at,
 			.priority_is_zero = job->slurm.priority_is_zero,
-			.is_batch = job->is_batch,
+			.is_batch = true,
 			.is_booting = !job->slurm.launched &&
 				      (world.now < job->boots_until),
 			.cores = _cores(job),
@@ -299,8 +299,8 @@ static void _act(const struct effect *effect, struct job *job)
 		slurm_end(job, ENDING_KILLED, job->requeueable);
 		break;
 	case EFFECT_REQUEUE:
-		CHECK(job->is_batch);
-		slurm_end(job, ENDING_KILLED, true);
+		if (!job->is_never_queued_again)
+			slurm_end(job, ENDING_KILLED, true);
 		break;
 	case EFFECT_LEAVE_GANG:
 	case EFFECT_JOIN_GANG:

@@ -64,6 +64,7 @@ extern void promises_check_start(const struct job *job)
 static bool _is_borrower(const struct job *job, const struct job *victim)
 {
 	return _came_after(job, victim) && job->is_suspendable &&
+	       !job->never_lets_go &&
 	       ((job->rank < victim->rank) ||
 		(job->slurm.started_at >
 		 victim->slurm.started_at + SECONDS(1)));
@@ -108,6 +109,14 @@ static bool _could_run(const struct job *job)
 	return !slurm_outranker(job);
 }
 
+/* It may have its checkout, so nobody gets its tokens before it has resumed. */
+static bool _node_hook_failed(const struct job *job)
+{
+	return (job->slurm.state == SUSPENDED) &&
+	       (plugin_holder(job)->saved.phase == PHASE_DRAINING) &&
+	       plugin_holder(job)->process.hook_failed;
+}
+
 /* Whether Slurm's state, the phase and the tasks agree. */
 static bool _has_settled(const struct job *job, bool server_is_short)
 {
@@ -118,7 +127,7 @@ static bool _has_settled(const struct job *job, bool server_is_short)
 	phase = plugin_holder(job)->saved.phase;
 	if (job->slurm.state == SUSPENDED)
 		return !nodes_with(job, WORKING) && !job->charged &&
-		       (phase != PHASE_DRAINING);
+		       ((phase != PHASE_DRAINING) || _node_hook_failed(job));
 	if (phase == PHASE_HOLDING)
 		return server_is_short;
 	return (job->on[batch_host(job)].tasks == WORKING) &&
@@ -140,8 +149,9 @@ static bool _is_at_rest(void)
 	/* A solver that keeps its checkout makes others wait, hold after hold.
 	 */
 	FOR_EACH(job, world.jobs)
-		server_is_short |= job->never_lets_go &&
-				   nodes_with(job, STOPPED) && working;
+		server_is_short |=
+			(job->never_lets_go || _node_hook_failed(job)) &&
+			nodes_with(job, STOPPED) && working;
 	FOR_EACH(job, world.jobs)
 		if (!_has_settled(job, server_is_short) ||
 		    (!server_is_short && _is_parked(job)))

@@ -9,7 +9,7 @@ extern void steps_invent_job(struct job *job, uint32_t id)
 	job->is_wide = one_in(4);
 	job->requeueable = !one_in(5);
 	job->never_lets_go = one_in(10);
-	job->is_batch = job->requeueable || one_in(2);
+	job->is_never_queued_again = !job->requeueable && one_in(2);
 	job->is_suspendable = !one_in(6);
 	job->is_limited = one_in(4);
 	for (int pool = 0; pool < POOLS; pool++)
@@ -101,7 +101,7 @@ static void _kill_slurmd(int node)
 	world.nodes[node].slurmd_started_at = world.now;
 	FOR_EACH(job, world.jobs) {
 		if (!is_active(job) || !job->slurm.launched ||
-		    (batch_host(job) != node) || !job->is_batch ||
+		    (batch_host(job) != node) ||
 		    (world.now > job->launched_at + 200) ||
 		    plugin_holder(job)->process.steps_seen_at)
 			continue;

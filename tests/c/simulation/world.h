@@ -56,7 +56,7 @@ struct job {
 	bool is_wide; /* it takes two nodes */
 	bool no_kill;
 	bool requeueable;
-	bool is_batch;
+	bool is_never_queued_again; /* so a rollback suspends it, as an srun */
 	bool is_suspendable;
 	bool is_limited;
 	bool never_lets_go;

@@ -23,7 +23,10 @@ static struct token_list _wants(const struct token_alloc *allocs, size_t count)
 	return list;
 }
 
-/* Only Slurm requeues or cancels a victim, and only for a pending job. */
+/*
+ * Only Slurm requeues or cancels a victim, and only for a pending job. A job
+ * that an operator took out of its handover does not start another.
+ */
 static void _add_candidates(struct token_request *request,
 			    const struct holder *holder)
 {
@@ -33,8 +36,10 @@ static void _add_candidates(struct token_request *request,
 		struct holder *other = ledger->holders[i];
 		const struct holder_info *info = &other->info;
 		struct rival rival = {
-			.mode = info->is_suspendable ? PREEMPT_SUSPEND :
-						       PREEMPT_OFF,
+			.mode = (info->is_suspendable &&
+				 (holder->saved.why != CAUSE_OPERATOR)) ?
+					PREEMPT_SUSPEND :
+					PREEMPT_OFF,
 			.is_configuring = info->configuring,
 			.in_other_reservation =
 				info->license_reservation &&

@@ -167,8 +167,9 @@ static void _advance_stopped(struct ledger *ledger, struct holder *holder)
 
 	if (!holder->stopped_at)
 		holder->stopped_at = ledger->now;
+	/* Its tokens are of no use to anyone else. */
 	if (holder->release_failed && (holder->hook_run.status != RUN_BUSY) &&
-	    _is_abandoned(ledger, holder)) {
+	    !claims_obstacle(ledger, holder)) {
 		enter_reacquiring(ledger, holder);
 		return;
 	}
