@@ -19,12 +19,20 @@ static bool _needs_server(const struct holder *holder)
 	return false;
 }
 
+/* One that is spared was the victim of an earlier attempt. */
+static bool _is_victim(const struct ledger *ledger, const struct holder *victim,
+		       const struct holder *holder)
+{
+	return holder_is_victim_of(victim, holder) &&
+	       (victim->saved.spared_until <= ledger->now);
+}
+
 static bool _must_wait(struct ledger *ledger, const struct holder *holder)
 {
 	if (ledger->recovering)
 		return true;
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
-		if (holder_is_victim_of(ledger->moving[i], holder))
+		if (_is_victim(ledger, ledger->moving[i], holder))
 			return true;
 	return usage_awaits_transit(holder) || _needs_server(holder);
 }
@@ -176,7 +184,7 @@ static enum cause _victims_obstacle(struct ledger *ledger,
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
 		const struct holder *victim = ledger->moving[i];
 
-		if (!holder_is_victim_of(victim, holder) ||
+		if (!_is_victim(ledger, victim, holder) ||
 		    (victim->saved.phase != PHASE_DRAINING))
 			continue;
 		*failed |= victim->release_failed;

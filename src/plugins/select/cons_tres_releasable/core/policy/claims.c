@@ -105,8 +105,7 @@ extern void claims_add(const struct ledger *ledger, const struct holder *victim)
 		if (claim == CLAIM_NOW)
 			need->usage->claimed_ahead += need->count;
 		else if (victim->saved.cause != CAUSE_SERVER)
-			need->usage->owed_ahead +=
-				max64(0, need->count - need->recoverable);
+			need->usage->owed_ahead += need->count;
 	}
 }
 
@@ -135,7 +134,10 @@ extern int64_t claims_shortfall(const struct holder *victim,
 		room -= need->reserved;
 	room -= max64(0, usage_of_others(need, USE_IN_TRANSIT) -
 				 usage_of_others(need, USE_HELD));
-	/* Nobody else can use tokens that it has never let go of. */
+	/*
+	 * Nobody else can use tokens that it has never let go of. It may borrow
+	 * from those ahead that cannot resume yet, if they can suspend it.
+	 */
 	if (victim->saved.phase != PHASE_DRAINING)
 		room -= usage->claimed_ahead +
 			(victim->info.is_suspendable ? 0 : usage->owed_ahead);
