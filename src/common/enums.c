@@ -51,3 +51,8 @@ const char *const hook_names[HOOK_COUNT] = {
 	[HOOK_POST_CANCEL] = "PostCancel",
 	[HOOK_COUNT_PROGRAM] = "CountProgram",
 };
+
+extern const char *cause_name_for_hooks(enum cause why)
+{
+	return cause_names[(why == CAUSE_RECLAIMED) ? CAUSE_PREEMPTED : why];
+}

@@ -69,4 +69,8 @@ extern const char *const process_names[PROCESS_COUNT];
 extern const char *const cause_names[CAUSE_COUNT]; /* NULL for CAUSE_NONE */
 extern const char *const hook_names[HOOK_COUNT];
 
+/* For RELEASABLE_CAUSE. A solver must let go for a lender as for a preemptor.
+ */
+extern const char *cause_name_for_hooks(enum cause why);
+
 #endif

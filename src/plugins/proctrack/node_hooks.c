@@ -150,7 +150,7 @@ extern void node_hooks_run(const struct config *config, enum hook hook,
 							  step->cwd),
 			.resource = mem_copy_string(resource->tres),
 			.count = _count_of(&record, resource),
-			.cause = cause_names[record.saved.why],
+			.cause = cause_name_for_hooks(record.saved.why),
 			.other = record.saved.other,
 			.note = mem_copy_string(record.saved.note),
 		};

@@ -62,9 +62,10 @@ static const char *_cause(const struct holder *holder, const job_record_t *job,
 			  enum hook hook)
 {
 	if (hook != HOOK_POST_CANCEL)
-		return cause_names[(holder->saved.phase == PHASE_HOLDING) ?
-					   CAUSE_PREEMPTED :
-					   holder->saved.why];
+		return cause_name_for_hooks(
+			(holder->saved.phase == PHASE_HOLDING) ?
+				CAUSE_PREEMPTED :
+				holder->saved.why);
 	if (!job || IS_JOB_CANCELLED(job))
 		return "cancelled";
 	return IS_JOB_PENDING(job) ? "requeued" : "killed";
