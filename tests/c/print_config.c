@@ -32,6 +32,7 @@ static void _print_resource(const struct resource *resource)
 	_print_number("DownNodeDelay", resource->down_node_delay, SECONDS(1));
 	_print_number("MinRunTime", resource->min_run_time, SECONDS(1));
 	_print_number("MaxSuspends", resource->max_suspends, 1);
+	_print_number("MaxSuspendTime", resource->max_suspend_time, SECONDS(1));
 	_print_text("OnReleaseFailure",
 		    resource->proceed ? "Proceed" : "Rollback");
 	_print_text("Interactive",

@@ -24,6 +24,7 @@ static void _defaults(void)
 	CHECK_NUMBER(abaqus->release_timeout, SECONDS(300));
 	CHECK_NUMBER(abaqus->hook_timeout, SECONDS(300));
 	CHECK_NUMBER(abaqus->max_suspends, INT64_MAX);
+	CHECK_NUMBER(abaqus->max_suspend_time, NEVER);
 	CHECK(!abaqus->proceed && !abaqus->suspend_interactive);
 	CHECK(config_find(&config, "gres/license:ansys")->is_gres);
 	CHECK(_parse("") && !config.resource_count);
@@ -120,6 +121,7 @@ static void _mistakes(void)
 		{ "LicenseName=a\x01", 1, "control character" },
 		{ "\r\r\nLicenseName=a\xc2", 3, "0xc2 is not ASCII" },
 		{ "LicenseName=a DownNodeDelay=never", 1, "or UNLIMITED" },
+		{ "LicenseName=a MaxSuspendTime=2h", 1, "or UNLIMITED" },
 		{ "LicenseName=a:10\noops", 1, "without a count" },
 	};
 
