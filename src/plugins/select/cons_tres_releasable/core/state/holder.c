@@ -59,8 +59,8 @@ extern msec_t holder_time_suspended(const struct holder *holder, msec_t now)
 extern void holder_set_reserved(struct holder *holder, size_t alloc,
 				int64_t count)
 {
-	ASSERT((alloc < holder->alloc_count) && (count >= 0));
-	holder->allocs[alloc].reserved = count;
+	ASSERT((alloc < holder_need_count(holder)) && (count >= 0));
+	holder_need(holder, alloc)->reserved = count;
 }
 
 extern const struct token_alloc *holder_find(const struct holder *holder,
