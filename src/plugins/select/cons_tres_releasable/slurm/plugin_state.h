@@ -27,13 +27,19 @@
 
 /* Client commands load the plugin too, and have none of these. */
 extern list_t *cluster_license_list;
+#pragma weak accounting_enforce
 #pragma weak acct_db_conn
+#pragma weak assoc_mgr_assoc_list
+#pragma weak assoc_mgr_qos_list
 #pragma weak assoc_mgr_res_list
+#pragma weak assoc_mgr_tres_array
 #pragma weak cloud_dns
 #pragma weak cluster_license_list
+#pragma weak g_tres_count
 #pragma weak last_job_update
 #pragma weak last_license_update
 #pragma weak resv_list
+#pragma weak slurmctld_tres_cnt
 #pragma weak up_node_bitmap
 
 /* Slurm's job write lock guards both. */

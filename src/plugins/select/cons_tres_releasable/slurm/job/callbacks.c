@@ -12,8 +12,8 @@
 #include "slurm/startup/shutdown.h"
 #include "slurm/tres/allocs.h"
 #include "slurm/job/job_info.h"
-#include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
+#include "slurm/tres/limits.h"
 #include "slurm/stock.h"
 
 #define SCAN_INTERVAL SECONDS(1)
@@ -39,6 +39,8 @@ static struct holder *_add_holder(job_record_t *job, bool is_starting)
 	if (held.count) {
 		holder = ledger_add(&ledger, job->job_id, &held);
 		job_info_read_job(holder, job);
+		if (is_starting)
+			limits_read_start(holder, job, &held);
 	}
 	free(held.items);
 	return holder;
@@ -90,12 +92,9 @@ extern int on_job_resize(job_record_t *job, node_record_t *node)
 
 	ledger_enter();
 	job_nodes_lose(holder, job, node);
-	if (!holder->charged)
-		allocs_move(holder, job, true);
+	allocs_before_resize(holder, job);
 	rc = stock_job_resized(job, node);
-	allocs_replace(holder, job);
-	if (!holder->charged)
-		allocs_move(holder, job, false);
+	allocs_after_resize(holder, job);
 	ledger_leave();
 	return rc;
 }
@@ -172,10 +171,7 @@ extern int on_job_end(job_record_t *job)
 	ledger_enter();
 	shutdown_defer_cleanup(job);
 	if (holder) {
-		if (holder->info.status == STATUS_RUNNING)
-			allocs_follow_licenses(holder, job);
-		if (!holder->charged)
-			gres_pools_move(holder, true);
+		allocs_before_end(holder, job);
 		job_nodes_note_steps(holder, job);
 		job_nodes_note_down(holder, job);
 	}
@@ -202,11 +198,14 @@ extern bool find_new_holders(void)
 	list_t *found;
 	job_record_t *job;
 
+	allocs_freshen();
 	if (ledger.now < next_scan)
 		return false;
 	next_scan = ledger.now + SCAN_INTERVAL;
-	found = list_create(NULL);
+	allocs_mend_tres();
+	limits_read_for_retries();
 
+	found = list_create(NULL);
 	list_for_each_ro(job_list, _gather_licensed, found);
 	while ((job = list_pop(found)))
 		_find_or_adopt(job);

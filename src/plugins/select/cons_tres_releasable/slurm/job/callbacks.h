@@ -14,7 +14,8 @@ extern int on_job_end(job_record_t *job);
 /*
  * Adds the jobs that got tokens with no callback: by scontrol update, or as
  * one license of several. Drops those that lost them all. It looks once a
- * second, and returns whether it has.
+ * second, and returns whether it has. A pass calls it first, as it also puts
+ * right what Slurm has counted anew with no callback.
  */
 extern bool find_new_holders(void);
 

@@ -3,10 +3,13 @@
 
 #include "core/handover/launch.h"
 #include "slurm/bookkeeping.h"
+#include "slurm/schedule/limit_test.h"
 #include "slurm/schedule/preempt_candidates.h"
 #include "slurm/job/comment.h"
 #include "slurm/log/events.h"
 #include "slurm/job/job_info.h"
+#include "slurm/tres/allocs.h"
+#include "slurm/tres/limit_usage.h"
 
 static bool _has_preemptees(const struct job_test *test)
 {
@@ -28,7 +31,6 @@ static int _refuse(const struct job_test *test,
 static void _hand_kills_to_slurm(const struct job_test *test,
 				 struct pending_job *pending)
 {
-	pending_choose(pending);
 	for (size_t i = 0; i < pending->request.candidate_count; i++) {
 		const struct candidate *candidate =
 			&pending->request.candidates[i];
@@ -40,6 +42,46 @@ static void _hand_kills_to_slurm(const struct job_test *test,
 			*test->preemptees = list_create(NULL);
 		list_append(*test->preemptees, job);
 	}
+}
+
+/* job_begin chooses again; this is for what Slurm does before that. */
+static int _prepare_victims(const struct job_test *test,
+			    struct pending_job *pending)
+{
+	bool lacks_room = limit_test_lacks_room(pending);
+	bool may_kill = pending->could_kill && test->preemptees;
+
+	if (!lacks_room && !may_kill)
+		return SLURM_SUCCESS;
+	if (!pending_choose(pending)) {
+		/* Slurm then names the limit as the job's reason. */
+		free_job_resources(&test->job->job_resrcs);
+		return ESLURM_NODES_BUSY;
+	}
+	if (lacks_room)
+		limit_usage_lift(&pending->request);
+	if (may_kill)
+		_hand_kills_to_slurm(test, pending);
+	return SLURM_SUCCESS;
+}
+
+static struct verdict _judge_on(struct pending_job *pending, bitstr_t *nodes)
+{
+	if (nodes)
+		pending_add_placed_gres(pending, nodes);
+	limit_test_read(pending);
+	return pending_judge(pending);
+}
+
+/* Slurm requeues jobs for their cores only if the job passes its limits. */
+static void _prepare_for_requeues(const struct job_test *test,
+				  struct pending_job *pending)
+{
+	struct verdict verdict = _judge_on(pending, test->nodes);
+
+	if (!verdict.refusal && verdict.needs_victims &&
+	    limit_test_lacks_room(pending) && pending_choose(pending))
+		limit_usage_lift(&pending->request);
 }
 
 static struct verdict _judge_choice(struct pending_job *pending)
@@ -70,17 +112,19 @@ static struct placement _test_pending(const struct job_test *test,
 	}
 
 	placement = placement_try(test, pending, verdict);
-	if (placement.rc || !is_for_now || _has_preemptees(test))
+	if (placement.rc || !is_for_now)
 		return placement;
+	if (_has_preemptees(test)) {
+		_prepare_for_requeues(test, pending);
+		return placement;
+	}
 
-	pending_add_placed_gres(pending, test->nodes);
-	verdict = pending_judge(pending);
+	verdict = _judge_on(pending, test->nodes);
 	placement.borrows = verdict.needs_victims;
 	if ((placement.refusal = verdict.refusal))
 		placement.rc = _refuse(test, pending);
-	else if (verdict.needs_victims && pending->could_kill &&
-		 test->preemptees)
-		_hand_kills_to_slurm(test, pending);
+	else if (verdict.needs_victims)
+		placement.rc = _prepare_victims(test, pending);
 	return placement;
 }
 
@@ -97,6 +141,7 @@ static void _observe(const struct job_test *test, bitstr_t *nodes)
 	pending_open(&pending, test->job, test->candidates, nodes);
 	request_pretend_to_enforce(&pending.request);
 	placement = _test_pending(&trial, &pending);
+	limit_usage_freshen();
 	if (!placement.rc && placement.borrows && test->job->job_resrcs) {
 		pending_choose(&pending);
 		comment_observed(&pending);
@@ -155,6 +200,7 @@ extern int job_test_run(const struct job_test *test)
 
 	ledger_enter();
 	_settle_last_run(job);
+	allocs_freshen();
 	if (job->license_list || job->gres_list_req ||
 	    (job->details->whole_node & WHOLE_NODE_REQUIRED))
 		job_info_freshen();
@@ -175,9 +221,7 @@ static struct verdict _judge_placed(struct pending_job *pending,
 	pending_open(pending, job, outranked, job->node_bitmap);
 	if (pending->request.taker.is_choice)
 		pending->wants.count = 0;
-	if (job->node_bitmap)
-		pending_add_placed_gres(pending, job->node_bitmap);
-	return pending_judge(pending);
+	return _judge_on(pending, job->node_bitmap);
 }
 
 static bool _would_kill(const struct token_request *request)
@@ -189,8 +233,18 @@ static bool _would_kill(const struct token_request *request)
 	return false;
 }
 
+static enum cause _preempt(struct pending_job *pending)
+{
+	limit_test_lacks_room(pending);
+	if (!pending_choose(pending) || _would_kill(&pending->request))
+		return CAUSE_CLAIMED;
+	launch_preempt(&pending->request, pending->job->job_id);
+	return CAUSE_NONE;
+}
+
 extern int job_test_begin(job_record_t *job)
 {
+	bool counts_on_victims = limit_usage_is_lifted();
 	list_t *outranked = NULL;
 	struct verdict verdict;
 	struct pending_job pending;
@@ -199,6 +253,7 @@ extern int job_test_begin(job_record_t *job)
 		return SLURM_SUCCESS;
 
 	ledger_enter();
+	allocs_freshen();
 	verdict = _judge_placed(&pending, job, NULL);
 	if (verdict.refusal) {
 		pending_close(&pending);
@@ -206,17 +261,17 @@ extern int job_test_begin(job_record_t *job)
 		outranked = slurm_find_preemptable_jobs(job);
 		verdict = _judge_placed(&pending, job, outranked);
 	}
-	if (!verdict.refusal && verdict.needs_victims) {
-		pending_choose(&pending);
-		if (_would_kill(&pending.request))
-			verdict.refusal = CAUSE_CLAIMED;
-		else
-			launch_preempt(&pending.request, job->job_id);
-	}
+	if (!verdict.refusal && verdict.needs_victims)
+		verdict.refusal = _preempt(&pending);
+	else if (!verdict.refusal && counts_on_victims)
+		verdict.refusal = CAUSE_CLAIMED;
 	if (verdict.refusal)
 		request_refused(&pending.request, verdict.refusal);
 	pending_close(&pending);
 	FREE_NULL_LIST(outranked);
+	/* The victims leave the limits' usage before the job enters it. */
+	bookkeeping_flush();
+	limit_usage_freshen();
 	ledger_leave();
 
 	if (!verdict.refusal)

@@ -8,8 +8,6 @@
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
 
-#include "src/slurmctld/acct_policy.h"
-
 static bool _may_be_tokens(const gres_state_t *gres_request)
 {
 	const gres_job_state_t *gres = gres_request->gres_data;
@@ -114,36 +112,6 @@ extern bool pending_choose(struct pending_job *pending)
 extern bool pending_takes_whole_nodes(const struct pending_job *pending)
 {
 	return pending->job->details->whole_node & WHOLE_NODE_REQUIRED;
-}
-
-extern bool pending_is_over_a_limit(const struct pending_job *pending)
-{
-	job_record_t *job = pending->job;
-
-	/* Slurm checks again after the test, and sets the job's reason anew. */
-	if (!job->tres_req_cnt ||
-	    (job->tres_req_cnt[TRES_ARRAY_CPU] > job->details->min_cpus) ||
-	    acct_policy_job_runnable_post_select(job, job->tres_req_cnt, false))
-		return false;
-
-	/* No placement takes less of these than the job asks for. */
-	switch (job->state_reason) {
-	case WAIT_ASSOC_GRP_CPU:
-	case WAIT_ASSOC_GRP_GRES:
-	case WAIT_ASSOC_GRP_LIC:
-	case WAIT_QOS_GRP_CPU:
-	case WAIT_QOS_GRP_GRES:
-	case WAIT_QOS_GRP_LIC:
-	case WAIT_QOS_MAX_CPU_PER_ACCT:
-	case WAIT_QOS_MAX_CPU_PER_USER:
-	case WAIT_QOS_MAX_GRES_PER_ACCT:
-	case WAIT_QOS_MAX_GRES_PER_USER:
-	case WAIT_QOS_MAX_LIC_PER_ACCT:
-	case WAIT_QOS_MAX_LIC_PER_USER:
-		return true;
-	default:
-		return false;
-	}
 }
 
 static int64_t _gres_need(const struct pending_job *pending, struct pool pool,

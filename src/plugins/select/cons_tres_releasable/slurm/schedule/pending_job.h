@@ -34,9 +34,6 @@ extern bool pending_choose(struct pending_job *pending);
 
 extern bool pending_takes_whole_nodes(const struct pending_job *pending);
 
-/* Whether an accounting limit stops the job, on whichever nodes it runs. */
-extern bool pending_is_over_a_limit(const struct pending_job *pending);
-
 /* The least that the job would take of a pool if it ran on that node. */
 extern int64_t pending_gres_need(const struct pending_job *pending,
 				 struct pool pool);

@@ -2,6 +2,7 @@
 #include "slurm/schedule/placement.h"
 
 #include "core/policy/gres_offer.h"
+#include "slurm/schedule/limit_test.h"
 #include "slurm/schedule/overlay.h"
 #include "slurm/schedule/preempt_candidates.h"
 #include "slurm/schedule/gres_shortage.h"
@@ -140,7 +141,7 @@ extern struct placement placement_try(const struct job_test *test,
 
 	/* Slurm would throw the placement away, in every cycle. */
 	if ((is_for_now || is_backfill) && may_borrow &&
-	    pending_is_over_a_limit(pending)) {
+	    limit_test_is_hopeless(pending)) {
 		if (!is_for_now)
 			return (struct placement){ .rc = placement_plain(
 							   test) };

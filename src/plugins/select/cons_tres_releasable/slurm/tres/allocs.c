@@ -3,6 +3,11 @@
 
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
+#include "slurm/tres/limit_usage.h"
+#include "slurm/tres/limits.h"
+
+/* A released job whose license entries are whole for the length of a resize. */
+static uint32_t resized_id;
 
 static void _read_counts(struct tokens *tokens)
 {
@@ -28,7 +33,7 @@ extern struct token_list allocs_of_job(job_record_t *job)
 	return list;
 }
 
-extern void allocs_read_pools(struct holder *holder, const job_record_t *job)
+extern void allocs_read_pools(struct holder *holder, job_record_t *job)
 {
 	for (size_t i = 0; i < holder->alloc_count; i++) {
 		struct tokens counts = { .pool = holder->allocs[i].pool };
@@ -40,6 +45,7 @@ extern void allocs_read_pools(struct holder *holder, const job_record_t *job)
 				holder, i,
 				license_pools_reserved(counts.pool, job));
 	}
+	limits_read_holder(holder, job);
 }
 
 extern void allocs_move(const struct holder *holder, job_record_t *job,
@@ -47,6 +53,9 @@ extern void allocs_move(const struct holder *holder, job_record_t *job,
 {
 	license_pools_move(holder, job, charge);
 	gres_pools_move(holder, charge);
+	if (charge)
+		license_pools_mend_tres(holder, job);
+	limit_usage_outdate();
 }
 
 extern void allocs_recount_licenses(void)
@@ -59,9 +68,10 @@ extern void allocs_recount_licenses(void)
 			license_pools_mark(holder, job, false);
 	}
 	license_pools_recount();
+	limit_usage_outdate();
 }
 
-extern void allocs_replace(struct holder *holder, job_record_t *job)
+static void _replace(struct holder *holder, job_record_t *job)
 {
 	struct token_list list = allocs_of_job(job);
 
@@ -69,13 +79,73 @@ extern void allocs_replace(struct holder *holder, job_record_t *job)
 	free(list.items);
 }
 
+static void _finish_resize(void)
+{
+	job_record_t *job = resized_id ? find_job_record(resized_id) : NULL;
+	const struct holder *holder;
+
+	if (!job || IS_JOB_RESIZING(job))
+		return;
+	if ((holder = ledger_find(&ledger, resized_id)) && !holder->charged)
+		license_pools_mark(holder, job, false);
+	resized_id = 0;
+}
+
+extern void allocs_before_resize(struct holder *holder, job_record_t *job)
+{
+	_finish_resize();
+	limit_usage_subtracted(holder);
+	if (!holder->charged)
+		allocs_move(holder, job, true);
+}
+
+extern void allocs_after_resize(struct holder *holder, job_record_t *job)
+{
+	_replace(holder, job);
+	if (holder->charged)
+		return;
+	allocs_move(holder, job, false);
+	/* Slurm is about to make the job's TRES, for sacct, from these. */
+	license_pools_mark(holder, job, true);
+	resized_id = job->job_id;
+}
+
+extern void allocs_before_end(struct holder *holder, job_record_t *job)
+{
+	_finish_resize();
+	limit_usage_subtracted(holder);
+	if (holder->info.status == STATUS_RUNNING)
+		allocs_follow_licenses(holder, job);
+	if (!holder->charged)
+		gres_pools_move(holder, true);
+}
+
+extern void allocs_freshen(void)
+{
+	_finish_resize();
+	limit_usage_freshen();
+}
+
+extern void allocs_mend_tres(void)
+{
+	for (size_t i = 0, end = ledger_moving(&ledger); i < end; i++) {
+		const struct holder *holder = ledger.moving[i];
+		job_record_t *job;
+
+		if (holder_is_lent(holder) &&
+		    (job = find_job_record(holder->job_id)))
+			license_pools_mend_tres(holder, job);
+	}
+}
+
 extern void allocs_follow_licenses(struct holder *holder, job_record_t *job)
 {
-	if (license_pools_match(holder, job))
+	_finish_resize();
+	if ((job->job_id == resized_id) || license_pools_match(holder, job))
 		return;
 
 	/* scontrol update has charged the job for its new licenses. */
-	allocs_replace(holder, job);
+	_replace(holder, job);
 	if (!holder->charged)
 		license_pools_move(holder, job, false);
 }

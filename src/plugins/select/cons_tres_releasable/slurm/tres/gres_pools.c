@@ -80,6 +80,18 @@ extern bool gres_pools_find(struct pool pool, struct gres_counter *counter)
 	return !pool.type;
 }
 
+extern const char *gres_pools_type_name(struct pool pool)
+{
+	struct gres_counter counter;
+
+	if (!gres_pools_find(pool, &counter))
+		return NULL;
+	for (int i = 0; i < counter.node->type_cnt; i++)
+		if (counter.node->type_id[i] == pool.type)
+			return counter.node->type_name[i];
+	return NULL;
+}
+
 extern void gres_pools_on_node(const node_record_t *node,
 			       struct token_list *list)
 {

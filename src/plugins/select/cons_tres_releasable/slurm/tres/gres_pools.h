@@ -29,6 +29,9 @@ extern const struct resource *gres_pools_resource(uint32_t gres_id,
 extern bool gres_pools_has_files(const gres_state_t *state);
 extern bool gres_pools_find(struct pool pool, struct gres_counter *counter);
 
+/* NULL if the pool has no type. */
+extern const char *gres_pools_type_name(struct pool pool);
+
 /* Lists a node's releasable pools, with their counts and a `count` of zero. */
 extern void gres_pools_on_node(const node_record_t *node,
 			       struct token_list *list);

@@ -175,6 +175,36 @@ extern void license_pools_move(const struct holder *holder, job_record_t *job,
 	}
 }
 
+extern void license_pools_mend_tres(const struct holder *holder,
+				    job_record_t *job)
+{
+	assoc_mgr_lock_t locks = { .tres = READ_LOCK };
+
+	if (!slurm_with_slurmdbd() || !job->tres_alloc_cnt ||
+	    !job->tres_req_cnt)
+		return;
+	assoc_mgr_lock(&locks);
+	for (size_t i = 0; i < holder->alloc_count; i++) {
+		const struct token_alloc *alloc = &holder->allocs[i];
+		slurmdb_tres_rec_t tres = {
+			.type = "license",
+			.name = (char *) resource_name(alloc->pool.resource),
+		};
+		int at;
+
+		if (alloc->pool.resource->is_gres ||
+		    (g_tres_count != (uint32_t) slurmctld_tres_cnt) ||
+		    ((at = assoc_mgr_find_tres_pos(&tres, true)) < 0) ||
+		    job->tres_alloc_cnt[at])
+			continue;
+		job->tres_alloc_cnt[at] = job->tres_req_cnt[at] = alloc->count;
+		assoc_mgr_set_job_tres_alloc_str(job, true);
+		set_job_tres_req_str(job, true);
+		last_job_update = time(NULL);
+	}
+	assoc_mgr_unlock(&locks);
+}
+
 extern bool license_pools_match(const struct holder *holder, job_record_t *job)
 {
 	size_t expected = 0, found = 0;

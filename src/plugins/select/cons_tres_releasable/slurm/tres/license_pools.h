@@ -39,6 +39,13 @@ extern void license_pools_move(const struct holder *holder, job_record_t *job,
 extern void license_pools_mark(const struct holder *holder, job_record_t *job,
 			       bool charged);
 
+/*
+ * Slurm makes each job's TRES anew from those entries when slurmdbd first
+ * answers, or has a new TRES. This puts a released job's licenses back in them.
+ */
+extern void license_pools_mend_tres(const struct holder *holder,
+				    job_record_t *job);
+
 extern bool license_pools_match(const struct holder *holder, job_record_t *job);
 
 /* Sets each releasable license's count to the sum over the jobs. */
