@@ -67,6 +67,7 @@ class _Builder:
         self._uses: Counter[int] = Counter()
         self._open: dict[str, tuple[Activity, float]] = {}
         self._cut_off: set[str] = set()
+        self._rolled_back: set[str] = set()
 
     def add(self, event: Event) -> None:
         if event.event == "load" and event.resource and event.count is not None:
@@ -81,9 +82,18 @@ class _Builder:
         activity, since = self._open[job.id]
         if event.event == "hold" and activity == "running":
             self._open[job.id] = ("held", since)
+        elif event.event == "rollback" and event.action == "suspend":
+            # It keeps its allocation, but has never run: to its user it is still pending.
+            self._rolled_back.add(job.id)
+            self._move(job, "pending", event.time)
         elif event.event == "end" or event.event == "rollback":
+            self._rolled_back.discard(job.id)
             self._end(job, event)
+        elif job.id in self._rolled_back and event.event not in ("hold", "launch"):
+            return
         elif after := _ACTIVITY_AFTER.get(event.event):
+            if event.event == "launch":
+                self._rolled_back.discard(job.id)
             if after == "suspended" and activity == "running":
                 other = self._jobs[event.other].id if event.other in self._jobs else event.other
                 preemptor = None if other is None else str(other)
@@ -144,7 +154,7 @@ class _Builder:
 
     def _end(self, job: JobHistory, event: Event) -> None:
         state = str(event.fields.get("state") or "CANCELLED")
-        if state in _REQUEUE_STATES or event.fields.get("action") == "requeue":
+        if state in _REQUEUE_STATES or event.action == "requeue":
             self._move(job, "pending", event.time)
             job.lose_work()
         else:
@@ -165,7 +175,8 @@ class _Builder:
             run.notes.append(f"the log does not give the pool of {resource}; its peak use is shown")
         ranks = [job.rank for job in run.jobs if job.id not in self._cut_off]
         lowest = min(ranks, default=0)
-        preemptors = {each.preemptor for each in run.preemptions}
+        # A lender that takes its tokens back is no urgent job.
+        preemptors = {each.preemptor for each in run.preemptions if each.cause != "reclaimed"}
         run.origin = origin = min((job.submit for job in run.jobs), default=self._first_time)
         for job in run.jobs:
             job.urgent = job.rank > lowest or job.id in preemptors

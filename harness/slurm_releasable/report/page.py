@@ -11,6 +11,7 @@ import jinja2
 from slurm_releasable.report.export import write_text
 from slurm_releasable.report.model import Run
 from slurm_releasable.report.totals import comparison_rows, tokens_in_use, warnings
+from slurm_releasable.slurm.record import SUSPEND_CAUSES
 
 # With more runs than this, as from a folder of scenarios, the table has a row for each.
 _MOST_COLUMNS = 4
@@ -33,11 +34,13 @@ def render_page(runs: Sequence[Run], *, title: str, notes: Sequence[str] = ()) -
     template = environment.from_string((assets / "page.html.j2").read_text("utf-8"))
     table = [["", *(run.label for run in runs)]]
     table += [[heading, *cells] for heading, cells in comparison_rows(runs)]
+    causes = {each.cause for run in runs for each in run.preemptions}
     return template.render(
         title=title,
         table=table if len(runs) <= _MOST_COLUMNS else list(zip(*table, strict=True)),
         notes=[*notes, *(f"{run.label}: {note}" for run in runs for note in run.notes)],
         warnings=[f"{run.label}: {warning}" for run in runs for warning in warnings(run)],
+        causes={cause: text for cause, text in SUSPEND_CAUSES.items() if cause in causes},
         # Replays of one trace share their jobs and their time axis; scenarios do not.
         data={"compared": all(run.fidelity for run in runs), "runs": [_drawn(run) for run in runs]},
         style=(assets / "page.css").read_text("utf-8"),

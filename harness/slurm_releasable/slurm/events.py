@@ -30,6 +30,12 @@ class Event:
     fields: dict[str, Any] = field(default_factory=dict)
     line: int = 0
 
+    @property
+    def action(self) -> str | None:
+        """What a rollback did to the preemptor: requeue, suspend, or in earlier logs cancel."""
+        action = self.fields.get("action")
+        return action if isinstance(action, str) else None
+
 
 def read_events(path: PathLike, on_skip: OnSkip | None = None) -> Iterator[Event]:
     """Stream a log, plain or gzipped.

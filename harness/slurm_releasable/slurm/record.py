@@ -9,6 +9,14 @@ VERSION = 1
 VICTIM_PHASES = frozenset({"DRAINING", "RELEASED", "WAITING", "REACQUIRING"})
 CHARGED_PHASES = frozenset({"HOLDING", "REACQUIRING", "RUNNING"})
 PHASES = VICTIM_PHASES | CHARGED_PHASES | {"PENDING", "ENDED"}
+SUSPEND_CAUSES = {
+    "preempted": "a higher-ranked job needs its tokens",
+    "reclaimed": "it ran on the tokens of a suspended job, which takes them back",
+    "cores": "a higher-ranked job needs its cores",
+    "operator": "an operator suspended it, and only `scontrol resume` continues it",
+    "slice": "it shares its cores with its equals, in time slices",
+    "recovered": "it was found suspended after a restart",
+}
 
 _OPENING = "[releasable/"
 _RECORD = re.compile(r"\[releasable/(\d+) ([A-Z_]+)((?: [^\s\[\]]+)*)\]")
@@ -31,6 +39,12 @@ class Record:
     fields: dict[str, str] = field(default_factory=dict)
     process: str | None = None
     nodes: tuple[str, ...] = ()
+    owed: float | None = None
+    """Jobs that started or resumed from then on can be this victim's borrowers."""
+
+    @property
+    def flags(self) -> list[str]:
+        return self.fields.get("flags", "").split(",")
 
     @property
     def waits_for_nodes(self) -> bool:
@@ -66,6 +80,7 @@ def parse_record(system_comment: str | None) -> Record | None:
             fields=fields,
             process=fields.get("process"),
             nodes=tuple(node for node in fields.get("nodes", "").split(",") if node),
+            owed=_time(fields.get("owed")),
         )
     except ValueError as error:
         raise ValueError(f"the job record is damaged: {error}") from None

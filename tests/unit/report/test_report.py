@@ -91,6 +91,37 @@ def test_a_requeue_loses_work(log):
     assert totals(run).lost_core_hours == 1
 
 
+def test_a_job_that_is_suspended_before_its_launch_is_still_pending(log):
+    lines = [
+        *HANDOVER[:5],
+        event(110, "rollback", 2, action="suspend"),
+        event(110, "drain", 2, cause="backoff"),
+        event(110, "release", 2, cause="backoff"),
+        event(111, "resume", 1),
+        event(140, "end", 1, state="COMPLETED"),
+        event(141, "resume", 2),
+        event(141, "hold", 2),
+        event(142, "launch", 2),
+        HANDOVER[7],
+    ]
+    run = run_from_log(log(lines))
+    assert spans(run.jobs[1])[1:] == [
+        ("held", 100, 110),
+        ("pending", 110, 141),
+        ("held", 141, 142),
+        ("running", 142, 153),
+    ]
+    assert (run.jobs[1].state, len(run.preemptions)) == ("COMPLETED", 1)
+
+
+def test_a_lender_that_takes_its_tokens_back_is_no_urgent_job(log, tmp_path):
+    borrower = [start(110, 3, 110, 1), event(153, "drain", 3, other=1, cause="reclaimed")]
+    path = log([*HANDOVER, *borrower])
+    assert [job.urgent for job in run_from_log(path).jobs] == [False, True, False]
+    report(tmp_path, path)
+    assert "takes them back" in (tmp_path / "events.jsonl.html").read_text()
+
+
 def test_a_log_that_begins_and_ends_in_the_middle(log):
     run = run_from_log(log(HANDOVER[2:7]))
     assert [(job.id, job.state) for job in run.jobs] == [("2", "RUNNING"), ("1", "SUSPENDED")]
