@@ -34,7 +34,10 @@ steps:
     user: bob
     output: ["may still run on n2", "Processes: "]
   - run: releasable status --prometheus
-    output: ['releasable_withheld_tokens{resource="license/abaqus"} 10', releasable_silent_nodes 1]
+    output:
+      - releasable_withheld_tokens{resource="license/abaqus"} 10
+      - releasable_free_tokens{resource="license/abaqus"} 0
+      - releasable_silent_nodes 1
   - run: releasable doctor --nodes NONE
     output: ["warning [silent-node]", "releasable forget n2"]
 

@@ -40,7 +40,7 @@ steps:
     output: PrivateData hides it
   - run: releasable status <low>
     user: alice
-    output: a higher-ranked job needs its tokens
+    output: [a higher-ranked job needs its tokens, "At the latest: unknown", PrivateData hides]
   - finish: urgent
   - expect: {low: running}
   - sbatch: -J again -p urgent -L abaqus:5

@@ -9,7 +9,7 @@ import click
 
 from slurm_releasable.errors import ReleasableError
 from slurm_releasable.site.status import cluster_status, job_status
-from slurm_releasable.site.status_output import job_text, prometheus_text, status_text
+from slurm_releasable.site.status_output import jobs_text, prometheus_text, status_text
 
 
 @click.command("status")
@@ -25,7 +25,11 @@ from slurm_releasable.site.status_output import job_text, prometheus_text, statu
     help="Time between looks with --watch. Default: 5.",
 )
 def command(job: str | None, as_json: bool, prometheus: bool, watch: bool, interval: float) -> None:
-    """Show each resource's tokens and who waits for whom, or explain one JOB."""
+    """Show each resource's tokens and who waits for whom, or explain one JOB.
+
+    For a JOB that waits, such as 123 or 123_4, it names the jobs that it waits for and the latest
+    time that their time limits allow.
+    """
     if prometheus and (as_json or job):
         raise click.UsageError("--prometheus goes with neither --json nor a job")
     if job is not None and not re.fullmatch(r"\d+([_+]\d+)?", job):
@@ -34,10 +38,8 @@ def command(job: str | None, as_json: bool, prometheus: bool, watch: bool, inter
     def look() -> str:
         if job:
             jobs = job_status(job)
-            if as_json:
-                return json.dumps({"version": 1, "jobs": [asdict(each) for each in jobs]})
-            return "\n\n".join(map(job_text, jobs))
-        status = cluster_status()
+            return json.dumps({"version": 1, **asdict(jobs)}) if as_json else jobs_text(jobs)
+        status = cluster_status(with_outlook=not prometheus)
         if as_json:
             return json.dumps({"version": 1, **asdict(status)})
         return prometheus_text(status) if prometheus else status_text(status)

@@ -4,13 +4,16 @@ from datetime import UTC, datetime
 
 from slurm_releasable.site.live import Job
 from slurm_releasable.slurm.hostlist import fold_hosts
-from slurm_releasable.slurm.record import Record
+from slurm_releasable.slurm.record import SUSPEND_CAUSES, Record
 
 _PENDING = {
     "no-victims": "the running jobs that it outranks and may suspend hold too few tokens",
-    "protected": "the tokens are held by jobs that MinRunTime, MaxSuspends or Interactive protects",
-    "claimed": "the free tokens are still draining or are kept for a suspended job, "
-    "or the controller has just started",
+    "protected": "the tokens are held by jobs that MinRunTime, MaxSuspends, MaxSuspendTime or "
+    "Interactive protects, or whose last handover failed",
+    "reservation": "its time limit would push the jobs that hold the tokens past the end of their "
+    "reservation, or into another one; a shorter time limit may do",
+    "claimed": "the free tokens are still draining, or are kept for a suspended job that goes "
+    "first or could not take them back, or the controller has just started",
     "resources": "it could get the tokens, but would still lack cores, memory or nodes; "
     "a suspended job keeps its memory",
     "backoff": "its last handover failed",
@@ -19,23 +22,18 @@ _PENDING = {
     "invariant": "the plugin found its own counts of this resource inconsistent, and starts no "
     'handover while they are; please report the "invariant broken" lines of the slurmctld log',
 }
-_SUSPENDED = {
-    "preempted": "a higher-ranked job needs its tokens",
-    "cores": "a higher-ranked job needs its cores",
-    "operator": "an operator suspended it, and only `scontrol resume` continues it",
-    "slice": "it shares its cores with its equals, in time slices",
-    "recovered": "it was found suspended after a restart",
-}
 _WAITING = {
     "tokens": "Slurm does not have enough tokens free yet",
     "cores": "another job has its cores",
+    "limit": "that would exceed a limit of its account, user or QOS",
     "server": "the license server shows too few free tokens, or CountProgram fails",
     "hook": "PreResume postponed the resume",
     "node": "one of its nodes does not answer",
 }
 _HELD = {
     "server": _WAITING["server"],
-    "hook": "a victim's PostSuspend failed",
+    "boot": "its nodes are being powered up, and its victims run on until they are",
+    "hook": "a victim's PreSuspend or PostSuspend failed",
     "node": "a victim's node does not answer",
 }
 # For any other reason, Slurm does not get as far as asking the plugin.
@@ -54,6 +52,8 @@ def explain(job: Job, resources: list[str] | None, enabled: bool = True) -> str:
         return _pending(job, resources, enabled)
     if job.record is None:
         return "it has taken no part in a handover"
+    if job.state == "RUNNING" and job.record.phase == "DRAINING" and not job.record.nodes:
+        return "about to be suspended, once the job that needs its tokens has its nodes up"
     if job.record.waits_for_nodes or not job.record.nodes:
         return _in_handover(job.record)
     nodes = fold_hosts(job.record.nodes)
@@ -63,14 +63,16 @@ def explain(job: Job, resources: list[str] | None, enabled: bool = True) -> str:
 
 
 def asks_for(job: Job, resources: list[str]) -> bool:
-    """A request and a resource match if they are equal, or one is the other with a GRES type."""
-    return any(
-        request == resource
-        or request.startswith(f"{resource}:")
-        or resource.startswith(f"{request}:")
-        for request in job.requests
-        for resource in resources
-    )
+    return any(job.asks(resource) for resource in resources)
+
+
+def why_no_victim(job: Job, deterred: list[str]) -> str | None:
+    """For a running holder. `deterred` outrank it, and are pending for the cause `reservation`."""
+    if not job.reservation and not deterred:
+        return None
+    own = f"past the end of its reservation {job.reservation}, or " if job.reservation else ""
+    rule = f"it is no victim of a job whose time limit would push it {own}into another reservation"
+    return f"{rule}; job {', '.join(deterred)} waits for such a reason" if deterred else rule
 
 
 def _remedy(nodes: str) -> str:
@@ -83,6 +85,12 @@ def _silent_nodes(record: Record) -> str | None:
         return None
     nodes = fold_hosts(record.nodes)
     return f"jobs on the silent {nodes} may still use the tokens that it needs; {_remedy(nodes)}"
+
+
+def _retry(record: Record) -> str:
+    if record.cause != "backoff" or not record.retry:
+        return ""
+    return f"; it takes tokens that come free, and may preempt again at {clock(record.retry)}"
 
 
 def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
@@ -98,8 +106,7 @@ def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
     if record and (job.reason in SCHEDULER_REASONS | {"Priority"} or record.cause == "backoff"):
         why = _PENDING.get(record.cause or "", f"the plugin gives the cause {record.cause}")
         why = _silent_nodes(record) or why
-        retry = record.retry if record.cause == "backoff" else None
-        return f"{why}; it may try again at {clock(retry)}" if retry else why
+        return f"{why}{_retry(record)}"
     if not record and (
         not job.requests or (resources is not None and not asks_for(job, resources))
     ):
@@ -117,8 +124,10 @@ def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
 def _in_handover(record: Record) -> str:
     cause = record.cause or ""
     why = record.fields.get("why", cause)
-    suspended = _SUSPENDED.get(why, f"cause {why}")
+    suspended = SUSPEND_CAUSES.get(why, f"cause {why}")
     match record.phase:
+        case "DRAINING" | "RELEASED" | "WAITING" if cause == "backoff":
+            return f"suspended before its launch: its last handover failed{_retry(record)}"
         case "HOLDING" if silent := _silent_nodes(record):
             return f"held before launch: {silent}"
         case "WAITING" if silent := _silent_nodes(record):
@@ -134,7 +143,7 @@ def _in_handover(record: Record) -> str:
         case "REACQUIRING":
             return "has its tokens back, and is resuming"
         case "RUNNING" if cause == "slice":
-            return f"it keeps its tokens: {_SUSPENDED[cause]}"
+            return f"it keeps its tokens: {SUSPEND_CAUSES[cause]}"
         case _ if not record.suspends:
             return "its handover is over, and it has never given its tokens up"
         case _:

@@ -1,5 +1,7 @@
 """Ask a running Slurm, through its own commands and with the caller's own rights."""
 
+import contextlib
+import math
 import os
 import re
 import secrets
@@ -11,12 +13,16 @@ from pathlib import Path
 from slurm_releasable.errors import SetupError
 from slurm_releasable.site.program import run_program
 from slurm_releasable.slurm.conf import counted_names
+from slurm_releasable.slurm.duration import parse_duration
+from slurm_releasable.slurm.hostlist import expand_hosts
 from slurm_releasable.slurm.record import Record, parse_record
 
 _TIMEOUT = 60
 _USUAL_CONFS = ("/etc/slurm/slurm.conf", "/run/slurm/conf/slurm.conf", "/usr/local/etc/slurm.conf")
 # These would filter or reshape the output.
 _USER_PREFERENCES = ("SQUEUE_", "SINFO_", "SCONTROL_", "SLURM_JSON", "SLURM_YAML")
+# Times as epoch seconds, and an array's pending tasks in full.
+_PLAIN_OUTPUT = {"SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"}
 _JOB_FIELDS = (
     "JobId",
     "JobArrayId",
@@ -30,6 +36,12 @@ _JOB_FIELDS = (
     "tres-per-task",
     "Name",
     "system_comment",
+    "QOS",
+    "NodeList",
+    "Reservation",
+    "StartTime",
+    "TimeLimit",
+    "TimeUsed",
 )
 _LOST = {"down", "not_responding", "unknown"}
 _ENDED = {
@@ -41,7 +53,10 @@ _NOTHING = {"(null)", "N/A"}
 
 @dataclass(frozen=True)
 class Job:
-    """`label` is what squeue shows, such as 12_3. `damage` says why `record` could not be read."""
+    """`label` is what squeue shows, such as 12_3. `damage` says why `record` could not be read.
+
+    `requests` counts a license for the whole job, and a GRES for each node. Times are in seconds.
+    """
 
     id: int
     label: str
@@ -49,10 +64,24 @@ class Job:
     user: str
     partition: str
     reason: str
-    requests: tuple[str, ...]
+    requests: dict[str, int]
     name: str
     record: Record | None = None
     damage: str | None = None
+    qos: str = ""
+    nodes: tuple[str, ...] = ()
+    reservation: str = ""
+    start: float = 0
+    time_limit: float = math.inf
+    time_used: float = 0
+
+    def asks(self, resource: str) -> int:
+        """A request is for a resource if they are equal, or one is the other with a GRES type."""
+        return sum(
+            count
+            for name, count in self.requests.items()
+            if f"{name}:".startswith(f"{resource}:") or resource.startswith(f"{name}:")
+        )
 
     @property
     def ended(self) -> bool:
@@ -102,7 +131,8 @@ class NodeState:
 
 
 def slurm_environment() -> dict[str, str]:
-    return {key: text for key, text in os.environ.items() if not key.startswith(_USER_PREFERENCES)}
+    kept = {key: text for key, text in os.environ.items() if not key.startswith(_USER_PREFERENCES)}
+    return kept | _PLAIN_OUTPUT
 
 
 def ask(*arguments: str, timeout: float = _TIMEOUT) -> str:
@@ -147,7 +177,21 @@ def conf_path(config: dict[str, str]) -> Path | None:
 def jobs(with_ended: bool = False) -> list[Job]:
     """Every job that the caller may see. Slurm purges one that has ended after MinJobAge."""
     command = ["squeue", "--all", *(["--states=all"] if with_ended else [])]
-    return [_job(*row) for row in _rows(command, _JOB_FIELDS) if row[0].isdecimal()]
+    rows = (row for row in _rows(command, _JOB_FIELDS) if row[0].isdecimal())
+    return [_job(dict(zip(_JOB_FIELDS, row, strict=True))) for row in rows]
+
+
+def job_cpus() -> dict[int, dict[str, set[int]]]:
+    """The CPUs of each job that has some, by node."""
+    cpus: dict[int, dict[str, set[int]]] = {}
+    text = ask("scontrol", "--all", "--details", "--oneliner", "show", "jobs")
+    for number, rest in re.findall(r"^JobId=(\d+) (.*)", text, re.M):
+        for hosts, ranges in re.findall(r" Nodes=(\S+) CPU_IDs=([\d,-]+)", rest):
+            # A job's name or comment can look like these fields.
+            with contextlib.suppress(ValueError):
+                ids = {int(each[1:]) for each in expand_hosts(f"c[{ranges}]")}
+                cpus.setdefault(int(number), {}).update(dict.fromkeys(expand_hosts(hosts), ids))
+    return cpus
 
 
 def nodes() -> list[NodeState]:
@@ -205,16 +249,44 @@ def _gres(text: str) -> dict[str, int]:
     return counted_names(re.sub(r"\([^)]*\)", "", text.replace(":(null)", "")))
 
 
-def _job(*row: str) -> Job:
-    number, label, state, user, partition, reason, licenses, *gres, name, comment = row
-    requests = [f"license/{each}" for each in counted_names(re.sub(r"[;|]", ",", licenses))]
-    asked = counted_names(re.sub(r"gres[/:]", "", ",".join(gres)).replace("=", ":"))
-    requests += [f"gres/{each}" for each in asked]
+def _seconds(text: str) -> float:
+    """squeue has words for no limit, for one that is not set yet, and for one above a year."""
+    try:
+        seconds = parse_duration(text)
+    except ValueError:
+        return math.inf
+    return math.inf if seconds is None else seconds
+
+
+def _requests(row: dict[str, str]) -> dict[str, int]:
+    licenses = counted_names(re.sub(r"[;|]", ",", row["Licenses"]))
+    asked = ",".join(text for name, text in row.items() if name.startswith("tres-per-"))
+    gres = counted_names(re.sub(r"gres[/:]", "", asked).replace("=", ":"))
+    requests = {f"license/{name}": count for name, count in licenses.items()}
+    return requests | {f"gres/{name}": count for name, count in gres.items()}
+
+
+def _job(row: dict[str, str]) -> Job:
     record = damage = None
     try:
-        record = parse_record(comment)
+        record = parse_record(row["system_comment"])
     except ValueError as error:
         damage = str(error)
     return Job(
-        int(number), label, state, user, partition, reason, tuple(requests), name, record, damage
+        id=int(row["JobId"]),
+        label=row["JobArrayId"],
+        state=row["State"],
+        user=row["UserName"],
+        partition=row["Partition"],
+        reason=row["Reason"],
+        requests=_requests(row),
+        name=row["Name"],
+        record=record,
+        damage=damage,
+        qos=row["QOS"],
+        nodes=tuple(expand_hosts(row["NodeList"])),
+        reservation=row["Reservation"],
+        start=int(row["StartTime"]) if row["StartTime"].isdecimal() else 0,
+        time_limit=_seconds(row["TimeLimit"]),
+        time_used=_seconds(row["TimeUsed"]) if ":" in row["TimeUsed"] else 0,
     )

@@ -43,7 +43,7 @@ def switch_mode(undo: bool, shared_conf: bool) -> tuple[str, list[str]]:
     if slurm_conf is None:
         raise SetupError("cannot find slurm.conf; set SLURM_CONF")
     path = slurm_conf.with_name("releasable.conf")
-    # A broken file is refused here, since a reconfigure would resume victims without hooks.
+    # A broken file is refused here, since the controller would go on with the earlier Mode.
     content = restored(path) if undo else quiesced(path)
     notes = []
     if config.get("selecttype") == SELECT_TYPE:
@@ -78,8 +78,9 @@ def _remaining(config: dict[str, str]) -> Remaining:
     jobs = live.jobs(with_ended=True)
     withholds = config.get("selecttype") == SELECT_TYPE
     nodes = find_silence(state_folder(config), jobs).nodes() if withholds else []
+    labels = {job.id: job.label for job in jobs}
     return Remaining(
-        [status_of(job) for job in jobs if not job.ended and in_handover(job)],
+        [status_of(job, labels=labels) for job in jobs if not job.ended and in_handover(job)],
         [node.name for node in nodes],
     )
 

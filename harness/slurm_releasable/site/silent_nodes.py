@@ -31,6 +31,8 @@ class SilentNode:
     since: float | None
     jobs: list[int]
     tokens: dict[str, int]
+    job_labels: list[str] = field(default_factory=list)
+    """`jobs` as squeue shows them; `status` fills this in."""
 
 
 @dataclass(frozen=True)

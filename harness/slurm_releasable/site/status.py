@@ -1,26 +1,24 @@
 """One look at a live cluster: where the tokens are, and who waits for whom."""
 
-import time
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.site import live
-from slurm_releasable.site.explain import asks_for, explain
-from slurm_releasable.site.silent_nodes import Silence, SilentNode, find_silence, state_folder
-from slurm_releasable.slurm.hostlist import expand_hosts
+from slurm_releasable.site.explain import asks_for, explain, why_no_victim
+from slurm_releasable.site.forecast import Queue
+from slurm_releasable.site.outlook import Blocker, Outlook, Outlooks
+from slurm_releasable.site.silent_nodes import Silence, SilentNode
+from slurm_releasable.site.survey import Survey, free_tokens, queue_of, take_survey
 from slurm_releasable.slurm.record import VICTIM_PHASES
-from slurm_releasable.slurm.releasable_conf import (
-    SELECT_TYPE,
-    ReleasableConf,
-    read_releasable_conf,
-)
 
 HANDOVER_PHASES = VICTIM_PHASES | {"HOLDING"}
+_MOST_DETERRED = 5
 
 
 @dataclass(frozen=True)
 class ResourceStatus:
-    """`total`, `held` and `free` are Slurm's own counts; None where Slurm hides them."""
+    """`total`, `held` and `free` come from Slurm's own counts; None where Slurm hides them."""
 
     name: str
     total: int | None
@@ -33,6 +31,8 @@ class ResourceStatus:
 
 @dataclass(frozen=True)
 class JobStatus:
+    """`waits_for` has the jobs that the record names, even hidden ones, and then `blockers`."""
+
     id: int
     label: str
     name: str
@@ -47,6 +47,11 @@ class JobStatus:
     why: str
     process: str | None
     silent_nodes: list[str]
+    waits_for_labels: list[str]
+    blockers: list[Blocker]
+    blocker_count: int
+    latest: float | None
+    caveats: list[str]
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,16 @@ class Status:
     jobs: list[JobStatus]
     notes: list[str]
     silent_nodes: list[SilentNode] = field(default_factory=list)
+    config_mistake: str | None = None
+
+
+@dataclass(frozen=True)
+class JobsStatus:
+    """One job, or the parts of an array or a heterogeneous job."""
+
+    time: float
+    jobs: list[JobStatus]
+    config_mistake: str | None
 
 
 def in_handover(job: live.Job) -> bool:
@@ -69,53 +84,37 @@ def in_handover(job: live.Job) -> bool:
     return job.record is not None and job.record.phase in HANDOVER_PHASES
 
 
-def cluster_status() -> Status:
-    config = live.running_config()
-    conf, notes = _releasable_conf(config)
-    enabled = config.get("selecttype") == SELECT_TYPE
-    if not enabled:
-        notes.append(f"the controller runs {config.get('selecttype')}, so nothing is released")
-    partial = "jobs" in config.get("privatedata", "").lower() and not live.is_privileged(config)
-    if partial:
-        notes.append("PrivateData may hide others' jobs; lent and in transit count those shown")
-    with_ended = live.jobs(with_ended=True)
-    jobs = [job for job in with_ended if not job.ended]
-    silence = find_silence(state_folder(config), with_ended) if enabled else Silence()
-    notes += _silence_notes(silence)
-    counts = live.license_counts()
-    configured = [resource.tres for resource in conf.resources] if conf else None
-    recorded = [name for job in jobs if job.record for name in job.record.tokens]
-    recorded += [name for holder in silence.holders for name in holder.tokens]
-    names = list(dict.fromkeys([*(counts if configured is None else configured), *recorded]))
-    nodes = live.nodes() if any(name.startswith("gres/") for name in names) else []
-    for name in names:
-        if name.startswith("gres/") and (count := live.gres_count(name[5:], nodes)):
-            counts[name] = count
+def cluster_status(with_outlook: bool = True) -> Status:
+    """Without the outlook, fewer questions go to Slurm and none to slurmdbd."""
+    survey = take_survey()
+    jobs, names, silence = survey.jobs, list(survey.counts), survey.silence
     shown = [j for j in jobs if in_handover(j) or (j.state == "PENDING" and asks_for(j, names))]
     shown.sort(key=lambda job: (job.state == "PENDING", job.id))
+    labels = _labels(survey)
     return Status(
-        time.time(),
-        enabled,
-        conf.mode if conf else None,
-        partial,
-        [resource_status(name, counts.get(name), jobs, silence) for name in names],
-        [status_of(job, configured, enabled) for job in shown],
-        notes,
-        silence.nodes(),
+        survey.time,
+        survey.enabled,
+        survey.conf.mode if survey.conf else None,
+        survey.is_partial,
+        [resource_status(name, count, jobs, silence) for name, count in survey.counts.items()],
+        _statuses(shown, survey, with_outlook),
+        _notes(survey),
+        [
+            replace(node, job_labels=[labels.get(number, str(number)) for number in node.jobs])
+            for node in silence.nodes()
+        ],
+        survey.mistake,
     )
 
 
-def job_status(label: str) -> list[JobStatus]:
-    """One job, or the parts of an array or a heterogeneous job."""
-    config = live.running_config()
-    conf, _ = _releasable_conf(config)
-    named = (job for job in live.jobs(with_ended=True) if _is_named(job, label))
-    found = [job for job in named if not job.ended or _may_still_run(job)]
+def job_status(label: str) -> JobsStatus:
+    survey = take_survey()
+    known = [*survey.jobs, *filter(_may_still_run, survey.ended)]
+    found = [named for job in known if (named := as_named(job, label))]
     if not found:
-        hidden = ", or PrivateData hides it" if "jobs" in config.get("privatedata", "") else ""
+        hidden = ", or PrivateData hides it" if survey.is_partial else ""
         raise InputError(f"job {label} is not in the queue: it has ended or never was{hidden}")
-    configured = [resource.tres for resource in conf.resources] if conf else None
-    return [status_of(job, configured, config.get("selecttype") == SELECT_TYPE) for job in found]
+    return JobsStatus(survey.time, _statuses(found, survey, True), survey.mistake)
 
 
 def resource_status(
@@ -127,9 +126,106 @@ def resource_status(
 
     # A held job's tokens are the very ones that its victims drain, so they count once.
     in_transit = max(tokens("DRAINING"), tokens("HOLDING")) + tokens("REACQUIRING")
-    total, held, free = (count.total, count.used, count.free) if count else (None, None, None)
     lent = tokens("RELEASED", "WAITING")
-    return ResourceStatus(name, total, held, free, lent, in_transit, silence.withheld(name, free))
+    if count is None:
+        return ResourceStatus(name, None, None, None, lent, in_transit, silence.withheld(name, 0))
+    free, withheld = free_tokens(name, count, jobs, silence), silence.withheld(name, count.free)
+    return ResourceStatus(name, count.total, count.used, free, lent, in_transit, withheld)
+
+
+def as_named(job: live.Job, label: str) -> live.Job | None:
+    """The job if `label` names it. Of an array's pending tasks, it may name one."""
+    if label in (str(job.id), job.label) or job.label.startswith((f"{label}_", f"{label}+")):
+        return job
+    array, _, task = label.partition("_")
+    if not task or not job.label.startswith(f"{array}_["):
+        return None
+    for first, last, step in re.findall(r"[\[,](\d+)(?:-(\d+))?(?::(\d+))?", job.label):
+        if int(task) in range(int(first), int(last or first) + 1, int(step or 1)):
+            return replace(job, label=label)
+    return None
+
+
+def status_of(
+    job: live.Job,
+    resources: list[str] | None = None,
+    enabled: bool = True,
+    labels: dict[int, str] | None = None,
+    outlook: Outlook | None = None,
+) -> JobStatus:
+    record = job.record
+    outlook = outlook or Outlook()
+    named = []
+    if record and record.phase == "HOLDING":
+        named = list(record.from_jobs)
+    elif record and record.for_job and record.phase in ("DRAINING", "RELEASED"):
+        named = [record.for_job]
+    waits_for = list(dict.fromkeys([*named, *(blocker.id for blocker in outlook.blockers)]))
+    return JobStatus(
+        job.id,
+        job.label,
+        job.name,
+        job.user,
+        job.partition,
+        job.state,
+        record.phase if record else None,
+        record.tokens if record else {},
+        waits_for,
+        record.since if record else None,
+        record.cause if record else None,
+        explain(job, resources, enabled),
+        record.process if record else None,
+        list(record.nodes) if record else [],
+        [(labels or {}).get(number, str(number)) for number in waits_for],
+        outlook.blockers,
+        outlook.blocker_count,
+        outlook.latest,
+        outlook.caveats,
+    )
+
+
+def _statuses(jobs: list[live.Job], survey: Survey, with_outlook: bool) -> list[JobStatus]:
+    labels, releasable = _labels(survey), survey.releasable
+    if not (jobs and with_outlook and survey.enabled):
+        return [status_of(job, releasable, survey.enabled, labels) for job in jobs]
+    queue = queue_of(survey)
+    outlooks = Outlooks(queue, survey.conf, survey.is_partial)
+    statuses = []
+    for job in jobs:
+        status = status_of(job, releasable, True, labels, outlooks.of(job))
+        if job.state == "RUNNING" and not in_handover(job) and (why := _no_victim(job, queue)):
+            status = replace(status, why=f"{status.why}; {why}")
+        statuses.append(status)
+    return statuses
+
+
+def _no_victim(job: live.Job, queue: Queue) -> str | None:
+    resources = [name for name in {name for name, _ in queue.pools} if job.asks(name)]
+    if not resources or queue.ranks.preempt_mode(job) != "suspend":
+        return None
+    deterred = [
+        other.label
+        for other in queue.jobs
+        if other.state == "PENDING" and other.record and other.record.cause == "reservation"
+        if asks_for(other, resources) and queue.ranks.outranks(other, job)
+    ]
+    return why_no_victim(job, deterred[:_MOST_DETERRED])
+
+
+def _labels(survey: Survey) -> dict[int, str]:
+    return {job.id: job.label for job in (*survey.ended, *survey.jobs)}
+
+
+def _notes(survey: Survey) -> list[str]:
+    notes = []
+    if survey.conf is None:
+        notes.append("showing every license, as the releasable.conf in force cannot be read here")
+    if not survey.enabled:
+        selected = survey.config.get("selecttype")
+        notes.append(f"the controller runs {selected}, so nothing is released")
+    if survey.is_partial:
+        notes.append("PrivateData may hide others' jobs; lent and in transit count those shown")
+    return notes + _silence_notes(survey.silence)
 
 
 def _silence_notes(silence: Silence) -> list[str]:
@@ -148,47 +244,3 @@ def _silence_notes(silence: Silence) -> list[str]:
 
 def _may_still_run(job: live.Job) -> bool:
     return bool(job.record and job.record.nodes and not job.record.waits_for_nodes)
-
-
-def _is_named(job: live.Job, label: str) -> bool:
-    if label in (str(job.id), job.label) or job.label.startswith((f"{label}_", f"{label}+")):
-        return True
-    try:
-        return "[" in job.label and label in expand_hosts(job.label.split("%")[0].rstrip("]") + "]")
-    except ValueError:
-        return False
-
-
-def _releasable_conf(config: dict[str, str]) -> tuple[ReleasableConf | None, list[str]]:
-    path = live.conf_path(config)
-    try:
-        if path is None:
-            raise InputError("no slurm.conf is on this host")
-        return read_releasable_conf(path.with_name("releasable.conf")), []
-    except InputError as error:
-        return None, [f"showing every license, releasable or not: {error}"]
-
-
-def status_of(job: live.Job, resources: list[str] | None = None, enabled: bool = True) -> JobStatus:
-    record = job.record
-    waits_for = []
-    if record and record.phase == "HOLDING":
-        waits_for = list(record.from_jobs)
-    elif record and record.for_job and record.phase in ("DRAINING", "RELEASED"):
-        waits_for = [record.for_job]
-    return JobStatus(
-        job.id,
-        job.label,
-        job.name,
-        job.user,
-        job.partition,
-        job.state,
-        record.phase if record else None,
-        record.tokens if record else {},
-        waits_for,
-        record.since if record else None,
-        record.cause if record else None,
-        explain(job, resources, enabled),
-        record.process if record else None,
-        list(record.nodes) if record else [],
-    )

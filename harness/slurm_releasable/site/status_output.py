@@ -4,16 +4,17 @@ from collections.abc import Iterable, Sequence
 
 from slurm_releasable.site.explain import clock
 from slurm_releasable.site.silent_nodes import SilentNode
-from slurm_releasable.site.status import HANDOVER_PHASES, JobStatus, Status
+from slurm_releasable.site.status import HANDOVER_PHASES, JobsStatus, JobStatus, Status
 from slurm_releasable.site.table import format_table
 from slurm_releasable.slurm.duration import format_duration
 from slurm_releasable.slurm.text import printable
 
 _PENDING_SHOWN = 20
+_LABELS_SHOWN = 4
 _TOKEN_METRICS = {
     "total": ("pool_tokens", "Tokens in the pool."),
     "held": ("held_tokens", "Tokens that Slurm charges to jobs."),
-    "free": ("free_tokens", "Tokens that Slurm counts as free."),
+    "free": ("free_tokens", "Tokens that are neither held nor withheld."),
     "lent": ("lent_tokens", "Tokens that suspended jobs gave up and need back."),
     "in_transit": ("in_transit_tokens", "Tokens on their way from one job to another."),
     "withheld": ("withheld_tokens", "Tokens of jobs that may still run on a silent node."),
@@ -42,40 +43,36 @@ def status_text(status: Status) -> str:
         notes.append(f"{len(pending) - _PENDING_SHOWN} more jobs are pending; --json has them all")
     if status.mode not in (None, "Enforce"):
         notes.append(f"Mode={status.mode}, so no new handover starts")
+    if status.config_mistake:
+        parts.append(_mistake_text(status.config_mistake))
     if notes:
         parts.append("\n".join(f"Note: {printable(note)}." for note in notes))
     return "\n\n".join(parts)
 
 
 def jobs_table(jobs: Sequence[JobStatus], now: float) -> str:
+    header = ("JOB", "USER", "PHASE", "TOKENS", "WAITS_FOR", "TIME", "AT_MOST", "WHY")
     rows = [
         (
             job.label,
             job.user,
             job.phase or job.state,
             tokens_text(job.tokens) or None,
-            ",".join(map(str, job.waits_for)) or None,
+            _first_labels(job.waits_for_labels) or None,
             None if job.since is None else format_duration(now - job.since),
+            None if job.latest is None else format_duration(job.latest - now),
             job.why,
         )
         for job in jobs
     ]
-    return format_table(("JOB", "USER", "PHASE", "TOKENS", "WAITS_FOR", "TIME", "WHY"), rows)
+    return format_table(header, rows)
 
 
-def job_text(job: JobStatus) -> str:
-    lead = "It has preempted nobody: " if job.state == "PENDING" else ""
-    why = f"{lead}{job.why}."
-    lines = [f"Job {job.label} ({job.name}) is {job.state}.", why[0].upper() + why[1:]]
-    if job.tokens:
-        lines.append(f"Tokens: {tokens_text(job.tokens)}")
-    if job.process:
-        lines.append(f"Processes: {job.process}")
-    if job.waits_for:
-        lines.append(f"Waits for: job {', '.join(map(str, job.waits_for))}")
-    if job.since is not None:
-        lines.append(f"Since: {clock(job.since)}")
-    return "\n".join(map(printable, lines))
+def jobs_text(status: JobsStatus) -> str:
+    parts = [_job_text(job, status.time) for job in status.jobs]
+    if status.config_mistake:
+        parts.append(_mistake_text(status.config_mistake))
+    return "\n\n".join(parts)
 
 
 def tokens_text(tokens: dict[str, int]) -> str:
@@ -85,6 +82,10 @@ def tokens_text(tokens: dict[str, int]) -> str:
 def prometheus_text(status: Status) -> str:
     lines = _gauge("enabled", "1 if the controller runs the plugin.", [({}, status.enabled)])
     lines += _gauge("partial_view", "1 if PrivateData may hide jobs.", [({}, status.partial)])
+    mistake = status.config_mistake
+    lines += _gauge("config_ok", "1 if releasable.conf has no mistake.", [({}, not mistake)])
+    named = [({"mistake": printable(mistake)}, 1)] if mistake else []
+    lines += _gauge("config_mistake", "1 for its first mistake, as file:line: cause.", named)
     modes = ("Enforce", "Observe", "Quiesce") if status.mode else ()
     mode_samples = [({"mode": mode}, mode == status.mode) for mode in modes]
     lines += _gauge("mode", "1 for the Mode in releasable.conf.", mode_samples)
@@ -109,6 +110,53 @@ def prometheus_text(status: Status) -> str:
     return "\n".join(lines)
 
 
+def _job_text(job: JobStatus, now: float) -> str:
+    lead = "It has preempted nobody: " if job.state == "PENDING" else ""
+    lines = [f"Job {job.label} ({job.name}) is {job.state}.", _sentence(lead + job.why)]
+    if job.tokens:
+        lines.append(f"Tokens: {tokens_text(job.tokens)}")
+    if job.process:
+        lines.append(f"Processes: {job.process}")
+    if job.since is not None:
+        lines.append(f"Since: {clock(job.since)}")
+    return "\n".join(map(printable, [*lines, *_blocker_lines(job), *_latest_lines(job, now)]))
+
+
+def _blocker_lines(job: JobStatus) -> list[str]:
+    lines = [f"Waits for: job {', '.join(job.waits_for_labels)}"] if job.waits_for else []
+    # A held job waits for its victims to stop, not to end.
+    if job.phase == "HOLDING":
+        return lines
+    for each in job.blockers:
+        end = f"ends by {clock(each.latest_end)}" if each.latest_end else "has no latest end"
+        lines.append(f"  Job {each.label} of {each.user} is {each.state}, and {end}.")
+    if more := job.blocker_count - len(job.blockers):
+        lines.append(f"  {more} more end no sooner.")
+    return lines
+
+
+def _latest_lines(job: JobStatus, now: float) -> list[str]:
+    if job.latest is not None:
+        latest = f"{clock(job.latest)}, in {format_duration(job.latest - now)}"
+    elif job.caveats:
+        latest = "unknown"
+    else:
+        return []
+    return [f"At the latest: {latest}", *(f"  {_sentence(each)}" for each in job.caveats)]
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _first_labels(labels: Sequence[str]) -> str:
+    return ",".join(labels[:_LABELS_SHOWN]) + (",..." if len(labels) > _LABELS_SHOWN else "")
+
+
+def _mistake_text(mistake: str) -> str:
+    return f"Mistake: {printable(mistake)}\nThe last good releasable.conf, if any, stays in force."
+
+
 def _gauge(name: str, meaning: str, samples: Iterable[Sample]) -> list[str]:
     lines = [f"# HELP releasable_{name} {meaning}", f"# TYPE releasable_{name} gauge"]
     for labels, value in samples:
@@ -125,7 +173,7 @@ def _silent_nodes_table(nodes: Sequence[SilentNode], now: float) -> str:
     rows = [
         (
             node.name,
-            ",".join(map(str, node.jobs)) or "unknown",
+            ",".join(node.job_labels or map(str, node.jobs)) or "unknown",
             tokens_text(node.tokens) or None,
             None if node.since is None else format_duration(max(0, now - node.since)),
         )

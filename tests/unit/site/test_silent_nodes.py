@@ -15,7 +15,7 @@ ABAQUS = "license/abaqus"
 
 def job(number, state, record, reason="None"):
     parsed = parse_record(f"[releasable/1 {record} tokens={ABAQUS}=4]")
-    return Job(number, str(number), state, "alice", "low", reason, (ABAQUS,), "name", parsed)
+    return Job(number, str(number), state, "alice", "low", reason, {ABAQUS: 4}, "name", parsed)
 
 
 def save(folder, body):

@@ -1,0 +1,102 @@
+"""Who outranks whom, as far as Slurm's own commands show it."""
+
+import math
+from dataclasses import dataclass, field
+
+from slurm_releasable.errors import SetupError
+from slurm_releasable.site import live
+from slurm_releasable.site.live import Job
+
+_DATABASE_TIMEOUT = 10
+
+
+@dataclass(frozen=True)
+class Partition:
+    tier: int = 1
+    preempt_mode: str = "off"
+    overtime: float = 0
+    """OverTimeLimit, in seconds."""
+
+
+@dataclass(frozen=True)
+class Qos:
+    preempts: frozenset[str] = frozenset()
+    preempt_mode: str = "off"
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """`qos` is None under preempt/partition_prio, and empty if slurmdbd does not answer."""
+
+    partitions: dict[str, Partition] = field(default_factory=dict)
+    qos: dict[str, Qos] | None = None
+
+    def outranks(self, job: Job, other: Job) -> bool:
+        if self.qos is None:
+            return self.rank(job) > self.rank(other)
+        return other.qos in self.qos.get(job.qos, Qos()).preempts
+
+    def takes_cores(self, job: Job, other: Job) -> bool:
+        """Gang scheduling goes by tier first, even under preempt/qos."""
+        tier, other_tier = self.partition(job).tier, self.partition(other).tier
+        return self.outranks(job, other) if tier == other_tier else tier > other_tier
+
+    def rank(self, job: Job) -> int:
+        if self.qos is None:
+            return self.partition(job).tier
+        return len(self.qos.get(job.qos, Qos()).preempts)
+
+    def preempt_mode(self, job: Job) -> str:
+        """In lower case, and `off` for a job that is never a victim."""
+        if "+" in job.label:
+            return "off"
+        if self.qos is None:
+            return self.partition(job).preempt_mode
+        return self.qos.get(job.qos, Qos()).preempt_mode
+
+    def partition(self, job: Job) -> Partition:
+        """A pending job may name several, and get the lowest."""
+        named = (self.partitions.get(name, Partition()) for name in job.partition.split(","))
+        return min(named, key=lambda each: each.tier)
+
+
+def read_ranks(config: dict[str, str]) -> Ranks:
+    default_mode = _mode(config.get("preemptmode", ""), "off")
+    default_overtime = _overtime(config.get("overtimelimit", ""), 0)
+    partitions = {
+        fields["PartitionName"]: Partition(
+            int(fields.get("PriorityTier", 1)),
+            _mode(fields.get("PreemptMode", ""), default_mode),
+            _overtime(fields.get("OverTimeLimit", ""), default_overtime),
+        )
+        for fields in live.partitions()
+        if "PartitionName" in fields
+    }
+    by_qos = config.get("preempttype") == "preempt/qos"
+    return Ranks(partitions, _read_qos(default_mode) if by_qos else None)
+
+
+def _read_qos(default_mode: str) -> dict[str, Qos]:
+    command = "sacctmgr --noheader --parsable2 show qos format=name,preempt,preemptmode"
+    try:
+        text = live.ask(*command.split(), timeout=_DATABASE_TIMEOUT)
+    except SetupError:
+        return {}
+    rows = (line.split("|") for line in text.splitlines() if line.count("|") == 2)
+    return {
+        name: Qos(frozenset(filter(None, preempts.split(","))), _mode(mode, default_mode))
+        for name, preempts, mode in rows
+    }
+
+
+def _mode(text: str, default: str) -> str:
+    modes = set(text.lower().split(",")) & {"off", "cancel", "requeue", "suspend"}
+    return min(modes, default=default)
+
+
+def _overtime(text: str, default: float) -> float:
+    """scontrol writes `5`, `5 min`, `UNLIMITED`, or `NONE` for the default."""
+    word = text.partition(" ")[0]
+    if word.isdecimal():
+        return int(word) * 60
+    return math.inf if word == "UNLIMITED" else default
