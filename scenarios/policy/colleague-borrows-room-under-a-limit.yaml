@@ -4,7 +4,7 @@ variants:
   tokens: [license, gres]
   limit:
     account: {tres: license/abaqus, set: account lab set GrpTRES, colleague: bob, reason: AssocGrpLicense}
-    user: {tres: "gres/license:abaqus", set: qos normal set MaxTRESPerUser, colleague: alice, reason: QOSMaxGRESPerUser}
+    user: {tres: gres/license, set: qos normal set MaxTRESPerUser, colleague: alice, reason: QOSMaxGRESPerUser}
 except:
   - {tokens: license, limit: user}
   - {tokens: gres, limit: account}

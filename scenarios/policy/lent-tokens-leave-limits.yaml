@@ -46,7 +46,8 @@ steps:
       urgent: running
       low: suspended
       command: {run: limit-usage, output: {equals: 10(9) N(0) N(9)}}
-  - restart: slurmctld
+  - {restart: slurmctld, when: {tokens: license}}
+  - {reconfigure: slurmctld, when: {tokens: gres}}
   - expect: *lent
 
   # Slurm subtracts a job's tokens at its end, lent or not.

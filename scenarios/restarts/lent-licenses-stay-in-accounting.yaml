@@ -36,6 +36,8 @@ steps:
   - restart: slurmctld
   - expect: {urgent: running, low: suspended}
   - start: slurmdbd
+  # Slurm notices only once it has something to send.
+  - sbatch: -J other --wrap true
   - expect:
       log: got real data from the database
   - expect:
