@@ -2,9 +2,12 @@
 
 import collections
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from slurm_releasable.scenario.controller_log import ControllerLog
+from slurm_releasable.scenario.slurm_policy import SlurmPolicy
 from slurm_releasable.scenario.snapshot import Job, Snapshot
 from slurm_releasable.slurm.events import Event
 
@@ -48,11 +51,22 @@ class History:
     solvers: dict[int, dict[str, SolverRun]] = field(default_factory=dict)
     checkouts: dict[int, dict[str, Any]] = field(default_factory=dict)
     refusals: list[dict[str, Any]] = field(default_factory=list)
-    broken_invariants: list[str] = field(default_factory=list)
+    log: ControllerLog = field(default_factory=ControllerLog)
+    policy: SlurmPolicy = field(default_factory=SlurmPolicy)
+    """It is asked for only while a job is suspended."""
+    victims: set[int] = field(default_factory=set)
+    """Every job that was suspended for its tokens."""
+    preemptors: dict[int, set[int]] = field(default_factory=dict)
+    """Every job that was held, with its latest victims."""
+    outputs: dict[int, str] = field(default_factory=dict)
+    """Of the victims that have failed."""
     gates: collections.Counter[str] = field(default_factory=collections.Counter)
     _processes: dict[str, dict[int, list[int]]] = field(default_factory=dict)
     _open: dict[tuple[str, int], Stretch] = field(default_factory=dict)
     _stops: collections.Counter[tuple[str, int]] = field(default_factory=collections.Counter)
+    _pauses: dict[tuple[str, int], list[list[float]]] = field(default_factory=dict)
+    """When a job's processes on a host stopped, and when they continued or went."""
+    _loads: list[Event] = field(default_factory=list)
 
     @property
     def now(self) -> float:
@@ -70,6 +84,7 @@ class History:
             after = {int(job): counts for job, counts in change["jobs"].items()}
             for job in before.keys() | after.keys():
                 running, stopped = after.get(job, (0, 0))
+                self._note_pause(host, job, change["time"], bool(stopped and not running))
                 if running and (host, job) not in self._open:
                     self._open[host, job] = Stretch(job, change["time"], change["before"])
                     self.stretches.append(self._open[host, job])
@@ -79,6 +94,31 @@ class History:
                     self._stops[host, job] += bool(stopped)
             self._processes[host] = after
         self.sampled[host] = time
+
+    def _note_pause(self, host: str, job: int, time: float, is_stopped: bool) -> None:
+        pauses = self._pauses.setdefault((host, job), [])
+        was_stopped = bool(pauses) and pauses[-1][1] == math.inf
+        if is_stopped and not was_stopped:
+            pauses.append([time, math.inf])
+        elif was_stopped and not is_stopped:
+            pauses[-1][1] = time
+
+    def add_events(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self.events.append(event)
+            if event.event == "load":
+                # A load has a line for each resource.
+                self._loads = [*(e for e in self._loads if abs(event.time - e.time) < 0.1), event]
+            elif event.event == "hold" and event.job:
+                self.preemptors[event.job] = set(event.fields.get("victims") or ())
+            elif event.event == "drain" and event.job and event.cause in ("preempted", "reclaimed"):
+                self.victims.add(event.job)
+
+    def lends(self, resource: str) -> bool:
+        """False if the configuration that was last loaded has handovers of it turned off."""
+        names = (resource.lower(), resource.lower().partition(":")[0])
+        enforced = (each for each in self._loads if each.fields.get("mode") == "Enforce")
+        return not self._loads or any((each.resource or "").lower() in names for each in enforced)
 
     def add_stand_in_line(self, line: dict[str, Any]) -> None:
         event = line["event"]
@@ -99,10 +139,6 @@ class History:
         elif event == "gate":
             self.gates[line["name"]] += 1
 
-    def add_controller_log(self, text: str) -> None:
-        lines = text.splitlines()
-        self.broken_invariants += [line for line in lines if "releasable: invariant broken" in line]
-
     def processes(self, job: int) -> tuple[int, int]:
         """How many can run, and how many are stopped."""
         counts = [jobs[job] for jobs in self._processes.values() if job in jobs]
@@ -118,6 +154,15 @@ class History:
 
     def stops(self, job: int) -> int:
         return max((self._stops[host, job] for host in self._processes), default=0)
+
+    def stopped_seconds(self, job: Job) -> float:
+        """In its latest run, on the host where it was stopped the least."""
+        by_host = (pauses for (_, number), pauses in self._pauses.items() if number == job.id)
+        sums = (
+            sum(min(end, self.now) - start for start, end in pauses if start >= job.started)
+            for pauses in by_host
+        )
+        return min(sums, default=0.0)
 
     def checked_out(self, feature: str, job: int | None = None) -> int:
         own = (each for each in self.checkouts.values() if job in (None, each["job"]))

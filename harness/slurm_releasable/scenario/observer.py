@@ -7,15 +7,18 @@ import time
 from collections.abc import Callable
 
 from slurm_releasable.cluster.base import Cluster
+from slurm_releasable.cluster.config import BASE
+from slurm_releasable.scenario import slurm_policy
 from slurm_releasable.scenario.history import History
 from slurm_releasable.scenario.promises import BrokenPromiseError, Checker
 from slurm_releasable.scenario.rules import Rules
-from slurm_releasable.scenario.snapshot import parse_snapshot
+from slurm_releasable.scenario.snapshot import Job, parse_snapshot
 from slurm_releasable.slurm.events import parse_events
 
 _SLURM_PERIOD = 0.3
 _HOSTS_PERIOD = 0.2
 _DAEMONS_PERIOD = 1.0
+_POLICY_PERIOD = 3.0
 _SCONTROL_SECONDS = 10.0
 # Slurm 24.11's own race, when the primary saves before the backup that is giving control back.
 _LOST_THE_HAND_BACK = re.compile(r"(?s)not completely done relinquishing.*fatal: Two slurmctld")
@@ -43,13 +46,15 @@ class Observer:
         self._daemons_checked = 0.0
         self._checking_daemons = threading.Lock()
         self._stopped = False
-        self._wakers = {name: threading.Event() for name in self.asked}
+        self._wakers = {name: threading.Event() for name in (*self.asked, "policy")}
+        self._policy_asked = 0.0
 
     def start(self) -> None:
         self._poll_hosts()
         for name, poll, period in (
             ("slurm", self._poll_slurm, _SLURM_PERIOD),
             ("hosts", self._poll_hosts, _HOSTS_PERIOD),
+            ("policy", self._poll_policy, _SLURM_PERIOD),
         ):
             threading.Thread(target=self._loop, args=(name, poll, period), daemon=True).start()
 
@@ -92,17 +97,47 @@ class Observer:
                 return
             self._wakers[name].wait(period)
 
+    def _controller_host(self) -> str | None:
+        cluster = self._cluster
+        reachable = (h for h in cluster.spec.controllers if f"network-{h}" not in cluster.faults)
+        return next(reachable, None)
+
     def _poll_slurm(self) -> None:
         cluster, asked = self._cluster, time.monotonic()
-        reachable = (h for h in cluster.spec.controllers if f"network-{h}" not in cluster.faults)
-        at, text = cluster.agent(next(reachable, None)).call(
+        at, text = cluster.agent(self._controller_host()).call(
             "scontrol", environment=cluster.environment, timeout=_SCONTROL_SECONDS
         )
         if snapshot := parse_snapshot(text or "", at):
+            outputs = self._new_outputs(snapshot.in_state("FAILED"))
             with self.changed:
                 self.history.add_snapshot(snapshot)
+                self.history.outputs |= outputs
                 self.asked["slurm"] = asked
                 self._check()
+
+    def _new_outputs(self, failed: list[Job]) -> dict[int, str]:
+        with self.changed:
+            wanted = self.history.victims - self.history.outputs.keys()
+        paths = {job.id: job.fields.get("StdErr", "") for job in failed if job.id in wanted}
+        shared = {
+            job: path for job, path in paths.items() if path.startswith(self._cluster.layout.shared)
+        }
+        return {job: self._cluster.read_file(path) or "" for job, path in shared.items()}
+
+    def _poll_policy(self) -> None:
+        """Up to four commands, so they run only while a job is suspended, and seldom."""
+        with self.changed:
+            is_needed = any(job.is_released for job in self.history.slurm.jobs.values())
+        if not is_needed or time.monotonic() - self._policy_asked < _POLICY_PERIOD:
+            return
+        self._policy_asked, spec = time.monotonic(), self._cluster.spec
+        query, host = slurm_policy.query(spec.accounting), self._controller_host()
+        answer = self._cluster.run(query, host=host, timeout=_SCONTROL_SECONDS)
+        if answer.status == 0:
+            by_qos = spec.conf.value("PreemptType").endswith("qos")
+            mode = spec.conf.value("PreemptMode", BASE["PreemptMode"])
+            with self.changed:
+                self.history.policy = slurm_policy.parse_policy(answer.stdout, by_qos, mode)
 
     def _poll_hosts(self) -> None:
         cluster, asked = self._cluster, time.monotonic()
@@ -121,9 +156,9 @@ class Observer:
                 self.history.add_samples(host, sample["time"], sample["changes"])
             for line in lines.get(stand_ins, "").splitlines():
                 self.history.add_stand_in_line(json.loads(line))
-            self.history.events += parse_events(lines.get(events, ""), events, lambda *_: None)
+            self.history.add_events(parse_events(lines.get(events, ""), events, lambda *_: None))
             for log in self._controller_logs:
-                self.history.add_controller_log(lines[log])
+                self.history.log.add(lines[log])
             # Delay only ever makes the cluster's clock look behind.
             self.clock_offset = max(self.clock_offset or offset, offset)
             self.asked["hosts"] = asked

@@ -6,21 +6,23 @@ from dataclasses import dataclass, field
 
 from slurm_releasable.errors import CheckFailedError
 from slurm_releasable.scenario.history import History, Stretch
+from slurm_releasable.scenario.holdings import Holdings
+from slurm_releasable.scenario.losses import Losses
 from slurm_releasable.scenario.rules import Rules
 from slurm_releasable.scenario.snapshot import ALLOCATED, Job, Pool
+from slurm_releasable.scenario.suspicion import AGREE_SECONDS, Suspicion
+from slurm_releasable.scenario.waits import Waits
 
-RESUME_SECONDS = 10.0
-AGREE_SECONDS = 30.0
 _COUNT_SECONDS = 10.0
 _SHRINK_SECONDS = 5.0
 _SLURMD_RESTART_SECONDS = 10.0
 _LEAST_SNAPSHOTS = 5
-_RELEASED = ("RELEASED", "WAITING")
 _TITLES = {
     "over-granted": "never over-granted",
     "stranded": "never stranded",
     "moved": "only what is configured moves",
     "controller": "the controller is safe",
+    "lost": "no job is lost to a handover",
 }
 
 
@@ -28,16 +30,6 @@ class BrokenPromiseError(CheckFailedError):
     def __init__(self, promise: str, evidence: str) -> None:
         super().__init__(f'the promise "{_TITLES[promise]}" is broken: {evidence}')
         self.promise = promise
-
-
-@dataclass(frozen=True)
-class Suspicion:
-    """A state that breaks a promise if it lasts longer than `limit` seconds."""
-
-    key: tuple[object, ...]
-    promise: str
-    limit: float
-    evidence: str
 
 
 @dataclass
@@ -53,6 +45,9 @@ class Checker:
         self._history = history
         self._rules = rules
         self._allow_refusals = allow_refusals
+        self._holdings = Holdings(history, rules)
+        self._waits = Waits(history, rules)
+        self._losses = Losses(history, rules)
         self._watched: dict[tuple[object, ...], _Watch] = {}
         self._fault_ended = 0.0
         self._nodes_back = 0.0
@@ -66,6 +61,10 @@ class Checker:
         """Each slurmd restarts, and answers nobody while it waits for its threads to end."""
         self._nodes_back = self._history.now + _SLURMD_RESTART_SECONDS
 
+    def note_fault(self) -> None:
+        """A step breaks or mends something, perhaps too briefly for `check` to be told."""
+        self._losses.note_fault()
+
     def check(self, fault: bool = False) -> None:
         """Raises BrokenPromiseError. No time limit runs during a `fault`."""
         self._check_invariants()
@@ -75,9 +74,11 @@ class Checker:
         now = self._history.now
         if fault:
             self._fault_ended = now
-        found = [*self._miscounts(), *self._stranded(), *self._disagreements()]
+            self.note_fault()
+        found = [*self._miscounts(), *self._waits.suspended(), *self._disagreements()]
+        found += self._losses.suspicions()
         self.doubts = list(found)
-        found += [*self._held(), self._silence()]
+        found += [*self._waits.held(), self._silence()]
         self._watched = {each.key: self._watched.get(each.key, _Watch(now)) for each in found}
         for each in found:
             watch = self._watched[each.key]
@@ -87,31 +88,11 @@ class Checker:
                 continue
             lasted = now - max(watch.since, self._nodes_back if each.promise == "stranded" else 0)
             if lasted > each.limit and now - self._fault_ended > max(each.limit, AGREE_SECONDS):
-                raise BrokenPromiseError(each.promise, f"for {lasted:.0f} s, {each.evidence}")
-
-    def _tokens(self, job: Job) -> dict[Pool, int]:
-        """By the pools that Slurm has: an untyped request draws on a typed pool."""
-        counts, tokens = self._history.slurm.counts, {}
-        for pool, count in job.tokens.items():
-            if pool not in counts:
-                prefix = f"{pool.resource}:"
-                typed = [p for p in counts if p.node == pool.node and p.resource.startswith(prefix)]
-                pool = typed[0] if len(typed) == 1 else pool
-            if pool in counts and count and (pool.resource != "mem" or self._rules.counts_memory):
-                tokens[pool] = count
-        return tokens
-
-    def _sum(self, jobs: Iterable[Job]) -> collections.Counter[Pool]:
-        total: collections.Counter[Pool] = collections.Counter()
-        for job in jobs:
-            total.update(self._tokens(job))
-        return total
-
-    def _in_state(self, *states: str) -> list[Job]:
-        return [job for job in self._history.slurm.jobs.values() if job.state in states]
+                since = "" if each.promise == "lost" else f"for {lasted:.0f} s, "
+                raise BrokenPromiseError(each.promise, since + each.evidence)
 
     def _check_invariants(self) -> None:
-        if lines := self._history.broken_invariants:
+        if lines := self._history.log.broken_invariants:
             raise BrokenPromiseError("controller", f"slurmctld logged: {lines[0]}")
 
     def _check_counts(self) -> None:
@@ -137,15 +118,15 @@ class Checker:
             if not self._checked_until < began.start <= until or began.job not in history.jobs:
                 continue
             together = [each for each in history.stretches if each.covers_start_of(began)]
-            at_most = self._sum(self._jobs_of(together))
-            for pool in self._tokens(history.jobs[began.job]):
+            at_most = self._holdings.sum(self._jobs_of(together))
+            for pool in self._holdings.of(history.jobs[began.job]):
                 size = self._pool_at(pool, began.start)
                 # Looking for forgotten jobs reads the whole event log.
                 if at_most[pool] <= size:
                     continue
                 jobs = self._jobs_of(each for each in together if not self._is_forgotten(each))
-                if (used := self._sum(jobs))[pool] > size:
-                    shares = ((job, self._tokens(job).get(pool)) for job in jobs)
+                if (used := self._holdings.sum(jobs))[pool] > size:
+                    shares = ((job, self._holdings.of(job).get(pool)) for job in jobs)
                     holders = ", ".join(f"{job} with {count}" for job, count in shares if count)
                     evidence = f"{used[pool]} of {size} {pool} could run at once: {holders}"
                     raise BrokenPromiseError("over-granted", evidence)
@@ -179,11 +160,11 @@ class Checker:
 
     def _miscounts(self) -> Iterator[Suspicion]:
         slurm = self._history.slurm
-        running = self._sum(self._in_state("RUNNING"))
-        suspended = self._sum(self._in_state("SUSPENDED"))
-        allocated = self._sum(self._in_state(*ALLOCATED))
+        running = self._holdings.sum(slurm.in_state("RUNNING"))
+        suspended = self._holdings.sum(slurm.in_state("SUSPENDED"))
+        allocated = self._holdings.sum(slurm.in_state(*ALLOCATED))
         # An untyped request on a node with several types cannot be put down to one pool.
-        jobs = self._in_state(*ALLOCATED)
+        jobs = slurm.in_state(*ALLOCATED)
         unclear = {pool.node for job in jobs for pool in job.tokens if pool not in slurm.counts}
         for pool, count in slurm.counts.items():
             if not slurm.is_healthy(pool.node) or (pool.node and pool.node in unclear):
@@ -202,59 +183,6 @@ class Checker:
                 continue
             yield Suspicion((promise, pool), promise, _COUNT_SECONDS, f"{counted}, but {evidence}")
 
-    def _stranded(self) -> Iterator[Suspicion]:
-        slurm = self._history.slurm
-        busy = self._in_state("RUNNING", "CONFIGURING", "COMPLETING")
-        suspended = self._in_state("SUSPENDED")
-        charged = self._sum([*busy, *(job for job in suspended if job.phase not in _RELEASED)])
-        busy_cores = {core for job in busy for core in job.cores}
-
-        def lacks_tokens(job: Job) -> bool:
-            return job.phase in _RELEASED and any(
-                count > slurm.counts[pool].total - slurm.counts[pool].withheld - charged[pool]
-                for pool, count in self._tokens(job).items()
-                if self._rules.settings(pool.resource) is not None
-            )
-
-        def is_postponed(job: Job) -> bool:
-            if job.record and job.record.waits_for_nodes:
-                return not all(map(slurm.is_healthy, job.record.nodes))
-            cause = job.record.cause if job.record else None
-            hook = {"hook": "preresume", "server": "countprogram"}.get(cause or "")
-            return bool(hook and self._rules.has(job, hook))
-
-        # An operator's suspend sets the priority to 0.
-        ready = [
-            job
-            for job in suspended
-            if job.fields.get("Priority") != "0"
-            and busy_cores.isdisjoint(job.cores)
-            and all(map(slurm.is_healthy, job.nodes))
-        ]
-        waiting = [job for job in ready if lacks_tokens(job) or is_postponed(job)]
-        waiting += [job for job in ready if job.phase in ("DRAINING", "REACQUIRING")]
-        # A job keeps its claim while jobs that it would displace are on its cores.
-        waiting += [job for job in suspended if job.phase == "WAITING" and lacks_tokens(job)]
-        for job in ready:
-            if lacks_tokens(job) or is_postponed(job):
-                continue
-            if any(self._may_come_first(other, job) for other in waiting if other is not job):
-                continue
-            in_hooks = job.phase in ("DRAINING", "REACQUIRING")
-            limit = RESUME_SECONDS + (self._rules.hook_time(job) if in_hooks else 0)
-            if job.phase == "DRAINING":
-                # A step that starts as its srun is stopped takes MessageTimeout to stop.
-                limit += AGREE_SECONDS
-            evidence = f"{job} has stayed suspended though its tokens, cores and nodes are free"
-            yield Suspicion(("suspended", job.id, in_hooks), "stranded", limit, evidence)
-
-    def _may_come_first(self, other: Job, job: Job) -> bool:
-        """Whether `other` has a claim on what `job` needs. Of two in hooks, neither waits."""
-        if job.phase in ("DRAINING", "REACQUIRING"):
-            return False
-        shared = self._tokens(other).keys() & self._tokens(job).keys()
-        return any(pool.resource != "mem" for pool in shared) or bool(other.cores & job.cores)
-
     def _disagreements(self) -> Iterator[Suspicion]:
         history = self._history
         for host, number, running, stopped in history.processes_by_host():
@@ -271,12 +199,6 @@ class Checker:
                 who = job or f"job {number}"
                 evidence = f"{who} has been {state} to Slurm, with {wrong} processes on {host}"
                 yield Suspicion(("differs", number, host, state), "stranded", limit, evidence)
-
-    def _held(self) -> Iterator[Suspicion]:
-        for job in self._in_state("CONFIGURING"):
-            limit = self._rules.timeout(job) + RESUME_SECONDS
-            key = ("held", job.id, job.restarts)
-            yield Suspicion(key, "stranded", limit, f"{job} has been held, past ReleaseTimeout")
 
     def _silence(self) -> Suspicion:
         key = ("silent", self._history.slurm.time)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from slurm_releasable.cluster.config import releasable_settings
+from slurm_releasable.cluster.config import releasable_settings, server_pools
 from slurm_releasable.cluster.spec import ClusterSpec
+from slurm_releasable.errors import InputError
 from slurm_releasable.scenario.snapshot import Job
 from slurm_releasable.scenario.values import seconds
+from slurm_releasable.slurm.releasable_conf import parse_releasable_conf
 
 _KINDS = {"licensename": "license", "gresname": "gres"}
 _DEFAULT_TIMEOUT = 300.0
@@ -17,6 +19,15 @@ _SLOW_KEYS = (
     "countprogram",
     "releasedelay",
 )
+_PROTECTIONS = ("minruntime", "maxsuspends", "maxsuspendtime")
+
+
+def _is_broken(spec: ClusterSpec) -> bool:
+    try:
+        parse_releasable_conf(spec.files["releasable.conf"].text.encode(), "releasable.conf")
+    except (KeyError, InputError):
+        return True
+    return False
 
 
 @dataclass
@@ -25,9 +36,17 @@ class Rules:
 
     resources: dict[str, dict[str, str]] = field(default_factory=dict)
     counts_memory: bool = False
+    served: dict[str, int] = field(default_factory=dict)
+    """The license server's pools."""
+    _exempts_young_jobs: bool = False
 
     def learn(self, spec: ClusterSpec) -> None:
         self.counts_memory = "memory" in spec.conf.value("SelectTypeParameters").lower()
+        self.served = server_pools(spec.conf) | spec.server_tokens
+        texts = (spec.slurm_conf, *spec.sacctmgr)
+        self._exempts_young_jobs = any("preemptexempttime" in text.lower() for text in texts)
+        if self.resources and _is_broken(spec):
+            return  # The last good file stays in force.
         defaults: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS.values()}
         for head, *rest in releasable_settings(spec) if spec.select != "stock" else []:
             if kind := _KINDS.get(head.key.lower()):
@@ -50,6 +69,15 @@ class Rules:
 
     def has(self, job: Job, key: str) -> bool:
         return any(settings.get(key) for settings in self._of_job(job))
+
+    def may_protect(self, job: Job) -> bool:
+        """From a preemptor. Nothing protects a borrower from its lender."""
+        return self._exempts_young_jobs or any(self.has(job, key) for key in _PROTECTIONS)
+
+    def may_be_exempt_as_interactive(self, job: Job) -> bool:
+        """Slurm does not show whether an srun has a terminal."""
+        modes = (settings.get("interactive", "").lower() for settings in self._of_job(job))
+        return job.fields.get("BatchFlag") == "0" and any(mode != "suspend" for mode in modes)
 
     def timeout(self, job: Job, key: str = "releasetimeout") -> float:
         times = []

@@ -12,7 +12,7 @@ from slurm_releasable.slurm.record import PHASES
 
 Schema = dict[str, Any]
 
-PROMISES = ("over-granted", "stranded", "moved", "controller")
+PROMISES = ("over-granted", "stranded", "moved", "controller", "lost")
 JOB_WORDS = (
     *("pending", "held", "running", "suspended"),
     *("completed", "cancelled", "failed", "timeout", "ended"),

@@ -11,11 +11,12 @@ from slurm_releasable.cluster.spec import File
 from slurm_releasable.scenario import sanitizers
 from slurm_releasable.scenario.expectations import Expectation
 from slurm_releasable.scenario.model import Scenario, Step
-from slurm_releasable.scenario.promises import AGREE_SECONDS, BrokenPromiseError
+from slurm_releasable.scenario.promises import BrokenPromiseError
 from slurm_releasable.scenario.references import job_names_in
 from slurm_releasable.scenario.schema import SCHEMA
 from slurm_releasable.scenario.steps import actions, faults, terminals
 from slurm_releasable.scenario.steps.context import StepContext, StepFailedError, default_deadline
+from slurm_releasable.scenario.suspicion import AGREE_SECONDS
 from slurm_releasable.scenario.validate import validate
 from slurm_releasable.scenario.values import NotYetError, seconds
 
@@ -76,6 +77,9 @@ class Session(StepContext):
             return
         filled = self._with_job_ids(step)
         self.job_names.announced.update(job_names_in(step))
+        if step.action in faults.ACTIONS:
+            with self.observer.changed:
+                self.observer.checker.note_fault()
         try:
             if step.action == "expect":
                 self._expect(filled)

@@ -3,6 +3,7 @@
 import functools
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from slurm_releasable.slurm.hostlist import expand_hosts
@@ -74,6 +75,37 @@ class Job:
     def phase(self) -> str:
         return self.record.phase if self.record else "none"
 
+    @property
+    def cause(self) -> str | None:
+        return self.record.cause if self.record else None
+
+    @property
+    def is_released(self) -> bool:
+        return self.state == "SUSPENDED" and self.phase in ("RELEASED", "WAITING")
+
+    @property
+    def is_held_by_operator(self) -> bool:
+        """`scontrol suspend` sets the priority to 0."""
+        return self.fields.get("Priority") == "0"
+
+    @property
+    def started(self) -> int:
+        return self.time("StartTime")
+
+    @property
+    def was_suspended(self) -> bool:
+        return bool(self.time("SuspendTime"))
+
+    @property
+    def spared_until(self) -> float:
+        text = self.record.fields.get("spared") if self.record else None
+        return datetime.fromisoformat(text).timestamp() if text else 0.0
+
+    def time(self, key: str) -> int:
+        """0 for a time that Slurm does not know."""
+        text = self.fields.get(key, "")
+        return int(text) if text.isdecimal() else 0
+
     def __str__(self) -> str:
         return f"job {self.id} ({self.name})"
 
@@ -87,13 +119,19 @@ class Snapshot:
     nodes: dict[str, str] = field(default_factory=dict)
     """Each node's state, such as MIXED or DOWN+NOT_RESPONDING."""
 
+    def in_state(self, *states: str) -> list[Job]:
+        return [job for job in self.jobs.values() if job.state in states]
+
+    def is_booting(self, node: str) -> bool:
+        return bool(re.search("POWERING_UP|POWERED_DOWN|REBOOT", self.nodes.get(node, "")))
+
     def is_healthy(self, node: str | None) -> bool:
         return node is None or not re.search(
             "DOWN|NOT_RESP|UNKNOWN|FUTURE", self.nodes.get(node, "")
         )
 
 
-def _fields(record: str) -> dict[str, str]:
+def parse_fields(record: str) -> dict[str, str]:
     """Users' text comes late in a record, so the first of a key is Slurm's."""
     return dict(reversed(_PAIR.findall(record)))
 
@@ -117,7 +155,7 @@ def _numbers(ranges: str) -> list[int]:
     return [n for low, _, high in ends for n in range(int(low), int(high or low) + 1)]
 
 
-def _licenses(text: str) -> dict[Pool, int]:
+def parse_licenses(text: str) -> dict[Pool, int]:
     if text == "(null)" or "|" in text:
         return {}
     tokens: dict[Pool, int] = {}
@@ -131,14 +169,14 @@ def _licenses(text: str) -> dict[Pool, int]:
 def _job(record: str) -> Job:
     head, _, body = record.partition("\n   UserId=")
     numbers, _, name = _AFTER_NAME.sub("", head).partition(" JobName=")
-    fields = _fields("UserId=" + body) | _fields(numbers) | {"JobName": name}
+    fields = parse_fields("UserId=" + body) | parse_fields(numbers) | {"JobName": name}
     fields |= {key: value.strip() for key, value in reversed(_WHOLE_LINE.findall(body))}
     if reason := _REASON.search(body):
         fields["Reason"] = reason[1]
 
     # Slurm 25.05 keeps showing LicensesAlloc after an update has removed the licenses.
     asked_for = fields.get("Licenses", "")
-    tokens = _licenses(fields.get("LicensesAlloc", "") if "|" in asked_for else asked_for)
+    tokens = parse_licenses(fields.get("LicensesAlloc", "") if "|" in asked_for else asked_for)
     nodes: list[str] = []
     cores: set[tuple[str, int]] = set()
     asked = _gres(fields.get("TresPerNode", ""))
@@ -161,12 +199,12 @@ def parse_snapshot(text: str, time: float) -> Snapshot | None:
             job = _job(record)
             snapshot.jobs[job.id] = job
         elif record.startswith("LicenseName="):
-            fields = _fields(record)
+            fields = parse_fields(record)
             withheld = sum(int(fields.get(key, 0)) for key in ("Reserved", "LastDeficit"))
             count = Count(int(fields["Total"]), int(fields["Used"]), withheld)
             snapshot.counts[Pool(f"license/{fields['LicenseName']}")] = count
         elif record.startswith("NodeName="):
-            fields = _fields(record)
+            fields = parse_fields(record)
             node = fields["NodeName"]
             snapshot.nodes[node] = fields["State"]
             used = _gres(fields.get("GresUsed", "")) | {"mem": int(fields["AllocMem"])}

@@ -11,7 +11,7 @@ from slurm_releasable.chaos.cluster import SERVED_NODE
 from slurm_releasable.chaos.counts import count_steps
 from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
 from slurm_releasable.scenario.load import load_text
-from slurm_releasable.scenario.promises import AGREE_SECONDS, RESUME_SECONDS
+from slurm_releasable.scenario.suspicion import AGREE_SECONDS, RESUME_SECONDS
 from slurm_releasable.scenario.yaml_text import MAX_CHARACTERS
 from slurm_releasable.slurm.releasable_conf import parse_releasable_conf
 

@@ -203,9 +203,9 @@ def test_a_lost_job_s_processes_are_not_those_of_the_next_job_with_its_id(submit
 
 def test_a_broken_invariant_in_the_controller_s_log_fails_the_run():
     run = Run()
-    run.history.add_controller_log("[12:00] error: releasable: cannot write EventLog\n")
+    run.history.log.add("[12:00] error: releasable: cannot write EventLog\n")
     run.stay(1, shown(used=0), {})
-    run.history.add_controller_log("[12:01] error: releasable: invariant broken: 17 of 10\n")
+    run.history.log.add("[12:01] error: releasable: invariant broken: 17 of 10\n")
     breaks("controller", run, 1, shown(used=0), {})
 
 

@@ -1,0 +1,104 @@
+"""Find a suspended or held job that waits with no cause, or with a cause that is not so."""
+
+from collections.abc import Iterator
+
+from slurm_releasable.scenario.borrowers import Borrowers
+from slurm_releasable.scenario.history import History
+from slurm_releasable.scenario.holdings import Holdings
+from slurm_releasable.scenario.rules import Rules
+from slurm_releasable.scenario.snapshot import Job
+from slurm_releasable.scenario.suspicion import AGREE_SECONDS, RESUME_SECONDS, Suspicion
+
+_IN_HOOKS = ("DRAINING", "REACQUIRING")
+
+
+class Waits:
+    def __init__(self, history: History, rules: Rules) -> None:
+        self._history = history
+        self._rules = rules
+        self._holdings = Holdings(history, rules)
+        self._borrowers = Borrowers(history, rules)
+
+    def suspended(self) -> Iterator[Suspicion]:
+        self._borrowers.update()
+        slurm = self._history.slurm
+        busy = slurm.in_state("RUNNING", "CONFIGURING", "COMPLETING")
+        suspended = slurm.in_state("SUSPENDED")
+        charged = self._holdings.sum([*busy, *(job for job in suspended if not job.is_released)])
+        busy_cores = {core for job in busy for core in job.cores}
+
+        def lacks_tokens(job: Job) -> bool:
+            return job.is_released and any(
+                count > slurm.counts[pool].total - slurm.counts[pool].withheld - charged[pool]
+                for pool, count in self._holdings.releasable(job).items()
+            )
+
+        ready = [
+            job
+            for job in suspended
+            if not job.is_held_by_operator
+            and busy_cores.isdisjoint(job.cores)
+            and all(map(slurm.is_healthy, job.nodes))
+        ]
+        short = [job for job in ready if lacks_tokens(job) or self._is_limited(job)]
+        postponed = [job for job in ready if self._is_postponed(job)]
+        waiting = short + postponed + [job for job in ready if job.phase in _IN_HOOKS]
+        # A job keeps its claim while jobs that it would displace are on its cores.
+        waiting += [job for job in suspended if job.phase == "WAITING" and lacks_tokens(job)]
+        for job in ready:
+            if job in postponed:
+                continue
+            if job in short:
+                if not any(other.cores & job.cores for other in suspended if other is not job):
+                    yield from self._borrowers.suspicions(job)
+            elif not any(self._may_come_first(other, job) for other in waiting if other is not job):
+                yield self._could_resume(job)
+        for job in suspended:
+            if job.cause == "backoff" and any(self._history.processes(job.id)):
+                evidence = f"{job} has waited as a job that was never launched, but has processes"
+                yield Suspicion(("launched", job.id), "stranded", RESUME_SECONDS, evidence)
+
+    def held(self) -> Iterator[Suspicion]:
+        slurm = self._history.slurm
+        for job in slurm.in_state("CONFIGURING"):
+            if any(map(slurm.is_booting, job.nodes)):
+                continue
+            if job.cause == "boot":
+                # Slurm itself looks for booted nodes only every 30 s.
+                evidence = f"{job} has been held for a boot, though its nodes are up"
+                limit = AGREE_SECONDS + RESUME_SECONDS
+                yield Suspicion(("boot", job.id, job.restarts), "stranded", limit, evidence)
+            else:
+                evidence = f"{job} has been held, past ReleaseTimeout"
+                limit = self._rules.timeout(job) + RESUME_SECONDS
+                attempt = job.restarts, job.record.rollbacks if job.record else 0
+                yield Suspicion(("held", job.id, attempt), "stranded", limit, evidence)
+
+    def _could_resume(self, job: Job) -> Suspicion:
+        in_hooks = job.phase in _IN_HOOKS
+        limit = RESUME_SECONDS + (self._rules.hook_time(job) if in_hooks else 0)
+        if job.phase == "DRAINING":
+            # A step that starts as its srun is stopped takes MessageTimeout to stop.
+            limit += AGREE_SECONDS
+        evidence = f"{job} has stayed suspended though its tokens, cores and nodes are free"
+        if job.cause == "limit":
+            evidence += ", and it would exceed no limit"
+        return Suspicion(("suspended", job.id, in_hooks), "stranded", limit, evidence)
+
+    def _is_limited(self, job: Job) -> bool:
+        # The record goes on naming the preemptor, or the lender, while that job runs.
+        named = job.cause == "limit" or job.phase == "RELEASED"
+        return job.is_released and named and self._borrowers.exceeds_a_limit(job)
+
+    def _is_postponed(self, job: Job) -> bool:
+        if job.record and job.record.waits_for_nodes:
+            return not all(map(self._history.slurm.is_healthy, job.record.nodes))
+        hook = {"hook": "preresume", "server": "countprogram"}.get(job.cause or "")
+        return bool(hook and self._rules.has(job, hook))
+
+    def _may_come_first(self, other: Job, job: Job) -> bool:
+        """Whether `other` has a claim on what `job` needs. Of two in hooks, neither waits."""
+        if job.phase in _IN_HOOKS:
+            return False
+        shared = self._holdings.of(other).keys() & self._holdings.of(job).keys()
+        return any(pool.resource != "mem" for pool in shared) or bool(other.cores & job.cores)
