@@ -13,6 +13,7 @@ _RELEASE_TIMEOUT = "300"
 # A fast clock does not speed the machine up, so each deadline is this many real seconds longer.
 _ALLOWANCE = 5
 _MOST_REPORTED = 20
+_BAD_ENDS = ("CANCELLED", "FAILED", "TIMEOUT", "PREEMPTED")
 
 
 class Checker:
@@ -63,13 +64,39 @@ class Checker:
                 yield f"{name} is SUSPENDED, but its process runs", _AGREE_SECONDS
             elif job.state == "SUSPENDED" and self._could_resume(job, allocated):
                 yield f"{name} stays suspended with its tokens and cores free", _RESUME_SECONDS
+            elif job.state == "SUSPENDED" and self._could_take_back(job, allocated):
+                yield f"{name} waits for borrowers that it could suspend", _RESUME_SECONDS
+
+    def _could_take_back(self, job: SeenJob, allocated: list[SeenJob]) -> bool:
+        plan = self._recording.plan
+        if (
+            self._recording.policy != "releasable"
+            or not job.planned.tokens.keys() & plan.releasable
+        ):
+            return False
+        staying = [other for other in allocated if not self._is_borrower(other, job)]
+        return len(staying) < len(allocated) and self._fits(job, staying)
+
+    def _is_borrower(self, job: SeenJob, victim: SeenJob) -> bool:
+        """It took tokens while the victim was stopped, goes after it, and can be suspended."""
+        stops = victim.times("stop")
+        if job.state != "RUNNING" or not _makes_progress(job) or not stops:
+            return False
+        start, victims_start = job.start or 0, victim.start or 0
+        # A process hears of its resume late, perhaps after the victim has heard of its stop.
+        took = max([start, *(time - self._allowance for time in job.times("continue"))])
+        return (
+            took > stops[-1]
+            and (victim.planned.rank, -victims_start) > (job.planned.rank, -start)
+            and not self._recording.plan.partitions[job.planned.partition].protected
+        )
 
     def _could_resume(self, job: SeenJob, allocated: list[SeenJob]) -> bool:
         """Only where that is certain: Slurm does not show who has which core or first claim."""
-        others = [other for other in allocated if other is not job]
-        if all(other.state == "SUSPENDED" for other in others):
-            return True
-        if any(o.planned.rank > job.planned.rank and o.nodes & job.nodes for o in others):
+        return all(each.state == "SUSPENDED" for each in allocated) or self._fits(job, allocated)
+
+    def _fits(self, job: SeenJob, allocated: list[SeenJob]) -> bool:
+        if any(o.planned.rank > job.planned.rank and o.nodes & job.nodes for o in allocated):
             return False
         plan = self._recording.plan
         return all(
@@ -84,6 +111,13 @@ class Checker:
             for time, used in tokens_in_use(run, name):
                 if used > size:
                     found.setdefault(f"running jobs hold {used} of {size} {name}", time)
+        for index, job in self._recording.jobs.items():
+            if (
+                job.state in _BAD_ENDS
+                and job.process != "done"
+                and self._recording.took_part(index)
+            ):
+                found[f"job {job.planned.id} is {job.state} after a handover"] = job.end or 0
         if finished:
             found |= {fault: since for fault, since in self._since.items() if fault not in found}
         if self.stalled:

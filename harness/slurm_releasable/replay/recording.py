@@ -98,6 +98,12 @@ class Recording:
             run.notes.append(f"failed jobs: {len(failed)}; first {failed[0].id}: {failed[0].state}")
         return run
 
+    def took_part(self, index: int) -> bool:
+        """Whether the job was a victim, a borrower that was suspended, or a preemptor."""
+        drains = ((job, cause) for (_, job), (_, cause) in self._drains.items())
+        drained = any(job == index and cause in ("preempted", "reclaimed") for job, cause in drains)
+        return drained or bool(self.jobs[index].times("hold"))
+
     def _id(self, index: int | None) -> str | None:
         return None if index is None else self.plan.jobs[index].id
 

@@ -14,7 +14,7 @@ MAX_NODES = 500
 _FEW_NODES, _MANY_NODES, _LARGE_NODE_CPUS = 4, 200, 256
 _SCHEDULING = ("SchedulerType", "SchedulerParameters", "PreemptParameters", "PreemptExemptTime")
 _MEMORY = ("DefMemPerCPU", "DefMemPerNode")
-_TIMING_KEYS = {"releasedelay", "releasetimeout", "minruntime", "maxsuspends"}
+_TIMING_KEYS = {"releasedelay", "releasetimeout", "minruntime", "maxsuspends", "maxsuspendtime"}
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,21 @@ from slurm_releasable.replay.runner import trace_seconds_left
 from slurm_releasable.replay.site import Node, Partition, Site
 
 TOKENS = {"license/a": 10}
-LONG, URGENT = 0, 1
+LONG, URGENT, FILLER = 0, 1, 2
 
 
 class Story:
     """The long job runs from time 0, and the urgent one has been submitted."""
 
-    def __init__(self):
+    def __init__(self, filler_rank=None):
         jobs = [
             PlannedJob("long", 0, 1000, 1, "low", 1, TOKENS),
             PlannedJob("urgent", 5, 50, 1, "urgent", 2, TOKENS),
         ]
+        if filler_rank:
+            partition = "low" if filler_rank == 1 else "urgent"
+            jobs[URGENT] = PlannedJob("urgent", 5, 50, 1, "urgent", 2, {"license/a": 1})
+            jobs.append(PlannedJob("filler", 6, 9000, 1, partition, filler_rank, {"license/a": 2}))
         partitions = {"low": Partition(("n1",), 1), "urgent": Partition(("n1",), 2)}
         plan = Plan(jobs, Site({"n1": Node(4)}), partitions, TOKENS)
         self.recording = Recording(plan, "releasable")
@@ -30,7 +34,7 @@ class Story:
         self.happens(0, LONG, "RUNNING", "begin")
 
     def happens(self, time, job, state, what=None):
-        start = {LONG: 0, URGENT: 10}[job]
+        start = {LONG: 0, URGENT: 10, FILLER: 13}[job]
         times = {"start": start, "end": time, "time": time, "job": job}
         self.recording.add({"kind": "state", "state": state, "nodes": "n1", "why": "", **times})
         if what:
@@ -92,6 +96,42 @@ def test_a_stranded_victim_is_found_and_ends_the_replay(story):
     assert not story.checker.stalled
     story.poll(900)
     assert story.checker.stalled
+
+
+@pytest.mark.parametrize(
+    ("rank", "violation"),
+    [(1, "at 62 s, job long waits for borrowers that it could suspend"), (2, "")],
+)
+def test_a_victim_waits_for_a_filler_only_if_that_outranks_it(rank, violation):
+    story = Story(rank)
+    story.happens(10, LONG, "SUSPENDED", "stop")
+    story.happens(12, URGENT, "RUNNING", "begin")
+    story.happens(13, FILLER, "RUNNING", "begin")
+    story.poll(60)
+    story.happens(62, URGENT, "COMPLETED", "done")
+    story.poll(80)
+    assert story.violations() == violation
+
+
+def test_a_borrower_that_is_suspended_for_its_lender_is_a_preemption_and_no_fault():
+    story = Story(filler_rank=1)
+    story.happens(10, LONG, "SUSPENDED", "stop")
+    story.happens(13, FILLER, "RUNNING", "begin")
+    drain = {"kind": "event", "what": "drain", "time": 20, "other": LONG, "why": "reclaimed"}
+    story.recording.add(drain | {"job": FILLER})
+    story.happens(20, FILLER, "SUSPENDED", "stop")
+    story.happens(22, LONG, "RUNNING", "continue")
+    story.poll(200)
+    assert story.violations() == ""
+    (preemption,) = story.recording.as_run().preemptions
+    assert (preemption.victim, preemption.preemptor) == ("filler", "long")
+    assert preemption.cause == "reclaimed"
+
+
+def test_a_preemptor_that_is_cancelled(story):
+    story.recording.add({"kind": "event", "what": "hold", "time": 10, "job": URGENT})
+    story.happens(20, URGENT, "CANCELLED")
+    assert story.violations() == "at 20 s, job urgent is CANCELLED after a handover"
 
 
 def test_a_skip_of_the_clock_is_no_stall(story):
