@@ -136,7 +136,9 @@ extern void comment_set_reason(const struct holder *holder, job_record_t *job)
 
 	if (saved->phase == PHASE_HOLDING)
 		reason = _describe_hold(saved, tokens);
-	else if (holder_is_lent(holder) || (saved->phase == PHASE_REACQUIRING))
+	else if ((holder->info.status == STATUS_SUSPENDED) &&
+		 (holder_is_lent(holder) ||
+		  (saved->phase == PHASE_REACQUIRING)))
 		reason = _describe_suspension(holder, tokens);
 	else if (xstrncmp(job->state_desc, HELD, strlen(HELD)) &&
 		 xstrncmp(job->state_desc, SUSPENDED, strlen(SUSPENDED)))
