@@ -27,7 +27,9 @@ steps:
       urgent: {is: held, record: {cause: boot}}
       low: {is: running, stops: 0}
     for: 8
-  - start: n2
+  # Slurm takes a node for powered up only once it reports a new boot.
+  - run: slurmd -b -N n2
+    host: n2
   - expect: {urgent: {is: running, restarts: 0}, low: suspended}
     within: 90
   - finish: urgent

@@ -33,8 +33,5 @@ steps:
     for: 2
 
   - finish: urgent
-  - expect: {low: {phase: WAITING}, large: pending, late: pending, used: {abaqus: 4}}
+  - expect: {low: running, filler: suspended, large: pending, late: pending, used: {abaqus: 10}}
     for: 3
-  - finish: filler
-  - expect: {low: running, large: pending, late: pending}
-    within: 10

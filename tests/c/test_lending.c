@@ -143,6 +143,21 @@ static void _an_older_equal_passes_its_borrowers_on(void)
 	CHECK(older->charged && _is_reclaimed(borrower));
 }
 
+static void _an_equal_that_waited_longer_keeps_its_turn(void)
+{
+	struct holder *older, *younger;
+
+	ledger_set_up(10);
+	older = _start(1, NORMAL, 5);
+	younger = _victim(2, NORMAL, 5);
+	_pass();
+	suspend_job(older);
+	_start(3, URGENT, 5);
+	_let_go(younger);
+	_let_go(older);
+	CHECK(younger->charged && !older->charged);
+}
+
 static void _set_limit(struct holder *holder, int64_t room)
 {
 	struct tokens limit = license_tokens(holder->allocs[0].count);
@@ -242,6 +257,7 @@ int main(void)
 	_no_protection_holds_against_a_lender();
 	_nobody_is_suspended_in_vain();
 	_an_older_equal_passes_its_borrowers_on();
+	_an_equal_that_waited_longer_keeps_its_turn();
 	_a_colleague_on_its_room_under_a_limit_is_a_borrower();
 	_a_job_that_cannot_be_suspended_must_leave_room();
 	_a_reservation_bounds_every_wait();

@@ -77,6 +77,9 @@ class Borrowers:
         stayed = [each for each in rivals if (each.id, each.restarts) in bystanders]
         borrowers = [e for e in rivals if e not in stayed and policy.goes_before(job, e)]
         suspendable = [each for each in borrowers if self._can_be_suspended(each)]
+        if any(policy.outranks(each, job) for each in rivals):
+            # An equal that was suspended first keeps its turn.
+            suspendable = [e for e in suspendable if policy.outranks(job, e) or not e.was_suspended]
         if not self._has_run(job):
             yield from self._overdue(job, rivals)
         elif suspendable and self._fits_without(job, suspendable):

@@ -70,12 +70,27 @@ static bool _is_borrower(const struct job *job, const struct job *victim)
 		 victim->slurm.started_at + SECONDS(1)));
 }
 
+/* An equal that has waited longer may keep it waiting for a higher rank. */
+static bool _waits_its_turn(const struct job *victim)
+{
+	bool has_equal = false, is_outranked = false;
+
+	FOR_EACH(job, world.jobs) {
+		has_equal |= _is_borrower(job, victim) &&
+			     (job->rank == victim->rank) && job->slurm.lent_at;
+		is_outranked |= is_active(job) && job->charged &&
+				(job->rank > victim->rank);
+	}
+	return has_equal && is_outranked;
+}
+
 /* Whether it waits for nothing but jobs that it could suspend. */
 static bool _is_parked(const struct job *victim)
 {
 	int64_t used[POOLS], used_of_limit = slurm_used_of_limit();
 
-	if (!_is_victim(victim) || slurm_outranker(victim))
+	if (!_is_victim(victim) || slurm_outranker(victim) ||
+	    _waits_its_turn(victim))
 		return false;
 	for (int pool = 0; pool < POOLS; pool++)
 		used[pool] = slurm_used(pool) + victim->tokens[pool];

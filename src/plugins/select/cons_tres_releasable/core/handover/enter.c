@@ -129,7 +129,7 @@ extern void enter_running(struct ledger *ledger, struct holder *holder)
 	if (!phase_set(ledger, holder, PHASE_RUNNING, holder->saved.why))
 		return;
 	holder->running_since = holder->resumed_at = ledger->now;
-	holder->saved.owed_since = 0;
+
 	holder->resuming = false;
 	holder->saved.flags &= ~(FLAG_LET_GO | FLAG_CORELESS | FLAG_HELD);
 	hook_run_forget(holder);

@@ -15,7 +15,9 @@
 struct debts {
 	int64_t due;
 	int64_t after_launch;
+	int64_t if_need_be;
 	int64_t waited_for;
+	int64_t outranking; /* of those */
 	int64_t draining; /* for this victim, and for long */
 };
 
@@ -135,10 +137,15 @@ static struct debts _add_up(const struct ledger *ledger,
 		holder->is_counted_on = true;
 		if (debt == DEBT_DUE) {
 			debts.due += alloc->count;
+		} else if (debt == DEBT_IF_NEED_BE) {
+			debts.if_need_be += alloc->count;
 		} else if (debt == DEBT_AFTER_LAUNCH) {
 			debts.after_launch += alloc->count;
 		} else {
 			debts.waited_for += alloc->count;
+			if (precedence_outranks(ledger, holder->info.standing,
+						victim->info.standing))
+				debts.outranking += alloc->count;
 			_pass_slack_on(victim, holder);
 		}
 	}
@@ -153,6 +160,21 @@ static int64_t _lack(const struct holder *victim,
 	       debts.draining;
 }
 
+/* Whether the end of the jobs that outrank it would still leave it short. */
+static bool _needs_equals(const struct ledger *ledger,
+			  const struct holder *victim)
+{
+	for (size_t i = 0; i < holder_need_count(victim); i++) {
+		const struct token_alloc *need = holder_need(victim, i);
+		struct debts debts = _add_up(ledger, victim, need->pool);
+
+		if (_lack(victim, need, debts) >
+		    debts.due + debts.after_launch + debts.outranking)
+			return true;
+	}
+	return false;
+}
+
 static enum prospect _prospect(struct ledger *ledger, struct holder *victim)
 {
 	bool may_suspend =
@@ -165,8 +187,10 @@ static enum prospect _prospect(struct ledger *ledger, struct holder *victim)
 		struct debts debts = _add_up(ledger, victim, need->pool);
 		int64_t lack = _lack(victim, need, debts);
 
-		need->recoverable =
-			debts.due + debts.after_launch + debts.waited_for;
+		need->recoverable = debts.due + debts.after_launch +
+				    debts.if_need_be + debts.waited_for;
+		if (debts.if_need_be && _needs_equals(ledger, victim))
+			debts.due += debts.if_need_be;
 		is_blocked |= lack > debts.due + debts.after_launch;
 		awaits_launch |= lack > debts.due;
 		awaits_tokens |= lack < claims_shortfall(victim, need);
@@ -208,6 +232,8 @@ extern struct holder_list borrowers_choose(const struct ledger *ledger,
 	int64_t *gives =
 		mem_zeroed(newcomers->count * need_count, sizeof(*gives));
 	struct option *options = mem_zeroed(newcomers->count, sizeof(*options));
+	enum debt least =
+		_needs_equals(ledger, victim) ? DEBT_IF_NEED_BE : DEBT_DUE;
 	struct holder_list chosen = { 0 };
 
 	for (size_t n = 0; n < need_count; n++) {
@@ -227,8 +253,7 @@ extern struct holder_list borrowers_choose(const struct ledger *ledger,
 						  holder, holder_need(victim, n)
 								  ->pool)) > 0;
 		if (!helps || !_is_newcomer_to(victim, holder) ||
-		    (precedence_may_reclaim(ledger, victim, holder) !=
-		     DEBT_DUE))
+		    (precedence_may_reclaim(ledger, victim, holder) < least))
 			continue;
 		options[count] = select_option(&ledger->site, holder, row);
 		options[count++].idles += COST_OF_A_JOB;

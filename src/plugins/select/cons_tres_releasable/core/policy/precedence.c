@@ -119,9 +119,13 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 	    newcomer->process.node_count ||
 	    (newcomer->saved.spared_until > ledger->now))
 		return DEBT_BAD;
-	return (holder_is_unlaunched(newcomer) || info->configuring) ?
-		       DEBT_AFTER_LAUNCH :
-		       DEBT_DUE;
+	if (holder_is_unlaunched(newcomer) || info->configuring)
+		return DEBT_AFTER_LAUNCH;
+	if (newcomer->saved.owed_since &&
+	    (newcomer->saved.owed_since <= victim->suspended_at) &&
+	    !precedence_outranks(ledger, victim->info.standing, info->standing))
+		return DEBT_IF_NEED_BE;
+	return DEBT_DUE;
 }
 
 extern int precedence_resume_order(const struct holder *a,

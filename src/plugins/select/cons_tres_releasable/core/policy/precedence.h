@@ -59,6 +59,9 @@ enum debt {
 	DEBT_NONE, /* the job goes before the victim, which must wait for it */
 	DEBT_BAD, /* the victim goes first, but cannot suspend the job */
 	DEBT_AFTER_LAUNCH,
+	/* An equal that waited longer: only if the two will never fit together.
+	 */
+	DEBT_IF_NEED_BE,
 	DEBT_DUE,
 };
 

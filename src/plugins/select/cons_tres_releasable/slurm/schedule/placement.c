@@ -78,11 +78,30 @@ static void _withhold(void *context, struct pool pool, int64_t count)
 	overlay_gres_used(&((struct attempt *) context)->overlay, pool, count);
 }
 
+/* A suspended job keeps its memory, so no victim would make room there. */
+static bool _lacks_memory(const job_record_t *job, int32_t node)
+{
+	uint64_t need = job->details->pn_min_memory & ~MEM_PER_CPU;
+	const node_record_t *record =
+		((node >= 0) && (node < node_record_count)) ?
+			node_record_table_ptr[node] :
+			NULL;
+
+	return record && (select_node_usage[node].alloc_memory + need >
+			  record->real_memory);
+}
+
 static void _lend(void *context, const struct holder *holder,
 		  const struct token_alloc *alloc)
 {
 	struct attempt *attempt = context;
 
+	/* Backfill need not say why a job waits, and tests it in every cycle.
+	 */
+	if ((attempt->test.job->bit_flags & BACKFILL_TEST) &&
+	    !attempt->pending->could_kill &&
+	    _lacks_memory(attempt->test.job, alloc->pool.node))
+		return;
 	if (!pending_gres_need(attempt->pending, alloc->pool))
 		return;
 	overlay_gres_used(&attempt->overlay, alloc->pool, -alloc->count);
