@@ -1,5 +1,5 @@
 version: 1
-name: doctor checks QOS ranks and limits, and license-server keeps LastConsumed fresh
+name: doctor checks QOS ranks, and license-server keeps LastConsumed fresh
 cluster:
   slurm.conf: |
     AccountingStorageType=accounting_storage/slurmdbd
@@ -19,10 +19,10 @@ steps:
     status: 1
     output: No QOS may preempt another
   - run: sacctmgr -i modify qos urgent set Preempt=normal && releasable doctor --strict
-  - run: sacctmgr -i modify qos normal set PreemptMode=requeue GrpTRES=license/abaqus=10
+  - run: sacctmgr -i modify qos normal set PreemptMode=requeue
   - run: releasable doctor
     status: 1
-    output: [modify qos normal set PreemptMode=suspend, GrpTRES=license/abaqus of QOS normal]
+    output: modify qos normal set PreemptMode=suspend
 
   - server: {outside: {fluent: 4}, reserved: {fluent: 2}, queued: {fluent: 3}}
   - run: releasable license-server --server 27000@ctl --feature fluent --free

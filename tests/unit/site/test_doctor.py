@@ -63,7 +63,6 @@ def test_a_healthy_site_has_no_finding(tmp_path):
         ("=OFF", "=OFF State=DOWN", "partition-not-up", "slurm.conf:11", "State=UP"),
         ("DefMemPerCPU=1000", "", "memory", "slurm.conf:2", "DefMemPerCPU=1000"),
         ("DefMemPerCPU=1000", "DefMemPerCPU=1001", "memory", "slurm.conf:3", "DefMemPerCPU=1000"),
-        ("Licenses", "JobRequeue=0\nLicenses", "no-requeue", "slurm.conf:7", "JobRequeue=1"),
         (
             "Licenses",
             "PreemptParameters=suspend_grace_time=9,youngest_first\nLicenses",

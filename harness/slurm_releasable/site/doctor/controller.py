@@ -30,27 +30,8 @@ def check(site: Site) -> Iterator[Finding]:
 
 
 def check_database(site: Site) -> Iterator[Finding]:
-    if not site.has_database:
-        return
-    qos = _accounting("qos", "Name,GrpTRES,Preempt,PreemptMode")
-    if site.by_qos:
-        yield from _qos_ranks(site, qos)
-    limits = [(f"QOS {row[0]}", row[1]) for row in qos]
-    limits += [
-        (f"user {row[1]}" if row[1] else f"account {row[0]}", row[2])
-        for row in _accounting("assoc", "Account,User,GrpTRES")
-    ]
-    for resource in site.releasable.resources:
-        owners = [owner for owner, tres in limits if f",{resource.tres}=" in f",{tres}"]
-        if owners:
-            yield finding(
-                WARNING,
-                "group-limit",
-                resource.head,
-                f"A suspended job still counts against GrpTRES={resource.tres} of "
-                f"{', '.join(owners[:5])}, so that limit can block the urgent job.",
-                "Leave room in the limit for both jobs, or keep urgent jobs outside it.",
-            )
+    if site.has_database and site.by_qos:
+        yield from _qos_ranks(site, _accounting("qos", "Name,Preempt,PreemptMode"))
 
 
 def _differs(wanted: list[str], running: str) -> bool:
@@ -115,9 +96,9 @@ def _accounting(entity: str, columns: str) -> list[list[str]]:
 
 
 def _qos_ranks(site: Site, qos: list[list[str]]) -> Iterator[Finding]:
-    preemptable = {name for row in qos for name in row[2].split(",") if name}
+    preemptable = {name for row in qos for name in row[1].split(",") if name}
     cluster_modes = site.slurm.words("PreemptMode")
-    modes = {row[0]: row[3].lower().split(",") for row in qos}
+    modes = {row[0]: row[2].lower().split(",") for row in qos}
     modes = {name: cluster_modes if "cluster" in own else own for name, own in modes.items()}
     within = any("within" in own for own in modes.values())
     if not preemptable and not within:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from slurm_releasable.site.doctor.finding import ERROR, NOTE, WARNING, Finding, Site, finding
+from slurm_releasable.site.doctor.finding import ERROR, WARNING, Finding, Site, finding
 from slurm_releasable.slurm.conf import Partition
 from slurm_releasable.slurm.releasable_conf import SELECT_TYPE
 
@@ -14,14 +14,6 @@ def check(site: Site) -> Iterator[Finding]:
         yield from _tiers(site)
     yield from _memory(site)
     yield from _grace_time(site)
-    if site.slurm.value("JobRequeue") == "0":
-        yield finding(
-            NOTE,
-            "no-requeue",
-            site.place("JobRequeue"),
-            "When a handover is rolled back, an urgent job that cannot be requeued is cancelled.",
-            "Set JobRequeue=1, or submit urgent jobs with --requeue.",
-        )
 
 
 def _grace_time(site: Site) -> Iterator[Finding]:

@@ -134,7 +134,8 @@ def _tracking(site: Site) -> Iterator[Finding]:
                 NOTE,
                 "no-count-program",
                 resource.head,
-                f"If PreSuspend fails for {resource.name}, nothing holds the urgent job back.",
+                f"If PreSuspend succeeds but the solver keeps {resource.name}, nothing holds the "
+                "urgent job back.",
                 "Add a CountProgram, such as `releasable license-server --free ...`.",
             )
     resources = site.releasable.resources
