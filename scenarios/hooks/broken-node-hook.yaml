@@ -1,9 +1,9 @@
 version: 1
-name: a PreSuspend that fails is bounded and logged on its node, and only CountProgram shows the harm
+name: a PreSuspend that fails is bounded, the controller learns of it, and the handover rolls back
 variants:
   hook:
-    fails: {command: /etc/slurm/hook fails, log: 'exited with status 3 after [\d.]+ s: "no such analysis'}
-    hangs: {command: /etc/slurm/hook hangs, log: 'timed out after 2\.\d+ s'}
+    fails: {command: /etc/slurm/hook fails, log: exited with status 3}
+    hangs: {command: /etc/slurm/hook hangs, log: 'was killed: it timed out after 8\.'}
     floods: {command: /etc/slurm/hook floods, log: printed more than 1048576 bytes}
     missing: {command: /etc/slurm/gone, log: /etc/slurm/gone is missing}
 cluster:
@@ -14,10 +14,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="<hook.command>" HookTimeout=2 ReleaseTimeout=6 CountProgram=/etc/slurm/count
-  /etc/slurm/count: |
-    #!/bin/sh
-    lmutil lmstat -a | awk '/^Users of abaqus/ { print $6 - $11 }'
+    LicenseName=abaqus PreSuspend="<hook.command>" ReleaseTimeout=24
   /etc/slurm/hook: |
     #!/bin/sh
     case $1 in
@@ -27,14 +24,21 @@ cluster:
     esac
 steps:
   - sbatch: -J low -L abaqus:10
-    script: solver --lets-go command
+    script: srun solver --lets-go command
   - expect: {low: running}
 
   - sbatch: -J urgent -p urgent -L abaqus:10
   - expect:
-      low: {is: suspended, holds: {abaqus: 10}}
-      log: {of: n1, matches: 'releasable: PreSuspend .* for JobId=<low> .*<hook.log>'}
+      events:
+        - {event: rollback, job: urgent, cause: hook}
+        - resume low
+        - {event: hook, job: low, hook: PreSuspend, node: n1, times: 1}
+        - {event: release, times: 0}
+      low: {is: running, output: {lacks: releasable}}
+      log:
+        - {of: n1, matches: 'releasable: PreSuspend /.* for JobId=<low> .*<hook.log>'}
+        - {matches: 'error: releasable: PreSuspend on n1 for JobId=<low> .*<hook.log>'}
       command: {host: n1, run: "pgrep -fx 'yes|sleep 601'", status: 1}
   - expect:
-      events: [{event: rollback, job: urgent, cause: server}, resume low]
-      low: {is: running, output: {lacks: releasable}}
+      log: {of: n1, contains: no such analysis}
+    when: {hook: fails}

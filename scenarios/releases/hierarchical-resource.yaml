@@ -9,7 +9,6 @@ cluster:
     Licenses=abaqus:10
   releasable.conf: |
     LicenseName=abaqus
-    LicenseName=power
   /etc/slurm/resources.yaml: |
     - resource: power
       mode: MODE_2
@@ -17,8 +16,10 @@ cluster:
         - nodes: [n1]
           count: 4
 steps:
+  - {edit: releasable.conf, replace: LicenseName=abaqus, with: "LicenseName=abaqus,power"}
+  - reconfigure: slurmctld
   - expect:
-      log: ["releasable.conf:2", 'no plain or remote license named "power"']
+      log: ["releasable.conf:1", 'no plain or remote license named "power"']
   - sbatch: -J low -L abaqus:10,power:4
     script: solver --tokens abaqus:10
   - expect: {low: running}

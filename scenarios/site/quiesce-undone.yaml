@@ -22,6 +22,9 @@ steps:
   - run: echo Mdoe=Enforce >> /etc/slurm/releasable.conf; releasable quiesce
     status: 2
     output: unknown key Mdoe
+  - run: (cat before; echo; echo LicenseName=abacus) > /etc/slurm/releasable.conf; releasable quiesce
+    status: 2
+    output: [the controller refused the change, abacus]
   - run: cp before /etc/slurm/releasable.conf
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

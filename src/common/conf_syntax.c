@@ -210,6 +210,17 @@ extern enum conf_result conf_next(struct conf_reader *reader,
 	return _read_pair(reader, pair, error) ? CONF_PAIR : CONF_ERROR;
 }
 
+extern char *conf_describe(const char *file, const struct conf_error *error)
+{
+	struct text text = { 0 };
+
+	text_add(&text, "%s", file);
+	if (error->line)
+		text_add(&text, ":%d", error->line);
+	text_add(&text, ": %s", error->cause);
+	return text.chars;
+}
+
 extern bool conf_fail(struct conf_error *error, int line, const char *format,
 		      ...)
 {

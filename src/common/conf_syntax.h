@@ -40,6 +40,9 @@ extern enum conf_result conf_next(struct conf_reader *reader,
 extern bool conf_fail(struct conf_error *error, int line, const char *format,
 		      ...) PRINTF_LIKE(3);
 
+/* "FILE:LINE: CAUSE"; free() it. */
+extern char *conf_describe(const char *file, const struct conf_error *error);
+
 /* The name that `word` is a likely misspelling of, or NULL. */
 extern const char *conf_nearest(const char *word, const char *const *names,
 				size_t count);

@@ -31,9 +31,9 @@ enum key {
 
 static const char *const setting_names[KEY_COUNT - HOOK_COUNT] = {
 	"ReleaseDelay",	    "ReleaseTimeout", "HookTimeout", "DownNodeDelay",
-	"OnReleaseFailure", "MinRunTime",     "MaxSuspends", "MaxSuspendTime", "Interactive",
-	"LicenseName",	    "GresName",	      "Mode",	     "EventLog",
-	"EventProgram",	    "Version",
+	"OnReleaseFailure", "MinRunTime",     "MaxSuspends", "MaxSuspendTime",
+	"Interactive",	    "LicenseName",    "GresName",    "Mode",
+	"EventLog",	    "EventProgram",   "Version",
 };
 
 static const struct resource factory_settings = {
@@ -76,8 +76,13 @@ static struct resource *_add(struct config *config, const char *tres,
 	_copy_settings(resource, settings);
 	resource->tres = mem_copy_string(tres);
 	resource->is_gres = !strncmp(tres, GRES_PREFIX, strlen(GRES_PREFIX));
-	if (resource->hook_timeout == UNSET)
+	resource->pre_suspend_timeout = resource->hook_timeout;
+	if (resource->hook_timeout == UNSET) {
 		resource->hook_timeout = resource->release_timeout;
+		/* A preemptor must hear of a hang well before its own limit. */
+		resource->pre_suspend_timeout =
+			max64(resource->release_timeout / 3, SECONDS(1));
+	}
 	APPEND(config->resources, config->resource_count, resource);
 	return resource;
 }
@@ -282,8 +287,12 @@ extern bool config_parse(struct config *config, const char *text, size_t length,
 	/* A mistake on the line before comes first. */
 	if ((result == CONF_ERROR) && pair.starts_line)
 		_finish_line(&parser);
-	if (!(ok = (result == CONF_END) && _finish_line(&parser)))
+	if ((ok = (result == CONF_END) && _finish_line(&parser))) {
+		config->text = memcpy(mem_zeroed(length + 1, 1), text, length);
+		config->length = length;
+	} else {
 		_drop_resources(config);
+	}
 
 	free(parser.names);
 	_clear_resource(&parser.line);
@@ -297,6 +306,8 @@ extern void config_free(struct config *config)
 	_drop_resources(config);
 	free(config->event_log);
 	free(config->event_program);
+	free(config->text);
+	free(config->mistake_file);
 	*config = (struct config){ 0 };
 }
 

@@ -25,6 +25,7 @@ struct resource {
 	msec_t release_delay;
 	msec_t release_timeout;
 	msec_t hook_timeout;
+	msec_t pre_suspend_timeout; /* the same, but for its default */
 	msec_t down_node_delay; /* NEVER if unlimited, so do not add to it */
 	msec_t min_run_time;
 	int64_t max_suspends;
@@ -39,6 +40,14 @@ struct config {
 	char *event_program;
 	struct resource **resources;
 	size_t resource_count;
+
+	char *text; /* what was parsed; NULL if that failed */
+	size_t length;
+	bool is_private; /* not everyone may read the file */
+
+	/* For the caller: what is wrong with the file that is now on disk. */
+	char *mistake_file; /* NULL if nothing is */
+	struct conf_error mistake;
 };
 
 /*

@@ -26,7 +26,7 @@ extern bool config_file_read(struct config *config, const char *path,
 	/* Without O_NONBLOCK, a FIFO in its place would hang the daemon. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct text text = { 0 };
-	struct stat status;
+	struct stat status = { .st_mode = S_IROTH };
 	bool ok;
 
 	*config = (struct config){ 0 };
@@ -38,6 +38,7 @@ extern bool config_file_read(struct config *config, const char *path,
 	else
 		ok = config_parse(config, text.chars, text.length, error);
 
+	config->is_private = !(status.st_mode & S_IROTH);
 	if (fd >= 0)
 		close(fd);
 	free(text.chars);

@@ -77,7 +77,10 @@ extern char *hook_call_summary(const struct hook_call *call,
 {
 	struct text line = { 0 }, output = { 0 };
 
-	text_add(&line, "%s %s", call->hook, call->command);
+	if (call->node)
+		text_add(&line, "%s on %s", call->hook, call->node);
+	else
+		text_add(&line, "%s %s", call->hook, call->command);
 	if (call->job_id)
 		text_add(&line, " for JobId=%" PRIu32, call->job_id);
 	if (result->problem[0])
@@ -106,6 +109,7 @@ extern void hook_call_free(struct hook_call *call)
 	free(call->job_name);
 	free(call->job_comment);
 	free(call->nodes);
+	free(call->node);
 	free(call->work_dir);
 	free(call->resource);
 	free(call->note);

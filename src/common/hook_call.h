@@ -17,6 +17,7 @@ struct hook_call {
 	char *job_name;
 	char *job_comment;
 	char *nodes;
+	char *node; /* on the controller, where a node hook has run */
 	char *work_dir;
 	char *resource;
 	int64_t count;

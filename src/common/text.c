@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "common/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,6 +90,37 @@ extern void text_add_json(struct text *text, const char *string)
 		string += length ? length : 1;
 	}
 	text_append(text, "\"", 1);
+}
+
+extern void text_add_word(struct text *text, const char *bytes, size_t length)
+{
+	for (; length--; bytes++) {
+		unsigned char byte = *bytes;
+
+		if ((byte <= ' ') || (byte == '%') || (byte >= 0x7f))
+			text_add(text, "%%%02X", byte);
+		else
+			text_append(text, bytes, 1);
+	}
+}
+
+extern size_t text_decode_word(char *word)
+{
+	size_t length = 0;
+
+	for (const char *next = word; *next; next++) {
+		char byte = *next;
+
+		if ((byte == '%') && isxdigit((unsigned char) next[1]) &&
+		    isxdigit((unsigned char) next[2])) {
+			byte = strtol((char[]){ next[1], next[2], '\0' }, NULL,
+				      16);
+			next += 2;
+		}
+		word[length++] = byte;
+	}
+	word[length] = '\0';
+	return length;
 }
 
 extern bool text_to_number(const char *chars, size_t length, int64_t limit,

@@ -19,6 +19,12 @@ extern void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 /* Any bytes become valid JSON in UTF-8; NULL becomes null. */
 extern void text_add_json(struct text *text, const char *string);
 
+/* Any bytes become one word: blanks and the like are percent-encoded. */
+extern void text_add_word(struct text *text, const char *bytes, size_t length);
+
+/* Undoes that in place, and returns the length. */
+extern size_t text_decode_word(char *word);
+
 /* Reads digits only. Fails on anything else, and above `limit`. */
 extern bool text_to_number(const char *chars, size_t length, int64_t limit,
 			   int64_t *number);

@@ -95,6 +95,8 @@ static void _version_1(void)
 	int line;
 
 	_lose_a_job();
+	free(ledger.config.text);
+	ledger.config.text = NULL;
 	written = state_format(&ledger, 0);
 	CHECK_TEXT(written, VERSION_1);
 	free(written);

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from slurm_releasable.errors import ReleasableError, SetupError
 from slurm_releasable.site import live
+from slurm_releasable.site.config_state import await_in_force, saved_config
 from slurm_releasable.site.mode import quiesced, replace_file, restored
 from slurm_releasable.site.silent_nodes import find_silence, state_folder
 from slurm_releasable.site.status import JobStatus, in_handover, status_of
@@ -47,7 +48,7 @@ def switch_mode(undo: bool, shared_conf: bool) -> tuple[str, list[str]]:
     content = restored(path) if undo else quiesced(path)
     notes = []
     if config.get("selecttype") == SELECT_TYPE:
-        _apply(path, content)
+        _apply(path, content, config)
     else:
         replace_file(path, content)
         notes.append(f"the controller runs {config.get('selecttype')}, so it was not reconfigured")
@@ -85,11 +86,12 @@ def _remaining(config: dict[str, str]) -> Remaining:
     )
 
 
-def _apply(path: Path, content: bytes) -> None:
-    before = path.read_bytes()
+def _apply(path: Path, content: bytes, config: dict[str, str]) -> None:
+    before, saved = path.read_bytes(), saved_config(config)
     replace_file(path, content)
     try:
         live.ask("scontrol", "reconfigure", timeout=_RECONFIGURE_TIMEOUT)
+        await_in_force(content, config, saved)
     except ReleasableError as error:
         replace_file(path, before)
         raise SetupError(f"{error}. {path} is as it was") from None

@@ -5,9 +5,13 @@
 
 #include "common/compat.h"
 
+#include "src/common/run_in_daemon.h"
 #include "src/slurmd/slurmd/slurmd.h"
 #include "src/slurmd/slurmstepd/slurmstepd_job.h"
 
 #pragma weak conf
+
+/* A step logs to its user's stderr as well, but only errors. */
+#define TELL(...) info("releasable: " __VA_ARGS__)
 
 #endif

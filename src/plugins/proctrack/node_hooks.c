@@ -3,30 +3,18 @@
 
 #include "src/common/env.h"
 
-#include "common/config_file.h"
 #include "common/hook_call.h"
 #include "common/record.h"
+#include "node_config.h"
+#include "report.h"
 
-/* A step logs to its user's stderr as well, but only errors. */
-#define TELL(...) info("releasable: " __VA_ARGS__)
-
-extern bool node_hooks_load(struct config *config, const stepd_step_rec_t *step)
+extern bool node_hooks_exist(const struct config *config)
 {
-	char *path = get_extra_conf_path(CONFIG_FILE_NAME);
-	struct conf_error problem;
-	bool has_hooks = false;
-
-	if (!config_file_read(config, path, &problem))
-		TELL("%s:%d: %s; no hook runs for JobId=%u", path, problem.line,
-		     problem.cause, step->step_id.job_id);
-	xfree(path);
-
 	for (size_t i = 0; i < config->resource_count; i++)
-		has_hooks |= config->resources[i]->hooks[HOOK_PRE_SUSPEND] ||
-			     config->resources[i]->hooks[HOOK_POST_RESUME];
-	if (!has_hooks)
-		config_free(config);
-	return has_hooks;
+		if (config->resources[i]->hooks[HOOK_PRE_SUSPEND] ||
+		    config->resources[i]->hooks[HOOK_POST_RESUME])
+			return true;
+	return false;
 }
 
 static void _guess_licenses(const stepd_step_rec_t *step, struct record *record)
@@ -85,7 +73,8 @@ static job_info_msg_t *_ask_controller(const stepd_step_rec_t *step,
 	return answer;
 }
 
-static void _run(struct hook_call *call, const stepd_step_rec_t *step)
+static void _run(struct hook_call *call, const stepd_step_rec_t *step,
+		 struct program_result *result)
 {
 	struct identity user = {
 		.uid = step->uid,
@@ -98,15 +87,49 @@ static void _run(struct hook_call *call, const stepd_step_rec_t *step)
 		.user = &user,
 		.folder = call->work_dir,
 	};
-	struct program_result result;
 	char *summary;
+
+	hook_call_run(call, step->user_name, &program, result);
+	summary = hook_call_summary(call, result);
+	TELL("%s", summary);
+	free(summary);
+}
+
+/* The hook that the job was suspended with may have been moved since. */
+static void _try_present_post_resume(struct hook_call *call,
+				     const stepd_step_rec_t *step,
+				     struct program_result *result)
+{
+	const struct resource *resource;
+	struct config present;
+
+	node_config_load(&present);
+	resource = config_find(&present, call->resource);
+	if (resource && resource->hooks[HOOK_POST_RESUME] &&
+	    strcmp(resource->hooks[HOOK_POST_RESUME], call->command)) {
+		free(call->command);
+		call->command =
+			mem_copy_string(resource->hooks[HOOK_POST_RESUME]);
+		call->time_limit = resource->hook_timeout;
+		_run(call, step, result);
+	}
+	config_free(&present);
+}
+
+static bool _succeeds(struct hook_call *call, enum hook hook,
+		      const stepd_step_rec_t *step)
+{
+	struct program_result result;
 
 	hook_call_inherit(call, step->env);
 	hook_call_set(call, "RELEASABLE_NODE", conf->node_name);
-	hook_call_run(call, step->user_name, &program, &result);
-	summary = hook_call_summary(call, &result);
-	TELL("%s", summary);
-	free(summary);
+	_run(call, step, &result);
+	if (!result.exited && (hook == HOOK_POST_RESUME))
+		_try_present_post_resume(call, step, &result);
+	if (result.exited && !result.status)
+		return true;
+	report_add_failure(hook, call->resource, &result);
+	return false;
 }
 
 static int64_t _count_of(const struct record *record,
@@ -119,12 +142,13 @@ static int64_t _count_of(const struct record *record,
 	return 0;
 }
 
-extern void node_hooks_run(const struct config *config, enum hook hook,
+extern bool node_hooks_run(const struct config *config, enum hook hook,
 			   const stepd_step_rec_t *step)
 {
 	struct record record;
 	job_info_t *job;
 	job_info_msg_t *answer = _ask_controller(step, &record, &job);
+	bool all_succeed = true;
 
 	for (size_t i = 0; i < config->resource_count; i++) {
 		const struct resource *resource = config->resources[i];
@@ -135,7 +159,9 @@ extern void node_hooks_run(const struct config *config, enum hook hook,
 		call = (struct hook_call){
 			.hook = hook_names[hook],
 			.command = mem_copy_string(resource->hooks[hook]),
-			.time_limit = resource->hook_timeout,
+			.time_limit = (hook == HOOK_PRE_SUSPEND) ?
+					      resource->pre_suspend_timeout :
+					      resource->hook_timeout,
 			.job_id = step->step_id.job_id,
 			.uid = step->uid,
 			.job_name = mem_copy_string(
@@ -154,8 +180,9 @@ extern void node_hooks_run(const struct config *config, enum hook hook,
 			.other = record.saved.other,
 			.note = mem_copy_string(record.saved.note),
 		};
-		_run(&call, step);
+		all_succeed &= _succeeds(&call, hook, step);
 		hook_call_free(&call);
 	}
 	slurm_free_job_info_msg(answer);
+	return all_succeed;
 }

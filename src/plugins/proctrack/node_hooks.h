@@ -7,12 +7,10 @@
 
 #include "common/config.h"
 
-/* Reads this node's releasable.conf. True, and to be freed, if it has such
- * hooks. */
-extern bool node_hooks_load(struct config *config,
-			    const stepd_step_rec_t *step);
+extern bool node_hooks_exist(const struct config *config);
 
-extern void node_hooks_run(const struct config *config, enum hook hook,
+/* False if one has failed, which is then in the report. */
+extern bool node_hooks_run(const struct config *config, enum hook hook,
 			   const stepd_step_rec_t *step);
 
 #endif

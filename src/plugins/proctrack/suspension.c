@@ -3,24 +3,35 @@
 
 #include <fcntl.h>
 
+#include "node_config.h"
 #include "node_hooks.h"
+#include "report.h"
 
 #define LOCK_FILE "releasable.lock"
 
-/* The job's two bytes in the lock file. */
-enum byte { TURN, STOPPED };
+/* Long enough for the controller's questions after a resume. */
+#define RESUME_REPORT_LIFETIME SECONDS(60)
+
+/* The job's bytes in the lock file. The first two are side by side. */
+enum byte { TURN, STOPPED, FAILED };
+#define FIRST_FAILED_BYTE (2 * ((off_t) UINT32_MAX + 1))
 
 /* Never closed: closing any descriptor of the file would drop our locks. */
 static int lock_fd = -1;
-static bool is_stopped;
+static bool is_suspended;
+static bool is_stopped; /* it has the STOPPED byte */
+static struct config suspended_with;
 
 static struct flock _range(const stepd_step_rec_t *step, enum byte byte,
 			   short type)
 {
+	off_t job = step->step_id.job_id;
+
 	return (struct flock){
 		.l_type = type,
 		.l_whence = SEEK_SET,
-		.l_start = (2 * (off_t) step->step_id.job_id) + byte,
+		.l_start = (byte == FAILED) ? (FIRST_FAILED_BYTE + job) :
+					      ((2 * job) + byte),
 		.l_len = 1,
 	};
 }
@@ -33,9 +44,9 @@ static void _lock(const stepd_step_rec_t *step, enum byte byte, short type)
 		;
 }
 
-static bool _another_is_stopped(const stepd_step_rec_t *step)
+static bool _another_has(const stepd_step_rec_t *step, enum byte byte)
 {
-	struct flock range = _range(step, STOPPED, F_WRLCK);
+	struct flock range = _range(step, byte, F_WRLCK);
 
 	return !fcntl(lock_fd, F_GETLK, &range) && (range.l_type != F_UNLCK);
 }
@@ -64,32 +75,49 @@ static void _let_better_steps_go_first(const stepd_step_rec_t *step)
 		usleep(50000);
 }
 
+static void _stop_in_turn(const stepd_step_rec_t *step)
+{
+	bool is_first = !_another_has(step, STOPPED);
+	bool has_failed = is_first ? !node_hooks_run(&suspended_with,
+						     HOOK_PRE_SUSPEND, step) :
+				     _another_has(step, FAILED);
+
+	/* Every step reports it, as the one that ran the hook may end. */
+	if (has_failed)
+		report_add_flag(NODE_PRE_SUSPEND_FAILED);
+	/* Unless it is alone, the extern step leaves PostResume to others. */
+	is_stopped = is_first || (step->step_id.step_id != SLURM_EXTERN_CONT);
+	if (is_stopped)
+		_lock(step, STOPPED, F_RDLCK);
+	if (is_stopped && has_failed)
+		_lock(step, FAILED, F_RDLCK);
+}
+
 extern void suspension_begin(stepd_step_rec_t *step)
 {
-	struct config config;
-
-	if (is_stopped || !node_hooks_load(&config, step))
+	if (is_suspended)
+		return;
+	is_suspended = true;
+	report_begin(NEVER);
+	config_free(&suspended_with);
+	if (!node_config_load(&suspended_with))
+		report_add_flag(NODE_HAS_NO_CONFIG);
+	if (!node_hooks_exist(&suspended_with))
 		return;
 	_open_lock_file();
 	_let_better_steps_go_first(step);
 
 	_lock(step, TURN, F_WRLCK);
-	is_stopped = !_another_is_stopped(step);
-	if (is_stopped)
-		node_hooks_run(&config, HOOK_PRE_SUSPEND, step);
-	/* Unless it is alone, the extern step leaves PostResume to the others.
-	 */
-	is_stopped |= step->step_id.step_id != SLURM_EXTERN_CONT;
-	if (is_stopped)
-		_lock(step, STOPPED, F_RDLCK);
+	_stop_in_turn(step);
 	_lock(step, TURN, F_UNLCK);
-	config_free(&config);
 }
 
 extern void suspension_end(stepd_step_rec_t *step)
 {
-	struct config config;
-
+	if (!is_suspended)
+		return;
+	is_suspended = false;
+	report_begin(RESUME_REPORT_LIFETIME);
 	if (!is_stopped)
 		return;
 	is_stopped = false;
@@ -98,9 +126,8 @@ extern void suspension_end(stepd_step_rec_t *step)
 
 	_lock(step, TURN, F_WRLCK);
 	_lock(step, STOPPED, F_UNLCK);
-	if (!_another_is_stopped(step) && node_hooks_load(&config, step)) {
-		node_hooks_run(&config, HOOK_POST_RESUME, step);
-		config_free(&config);
-	}
+	_lock(step, FAILED, F_UNLCK);
+	if (!_another_has(step, STOPPED))
+		node_hooks_run(&suspended_with, HOOK_POST_RESUME, step);
 	_lock(step, TURN, F_UNLCK);
 }

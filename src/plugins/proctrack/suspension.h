@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Makes the steps of a job on one node act as one: PreSuspend runs before the
- * first of them stops, and PostResume after the last has continued.
+ * first of them stops, and PostResume after the last has continued. Both come
+ * from the releasable.conf that was in force at the suspend.
  *
  * Each step is a process of its own. They agree through byte locks on one empty
  * file, which need no cleaning up and go away with a step that dies.

@@ -10,6 +10,8 @@
 #include "src/interfaces/acct_gather.h"
 
 #include "forked_tasks.h"
+#include "node_config.h"
+#include "report.h"
 #include "suspension.h"
 
 EXPORTED const char plugin_name[] =
@@ -55,6 +57,8 @@ EXPORTED int init(void)
 	context = plugin_context_create("proctrack", "proctrack/" WRAPPED,
 					(void **) &wrapped, symbols,
 					sizeof(symbols));
+	if (running_in_slurmd())
+		node_config_keep();
 	return context ? SLURM_SUCCESS :
 			 error("releasable: cannot load proctrack/" WRAPPED);
 }
@@ -70,6 +74,7 @@ EXPORTED fini_result_t fini(void)
 EXPORTED int proctrack_p_create(stepd_step_rec_t *step)
 {
 	our_step = step;
+	node_config_keep();
 	if (!strcmp(WRAPPED, "linuxproc"))
 		unseen_step = step;
 	return wrapped.create(step);
@@ -127,7 +132,9 @@ EXPORTED int proctrack_p_get_pids(uint64_t id, pid_t **pids, int *count)
 	/* The controller takes a step with no process for one that is starting.
 	 */
 	if (!*count && forked_tasks_list_stopped(unseen_step, pids, count))
-		return SLURM_SUCCESS;
+		rc = SLURM_SUCCESS;
+	if (!rc)
+		report_append_to(pids, count);
 	return rc;
 }
 

@@ -97,6 +97,7 @@ def _examine(
         checks += [installation.check, saved_state.check_file]
     if site.running:
         checks += [controller.check, controller.check_database, saved_state.check_silent_nodes]
+        checks.append(saved_state.check_config)
     if site.running and node_names != []:
         checks.append(partial(nodes.check, wanted=node_names))
     for check in checks:
@@ -163,13 +164,13 @@ def _releasable(conf: SlurmConf, slurm_conf: Path, found: list[Finding]) -> Rele
     try:
         releasable = read_releasable_conf(path, partial(_collect, errors))
     except InputError as error:
-        message = f"Nothing is releasable: {error.cause}."
+        message = f"The plugin refuses this file: {error.cause}."
         fix = (
             "Make it a small, readable text file." if path.exists() else f"Create it, with: {line}"
         )
         found.append(finding(ERROR, "releasable-conf", path, message, fix))
         return ReleasableConf(str(path))
-    fix = "Correct this line; until then nothing is released."
+    fix = "Correct this line; until then the plugin refuses the whole file."
     found += [unreadable("releasable-conf", error, fix) for error in errors]
     if not releasable.resources and not errors:
         message = "No resource is marked releasable."

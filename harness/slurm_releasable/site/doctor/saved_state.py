@@ -5,6 +5,7 @@ from pathlib import Path
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.site import live
+from slurm_releasable.site.config_state import saved_config
 from slurm_releasable.site.doctor.finding import NOTE, WARNING, Finding, Site, finding
 from slurm_releasable.site.silent_nodes import find_silence, state_folder
 from slurm_releasable.site.status_output import tokens_text
@@ -34,6 +35,17 @@ def check_file(site: Site) -> Iterator[Finding]:
         message = "The plugin found its state file lost or unusable, and withheld every free token."
         fix = "slurmctld's log gives the cause. Delete this file once you have dealt with that."
         yield finding(WARNING, "state-file", path, message, fix)
+
+
+def check_config(site: Site) -> Iterator[Finding]:
+    """The file on disk may have been corrected since the controller read it."""
+    saved = saved_config(site.running)
+    if saved is None or saved.mistake is None:
+        return
+    result = "releases nothing" if saved.text is None else "runs on the last good file"
+    message = f"The controller {result}. When it last read this one: {saved.mistake.cause}."
+    fix = "Correct the file, and run `scontrol reconfigure`."
+    yield Finding(WARNING, "last-good-conf", message, fix, saved.mistake.file, saved.mistake.line)
 
 
 def check_silent_nodes(site: Site) -> Iterator[Finding]:

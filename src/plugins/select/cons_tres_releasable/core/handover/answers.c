@@ -6,6 +6,7 @@
 #include "core/handover/launch.h"
 #include "core/handover/resume.h"
 #include "core/handover/suspend.h"
+#include "core/state/earlier_hooks.h"
 #include "core/state/job_record.h"
 #include "core/verify/license_server.h"
 #include "core/verify/lost_launch.h"
@@ -195,8 +196,11 @@ extern void answers_from_hook(struct ledger *ledger,
 {
 	struct holder *holder = ledger_find(ledger, result->job_id);
 
-	if (holder && hook_run_ended(ledger, holder, result) &&
-	    (holder->hook_run.hook == HOOK_COUNT_PROGRAM) &&
-	    (result->outcome == HOOK_SUCCEEDED))
+	if (!holder || !hook_run_ended(ledger, holder, result))
+		return;
+	if (result->outcome != HOOK_SUCCEEDED)
+		earlier_hooks_failed(ledger, holder,
+				     result->outcome == HOOK_SAID_NO);
+	else if (holder->hook_run.hook == HOOK_COUNT_PROGRAM)
 		license_server_counted(ledger, holder, result);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/handover/enter.h"
 
+#include "core/state/earlier_hooks.h"
 #include "core/verify/hook_run.h"
 #include "core/policy/borrowers.h"
 
@@ -132,6 +133,7 @@ extern void enter_running(struct ledger *ledger, struct holder *holder)
 
 	holder->resuming = false;
 	holder->saved.flags &= ~(FLAG_LET_GO | FLAG_CORELESS | FLAG_HELD);
+	earlier_hooks_drop(ledger, holder);
 	hook_run_forget(holder);
 	phase_announce(ledger, holder, EVENT_RESUME,
 		       ledger->now - holder->suspended_at);

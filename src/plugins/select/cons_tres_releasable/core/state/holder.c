@@ -1,6 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/state/holder.h"
 
+extern const struct resource *holder_hook_source(const struct holder *holder,
+						 size_t alloc, enum hook hook)
+{
+	const struct resource *present = holder->allocs[alloc].pool.resource;
+	const struct resource *earlier = NULL;
+
+	if (holder->suspended_with && (hook != HOOK_COUNT_PROGRAM))
+		earlier = config_find(holder->suspended_with, present->tres);
+	return earlier ? earlier : present;
+}
+
 extern void holder_merge_settings(struct holder *holder)
 {
 	struct job_settings settings = {
@@ -31,7 +42,9 @@ extern void holder_merge_settings(struct holder *holder)
 		settings.proceed &= rules->proceed;
 		settings.suspend_interactive &= rules->suspend_interactive;
 		for (int hook = 0; hook < HOOK_COUNT; hook++)
-			settings.has_hook[hook] |= rules->hooks[hook] != NULL;
+			settings.has_hook[hook] |=
+				holder_hook_source(holder, i, hook)
+					->hooks[hook] != NULL;
 	}
 	holder->settings = settings;
 }

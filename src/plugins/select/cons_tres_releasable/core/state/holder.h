@@ -139,6 +139,8 @@ struct holder {
 
 	struct holder_info info;
 	struct job_settings settings;
+	const struct config *suspended_with; /* NULL: the one in force */
+	msec_t postponed_since; /* by the PreResume of that one */
 
 	msec_t time_run; /* both up to lap_at */
 	msec_t time_suspended;
@@ -164,6 +166,10 @@ struct holder {
 
 /* Call when `allocs` or their `kept` have changed. */
 extern void holder_merge_settings(struct holder *holder);
+
+/* Whose `hook` runs for one of its resources; see earlier_hooks.h. */
+extern const struct resource *holder_hook_source(const struct holder *holder,
+						 size_t alloc, enum hook hook);
 
 /* Adds the time since the last call to its run or suspended time. */
 extern void holder_lap(struct holder *holder, msec_t now);

@@ -65,6 +65,52 @@ static void _add_run(struct text *text, const struct holder *holder,
 			 _epoch(process->nodes[i].silent_at, to_wall));
 }
 
+static void _add_config(struct text *text, const char *key,
+			const struct config *config)
+{
+	text_add(text, "%s ", key);
+	text_add_word(text, config->text, config->length);
+	text_add(text, "\n");
+}
+
+static void _add_mistake(struct text *text, const struct config *config)
+{
+	text_add(text, "mistake ");
+	text_add_word(text, config->mistake_file, strlen(config->mistake_file));
+	text_add(text, " %d ", config->mistake.line);
+	text_add_word(text, config->mistake.cause,
+		      strlen(config->mistake.cause));
+	text_add(text, "\n");
+}
+
+/* Each once, and above the jobs that it has suspended. */
+static void _add_earlier_configs(struct text *text, const struct ledger *ledger)
+{
+	bool *is_listed = mem_zeroed(ledger->holder_count + 1, sizeof(bool));
+
+	for (size_t i = 0; i < ledger->holder_count; i++) {
+		const struct config *config =
+			ledger->holders[i]->suspended_with;
+
+		/* A file that is too large to read would cost far more. */
+		if (!config || is_listed[i] ||
+		    (text->length > STATE_MAX_BYTES / 2))
+			continue;
+		_add_config(text, "earlier_conf", config);
+		for (size_t j = i; j < ledger->holder_count; j++) {
+			const struct holder *holder = ledger->holders[j];
+
+			if (holder->suspended_with != config)
+				continue;
+			is_listed[j] = true;
+			if (!holder->past_run)
+				text_add(text, "suspended %" PRIu32 "\n",
+					 holder->job_id);
+		}
+	}
+	free(is_listed);
+}
+
 extern char *state_format(const struct ledger *ledger, msec_t to_wall)
 {
 	struct text text = { 0 };
@@ -73,6 +119,11 @@ extern char *state_format(const struct ledger *ledger, msec_t to_wall)
 	for (size_t i = 0; i < ledger->holder_count; i++)
 		if (ledger->holders[i]->process.node_count)
 			_add_run(&text, ledger->holders[i], to_wall);
+	if (ledger->config.text)
+		_add_config(&text, "conf", &ledger->config);
+	if (ledger->config.mistake_file)
+		_add_mistake(&text, &ledger->config);
+	_add_earlier_configs(&text, ledger);
 	text_add(&text, LAST_LINE, _crc32(text.chars, text.length));
 	return text.chars;
 }
@@ -120,10 +171,32 @@ static void _parse_tokens(struct words *words, struct saved_run *run)
 	APPEND(run->tokens, run->token_count, tokens);
 }
 
+static struct saved_config _config(struct words *words)
+{
+	if (!(words->is_good = words->count > 1))
+		return (struct saved_config){ 0 };
+	return (struct saved_config){
+		.text = words->word[1],
+		.length = text_decode_word(words->word[1]),
+	};
+}
+
+static void _parse_suspended(struct words *words, struct saved_configs *configs)
+{
+	struct saved_config *config;
+
+	if (!(words->is_good = configs->earlier_count))
+		return;
+	config = &configs->earlier[configs->earlier_count - 1];
+	APPEND(config->job_ids, config->job_count,
+	       _number(words, 1, UINT32_MAX));
+}
+
 static bool _parse_line(char *line, msec_t to_wall, struct saved_runs *runs)
 {
 	struct saved_run *run =
 		runs->count ? &runs->items[runs->count - 1] : NULL;
+	struct saved_configs *configs = &runs->configs;
 	struct words words = { .is_good = true };
 	const char *key;
 
@@ -140,6 +213,13 @@ static bool _parse_line(char *line, msec_t to_wall, struct saved_runs *runs)
 		job.started_at =
 			SECONDS(_number(&words, 3, MAX_SECONDS)) - to_wall;
 		APPEND(runs->items, runs->count, job);
+	} else if (!strcmp(key, "conf")) {
+		configs->last_good = _config(&words);
+	} else if (!strcmp(key, "earlier_conf")) {
+		APPEND(configs->earlier, configs->earlier_count,
+		       _config(&words));
+	} else if (!strcmp(key, "suspended")) {
+		_parse_suspended(&words, configs);
 	} else if (!run) {
 		return strcmp(key, "tokens") && strcmp(key, "step") &&
 		       strcmp(key, "node");
@@ -217,5 +297,8 @@ extern void state_free_runs(struct saved_runs *runs)
 		free(runs->items[i].nodes);
 	}
 	free(runs->items);
+	for (size_t i = 0; i < runs->configs.earlier_count; i++)
+		free(runs->configs.earlier[i].job_ids);
+	free(runs->configs.earlier);
 	*runs = (struct saved_runs){ 0 };
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The text of the state file: the runs that may still have processes on a node
- * that Slurm has taken them off. docs/formats.md has the format.
+ * The text of the state file: the last good releasable.conf, and the runs that
+ * may still have processes on a node that Slurm has taken them off.
+ * docs/formats.md has the format.
  */
 #ifndef RELEASABLE_STATE_FORMAT_H
 #define RELEASABLE_STATE_FORMAT_H
@@ -32,9 +33,23 @@ struct saved_run {
 	size_t node_count;
 };
 
+struct saved_config {
+	const char *text; /* of a releasable.conf, or NULL */
+	size_t length;
+	uint32_t *job_ids; /* that an earlier one has suspended */
+	size_t job_count;
+};
+
+struct saved_configs {
+	struct saved_config last_good;
+	struct saved_config *earlier;
+	size_t earlier_count;
+};
+
 struct saved_runs {
 	struct saved_run *items;
 	size_t count;
+	struct saved_configs configs;
 };
 
 /* `to_wall` turns a ledger's time into the wall clock's. free() the result. */

@@ -39,7 +39,7 @@ static void _start(struct ledger *ledger, struct holder *holder, enum hook hook,
 
 	for (size_t i = 0; i < holder->alloc_count; i++) {
 		const struct resource *resource =
-			holder->allocs[i].pool.resource;
+			holder_hook_source(holder, i, hook);
 		struct effect run = {
 			.kind = EFFECT_RUN_HOOK,
 

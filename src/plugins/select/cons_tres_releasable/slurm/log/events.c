@@ -172,6 +172,7 @@ extern void events_hook(const struct hook_task *run)
 		error("releasable: %s", summary);
 
 	_add_string(&more, "hook", run->call.hook);
+	_add_string(&more, "node", run->call.node);
 	if (outcome->exited)
 		text_add(&more, ",\"status\":%d", outcome->status);
 	else

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "slurm/rpc/node_failures.h"
 #include "slurm/rpc/thread_pool.h"
 #include "slurm/replies.h"
 
@@ -20,6 +21,10 @@ struct round {
 	bool needs_a_step; /* its steps come from an srun that nothing stops */
 	bool was_unstarted; /* in the round before */
 	bool looks_for_launch;
+	bool reads_reports; /* its nodes may have run hooks */
+	bool logs_reports; /* and those may be news */
+	char hooked[RESOURCE_MAX_NAME + 1]; /* has a PreSuspend here, or "" */
+	msec_t suspended_at;
 	msec_t unproven_from; /* no step since then has been seen to start */
 	msec_t stop_comes_at; /* at the earliest */
 	atomic_uint seen;
@@ -82,21 +87,41 @@ static unsigned _call(const struct question *question, uint16_t type,
 							       SEEN_UNREACHABLE;
 }
 
+struct listing {
+	size_t processes;
+	struct step_report report;
+	bool is_readable;
+};
+
+/* Returns 0 once there is a listing. A step that is absent has an empty one. */
+static unsigned _list(const struct question *question, struct listing *listing)
+{
+	slurm_step_id_t step = question->step;
+	job_step_pids_t pids = { 0 };
+	slurm_msg_t reply;
+	unsigned silence =
+		_call(question, REQUEST_JOB_STEP_PIDS, &step, &reply);
+
+	if (silence)
+		return silence;
+	if (reply.msg_type == RESPONSE_JOB_STEP_PIDS)
+		pids = *(job_step_pids_t *) reply.data;
+	listing->processes =
+		step_report_decode(pids.pid, pids.pid_cnt, &listing->report,
+				   &listing->is_readable);
+	slurm_free_msg_members(&reply);
+	return 0;
+}
+
 /* SEEN_RUNNING if the step has processes, whatever their state. */
 static unsigned _list_processes(const struct question *question)
 {
-	slurm_step_id_t step = question->step;
-	slurm_msg_t reply;
-	unsigned seen = _call(question, REQUEST_JOB_STEP_PIDS, &step, &reply);
+	struct listing listing;
+	unsigned silence = _list(question, &listing);
 
-	if (seen)
-		return seen;
-	seen = ((reply.msg_type == RESPONSE_JOB_STEP_PIDS) &&
-		((job_step_pids_t *) reply.data)->pid_cnt) ?
-		       SEEN_RUNNING :
-		       question->if_absent;
-	slurm_free_msg_members(&reply);
-	return seen;
+	if (silence)
+		return silence;
+	return listing.processes ? SEEN_RUNNING : question->if_absent;
 }
 
 static unsigned _signal(const struct question *question)
@@ -160,11 +185,55 @@ static unsigned _ask(const struct question *question)
 		       seen;
 }
 
+/* The node does not know that the controller counts on its PreSuspend. */
+static void _fail_for_node(const struct round *round,
+			   struct step_report *report, const char *problem)
+{
+	struct node_hook_failure *failure = &report->failures[0];
+
+	if (!*round->hooked)
+		return;
+	*report = (struct step_report){ .flags = NODE_PRE_SUSPEND_FAILED,
+					.failure_count = 1 };
+	failure->hook = HOOK_PRE_SUSPEND;
+	failure->serial = round->suspended_at;
+	strcpy(failure->tres, round->hooked);
+	strcpy(failure->problem, problem);
+}
+
+/* For a step that has answered the signal, so that its hooks are over. */
+static unsigned _read_report(const struct question *question, bool is_stopped)
+{
+	const struct round *round = question->round;
+	struct listing listing;
+	struct step_report *report = &listing.report;
+	unsigned silence = _list(question, &listing);
+
+	/* A stop does not count until the result of PreSuspend is known. */
+	if (silence)
+		return is_stopped ? silence : 0;
+	if (is_stopped && !listing.is_readable)
+		_fail_for_node(round, report,
+			       "gave a result that needs a later release");
+	if (report->flags & NODE_HAS_NO_CONFIG)
+		_fail_for_node(round, report,
+			       "found no usable releasable.conf");
+	if (round->logs_reports)
+		node_failures_log(round->job_id, question->node, report);
+	return (is_stopped && (report->flags & NODE_PRE_SUSPEND_FAILED)) ?
+		       SEEN_HOOK_FAILED :
+		       0;
+}
+
 static void _run(void *argument)
 {
 	struct question *question = argument;
+	unsigned seen = _ask(question);
 
-	_count_answer(question->round, _ask(question));
+	if (question->round->reads_reports &&
+	    (seen & (SEEN_STOPPED | SEEN_RUNNING)))
+		seen |= _read_report(question, seen & SEEN_STOPPED);
+	_count_answer(question->round, seen);
 	free(question->node);
 	free(question);
 }
@@ -250,6 +319,19 @@ extern msec_t step_query_time_for_proof(void)
 			       DEFAULT_GRACE_SECONDS);
 }
 
+static void _note_pre_suspend(struct round *round, const struct holder *holder)
+{
+	for (size_t i = 0; i < holder->alloc_count; i++) {
+		const struct resource *resource =
+			holder_hook_source(holder, i, HOOK_PRE_SUSPEND);
+
+		if (resource->hooks[HOOK_PRE_SUSPEND] &&
+		    !holder->allocs[i].kept)
+			snprintf(round->hooked, sizeof(round->hooked), "%s",
+				 resource->tres);
+	}
+}
+
 extern void step_query_job(job_record_t *job, const struct holder *holder,
 			   const struct effect *ask)
 {
@@ -262,6 +344,12 @@ extern void step_query_job(job_record_t *job, const struct holder *holder,
 	round->job_id = holder->job_id;
 	round->request_id = ask->request_id;
 	round->looks_for_launch = ask->looks_for_launch;
+	round->reads_reports =
+		job->suspend_time &&
+		xstrstr(slurm_conf.proctrack_type, "_releasable");
+	round->logs_reports = process->state != PROCESS_STOPPED;
+	round->suspended_at = process->messages.first_sent_at;
+	_note_pre_suspend(round, holder);
 	round->was_unstarted = process->inquiry.seen & SEEN_UNSTARTED;
 	round->unproven_from = process->steps_seen_at;
 	round->stop_comes_at =

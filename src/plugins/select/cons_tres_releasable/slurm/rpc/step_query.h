@@ -4,6 +4,7 @@
  *
  * The question is signal 0. slurmstepd takes it only between a suspend's first
  * signal and its last, so a refusal means that hooks and grace time are over.
+ * The wrapper's report then says whether a hook has failed.
  */
 #ifndef RELEASABLE_STEP_QUERY_H
 #define RELEASABLE_STEP_QUERY_H

@@ -4,24 +4,13 @@
 #include "common/config_file.h"
 #include "slurm/job/rank.h"
 #include "slurm/log/warnings.h"
-#include "slurm/tres/gres_pools.h"
 #include "slurm/rpc/step_query.h"
+#include "slurm/startup/config_names.h"
+#include "slurm/startup/state_file.h"
+#include "slurm/tres/gres_pools.h"
 
 static char *path;
-
-struct names {
-	const char **names;
-	size_t count;
-};
-
-static void _complain(int line, const char *cause, const char *consequence)
-{
-	if (line)
-		warnings_write(NULL, "%s:%d: %s; %s", path, line, cause,
-			       consequence);
-	else
-		warnings_write(NULL, "%s: %s; %s", path, cause, consequence);
-}
+static bool is_refused; /* so the ledger has the last good file, or none */
 
 static struct site _read_site(void)
 {
@@ -43,142 +32,154 @@ static struct site _read_site(void)
 	};
 }
 
+static void _put_in_force(struct config *config)
+{
+	gres_pools_identify(config);
+	ledger_free(&ledger);
+	ledger_init(&ledger, config, _read_site());
+	ledger_enter();
+}
+
+/* Its `text` is NULL if there is none. */
+static struct config _read_last_good(void)
+{
+	struct state_file file = state_file_read();
+	const struct saved_config *saved = &file.runs.configs.last_good;
+	struct config config = { 0 };
+	struct conf_error unused;
+
+	if (saved->text &&
+	    !config_parse(&config, saved->text, saved->length, &unused))
+		config_free(&config);
+	config.is_private = file.is_private;
+	state_file_free(&file);
+	return config;
+}
+
+/* `status` shows the first, which it reads in the state file. */
+static void _keep_mistake(const struct conf_error *mistake)
+{
+	if (ledger.config.mistake_file)
+		return;
+	ledger.config.mistake_file = mem_copy_string(path);
+	ledger.config.mistake = *mistake;
+}
+
+static void _complain(const char *file, const struct conf_error *mistake,
+		      const char *consequence)
+{
+	char *text = conf_describe(file, mistake);
+
+	warnings_write(NULL, "%s; %s", text, consequence);
+	free(text);
+}
+
+/* `refused` may be the ledger's own. */
+static void _refuse(const struct config *refused,
+		    const struct conf_error *mistake)
+{
+	struct config config = _read_last_good();
+	bool has_last_good = config.text;
+
+	/* So that the mistake is told where the site looks for it. */
+	if (!has_last_good) {
+		config.event_log = mem_copy_string(refused->event_log);
+		config.event_program = mem_copy_string(refused->event_program);
+	}
+	config.is_private |= refused->is_private;
+	_put_in_force(&config);
+	is_refused = true;
+	_keep_mistake(mistake);
+	_complain(path, mistake,
+		  has_last_good ? "the last good file stays in force" :
+				  "nothing is released");
+}
+
 extern void read_config_load(void)
 {
-	struct conf_error problem;
+	struct conf_error mistake;
 	struct config config;
-	bool ok;
 
 	xfree(path);
 	path = get_extra_conf_path(CONFIG_FILE_NAME);
-	ok = config_file_read(&config, path, &problem);
-	gres_pools_identify(&config);
-	ledger_free(&ledger);
-	ledger_init(&ledger, &config, _read_site());
-	ledger_enter();
-	if (!ok)
-		_complain(problem.line, problem.cause, "nothing is released");
+	is_refused = false;
+	if (config_file_read(&config, path, &mistake))
+		_put_in_force(&config);
+	else
+		_refuse(&config, &mistake);
+	config_free(&config);
 }
 
-static void _add_name(struct names *names, char *name)
+/*
+ * A name that the last good file has too is no reason to go back to that file:
+ * it is Slurm that has changed. A first file may name what Slurm has yet to
+ * get.
+ */
+static bool _has_new_mistake(const struct config_names *known,
+			     struct conf_error *mistake)
 {
-	for (size_t i = 0; i < names->count; i++) {
-		if (!strcmp(names->names[i], name)) {
-			xfree(name);
-			return;
-		}
+	struct config last_good = _read_last_good();
+	bool found = false;
+
+	for (size_t i = 0; !found && (i < ledger.config.resource_count); i++) {
+		struct resource *resource = ledger.config.resources[i];
+		enum name_result result =
+			config_names_check(known, resource, mistake);
+
+		found = (result != NAME_IS_GOOD) &&
+			!config_find(&last_good, resource->tres) &&
+			((result != NAME_MAY_COME) || last_good.text);
 	}
-	APPEND(names->names, names->count, name);
+	config_free(&last_good);
+	return found;
 }
 
-static int _add_license(void *item, void *names)
+static void _leave_out(struct resource *resource, enum name_result result,
+		       const struct conf_error *mistake)
 {
-	const licenses_t *license = item;
-
-	if (!LICENSE_IS_HIERARCHICAL(license))
-		_add_name(names, xstrdup(license->name));
-	return 0;
-}
-
-static void _add_gres(const node_record_t *node, struct names *names)
-{
-	gres_state_t *state;
-
-	FOR_EACH(state, node->gres_list) {
-		const gres_node_state_t *gres = state->gres_data;
-
-		if (gres->gres_cnt_config)
-			_add_name(names, xstrdup(state->gres_name));
-		for (int i = 0; i < gres->type_cnt; i++)
-			_add_name(names,
-				  xstrdup_printf("%s:%s", state->gres_name,
-						 gres->type_name[i]));
-	}
-}
-
-static void _check_name(struct resource *resource, const struct names *known)
-{
-	char *name = (char *) resource_name(resource), *cause = NULL;
-	const char *nearest = conf_nearest(name, known->names, known->count);
-
-	for (size_t i = 0; i < known->count; i++)
-		if (!strcmp(name, known->names[i]))
-			return;
-	if (nearest && !strcasecmp(name, nearest)) {
-		strcpy(name, nearest);
-		return;
-	}
-
-	xstrfmtcat(cause, "Slurm has no %s named \"%s\"",
-		   resource->is_gres ? "GRES" : "plain or remote license",
-		   name);
-	if (nearest)
-		xstrfmtcat(cause, " (did you mean %s?)", nearest);
-	_complain(resource->line, cause, "it is not released");
-	xfree(cause);
+	resource->retired = result == NAME_HAS_DEVICES;
+	if (result != NAME_MAY_COME)
+		_keep_mistake(mistake);
+	_complain(is_refused ? "the last good " CONFIG_FILE_NAME : path,
+		  mistake, "it is not released");
 }
 
 extern void read_config_check(void)
 {
-	struct names known[2] = { { 0 } }; /* by is_gres */
-	node_record_t *node;
+	struct config_names known;
+	struct conf_error mistake;
+	enum name_result result;
 
 	if (!ledger.config.resource_count)
 		return;
-	if (cluster_license_list)
-		list_for_each_ro(cluster_license_list, _add_license,
-				 &known[false]);
-	for (int i = 0; (node = next_node(&i)); i++)
-		_add_gres(node, &known[true]);
+	known = config_names_read();
+	if (!is_refused && _has_new_mistake(&known, &mistake))
+		_refuse(&ledger.config, &mistake);
 
-	for (size_t i = 0; i < ledger.config.resource_count; i++)
-		_check_name(ledger.config.resources[i],
-			    &known[ledger.config.resources[i]->is_gres]);
-	gres_pools_identify(&ledger.config);
-	read_config_check_devices();
+	for (size_t i = 0; i < ledger.config.resource_count; i++) {
+		struct resource *resource = ledger.config.resources[i];
 
-	for (size_t kind = 0; kind < LENGTH(known); kind++) {
-		for (size_t i = 0; i < known[kind].count; i++) {
-			char *name = (char *) known[kind].names[i];
-
-			xfree(name);
-		}
-		free(known[kind].names);
+		if ((result = config_names_check(&known, resource, &mistake)))
+			_leave_out(resource, result, &mistake);
 	}
-}
-
-static bool _has_devices(const struct resource *resource,
-			 const node_record_t *node)
-{
-	gres_state_t *state;
-
-	FOR_EACH(state, node->gres_list)
-		if ((state->plugin_id == resource->gres_id) &&
-		    gres_pools_has_files(state))
-			return true;
-	return false;
+	gres_pools_identify(&ledger.config);
+	config_names_free(&known);
 }
 
 extern void read_config_check_devices(void)
 {
+	struct config_names known = config_names_read();
+	struct conf_error mistake;
+
 	for (size_t i = 0; i < ledger.config.resource_count; i++) {
 		struct resource *resource = ledger.config.resources[i];
-		node_record_t *node;
 
-		for (int n = 0; resource->is_gres && !resource->retired &&
-				(node = next_node(&n));
-		     n++) {
-			char *cause;
-
-			if (!_has_devices(resource, node))
-				continue;
-			cause = xstrdup_printf(
-				"%s has device files on %s, which "
-				"a suspended job keeps using",
-				resource_name(resource), node->name);
-			_complain(resource->line, cause, "it is not released");
-			xfree(cause);
-			resource->retired = true;
-		}
+		if (!resource->is_gres || resource->retired ||
+		    (config_names_check(&known, resource, &mistake) !=
+		     NAME_HAS_DEVICES))
+			continue;
+		_leave_out(resource, NAME_HAS_DEVICES, &mistake);
+		state_file_save();
 	}
+	config_names_free(&known);
 }

@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads releasable.conf, and holds it against what Slurm has. */
+/*
+ * Puts releasable.conf in force. A file with a mistake changes nothing: the
+ * last good one, from the state file, stays in force.
+ */
 #ifndef RELEASABLE_READ_CONFIG_H
 #define RELEASABLE_READ_CONFIG_H
 
 #include "slurm/plugin_state.h"
 
-/* Sets up an empty ledger. A missing or wrong file leaves it no resources. */
+/* Sets up an empty ledger. With no good file at all, it has no resources. */
 extern void read_config_load(void);
 
-/* Reports names that Slurm lacks. Needs Slurm's licenses and nodes loaded. */
+/*
+ * A name that Slurm lacks is a mistake too, so this may set the ledger up anew.
+ * Needs Slurm's licenses and nodes loaded.
+ */
 extern void read_config_check(void);
 
 /* Reports GRES with device files, which Slurm may learn of only from a node. */

@@ -7,12 +7,14 @@
 #include "slurm/job/job_info.h"
 #include "slurm/job/job_nodes.h"
 #include "slurm/log/warnings.h"
+#include "slurm/startup/earlier_configs.h"
 #include "slurm/startup/state_file.h"
 #include "slurm/tres/allocs.h"
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
 
 static struct state_file file;
+static bool file_is_lost;
 
 /* A resource that has left releasable.conf must still be taken back. */
 static void _retire_forgotten_resources(void)
@@ -92,6 +94,9 @@ extern void restore_jobs_read(void)
 	job_record_t *job;
 
 	file = state_file_read();
+	/* With nothing releasable, the file is left for a later start. */
+	if ((file_is_lost = file.problem && ledger.config.resource_count))
+		state_file_give_up(&file);
 	_retire_forgotten_resources();
 	if (!ledger.config.resource_count)
 		return;
@@ -146,7 +151,7 @@ static void _finish_holder(struct holder *holder)
 
 	if (comment_read(job, &record) == RECORD_FOUND)
 		restore_from_record_alone(&ledger, holder, &record,
-					  file.is_lost, job_nodes_status);
+					  file_is_lost, job_nodes_status);
 	if ((holder->info.status != STATUS_SUSPENDED) || holder->has_record)
 		return;
 	job_info_read_holder(holder, job);
@@ -164,10 +169,15 @@ extern void restore_jobs_finish(void)
 	for (size_t i = 0; i < ledger.holder_count; i++)
 		if (!ledger.holders[i]->past_run)
 			_finish_holder(ledger.holders[i]);
-	if (file.is_lost) {
+	earlier_configs_restore(&file.runs.configs);
+	if (file_is_lost) {
 		bookkeeping_flush();
 		_restore_lost_file();
 	}
 	restore_finish(&ledger);
+	/* Even a file that releases nothing replaces the last good one. */
+	if (!ledger.config.resource_count && !file.problem &&
+	    (file.text || ledger.config.mistake.line))
+		state_file_replace();
 	state_file_free(&file);
 }

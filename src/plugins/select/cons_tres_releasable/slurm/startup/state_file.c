@@ -18,6 +18,7 @@
 
 struct save {
 	char *text;
+	mode_t mode;
 	char *folder;
 	char *aside; /* the name under which to keep an unusable file first */
 };
@@ -27,10 +28,11 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct save next; /* only the latest is worth writing */
 
 /* Returns 0, or the error's number. Stops one byte past the limit. */
-static int _read(const char *path, char **text, size_t *length)
+static int _read(const char *path, char **text, size_t *length,
+		 bool *is_private)
 {
 	FILE *file = fopen(path, "re");
-	struct stat status;
+	struct stat status = { .st_mode = S_IROTH };
 	int rc;
 
 	if (!file)
@@ -38,6 +40,7 @@ static int _read(const char *path, char **text, size_t *length)
 	*length = fstat(fileno(file), &status) ?
 			  0 :
 			  min64(status.st_size, STATE_MAX_BYTES + 1);
+	*is_private = !(status.st_mode & S_IROTH);
 	*text = mem_zeroed(*length + 1, 1);
 	*length = fread(*text, 1, *length, file);
 	rc = ferror(file) ? errno : 0;
@@ -45,18 +48,20 @@ static int _read(const char *path, char **text, size_t *length)
 	return rc;
 }
 
-static void _give_up(const char *path, int line, const char *problem)
+extern void state_file_give_up(const struct state_file *file)
 {
 	char *aside = xstrdup_printf(FILE_NAME ".unusable.%lld",
 				     (long long) time(NULL));
 	char *where =
-		line ? xstrdup_printf("%s:%d", path, line) : xstrdup(path);
+		xstrdup_printf("%s/" FILE_NAME, slurm_conf.state_save_location);
 
+	if (file->line)
+		xstrfmtcat(where, ":%d", file->line);
 	warnings_write(
 		NULL,
 		"%s: %s, and is kept as %s; all free tokens are withheld until "
 		"each node has registered or is forgotten",
-		where, problem, aside);
+		where, file->problem, aside);
 	xfree(where);
 	pthread_mutex_lock(&mutex);
 	xfree(next.aside);
@@ -66,23 +71,20 @@ static void _give_up(const char *path, int line, const char *problem)
 
 extern struct state_file state_file_read(void)
 {
-	const char *folder = slurm_conf.state_save_location, *problem = NULL;
+	const char *folder = slurm_conf.state_save_location;
 	char *path = xstrdup_printf("%s/" FILE_NAME, folder);
 	char *stamp = xstrdup_printf("%s/" STAMP_NAME, folder);
 	struct state_file file = { 0 };
 	size_t length = 0;
-	int line = 0, rc = _read(path, &file.text, &length);
+	int rc = _read(path, &file.text, &length, &file.is_private);
 
 	if (!rc)
-		problem = state_parse(file.text, length, clock_to_wall(),
-				      &file.runs, &line);
+		file.problem = state_parse(file.text, length, clock_to_wall(),
+					   &file.runs, &file.line);
 	else if (rc != ENOENT)
-		problem = strerror(rc);
+		file.problem = strerror(rc);
 	else if (!access(stamp, F_OK))
-		problem = "it is missing";
-	/* With nothing releasable, the file is left for a later start. */
-	if ((file.is_lost = problem && ledger.config.resource_count))
-		_give_up(path, line, problem);
+		file.problem = "it is missing";
 	xfree(stamp);
 	xfree(path);
 	return file;
@@ -94,16 +96,16 @@ extern void state_file_free(struct state_file *file)
 	free(file->text);
 }
 
-static int _create(int folder, const char *name, const char *text)
+static int _create(int folder, const char *name, const char *text, mode_t mode)
 {
 	int fd = openat(folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-			0644);
+			mode);
 	int rc;
 
 	if (fd < 0)
 		return errno;
-	if (!(rc = write_all(fd, text, strlen(text))) &&
-	    (fchmod(fd, 0644) || fsync(fd)))
+	rc = fchmod(fd, mode) ? errno : write_all(fd, text, strlen(text));
+	if (!rc && fsync(fd))
 		rc = errno;
 	close(fd);
 	return rc;
@@ -112,7 +114,7 @@ static int _create(int folder, const char *name, const char *text)
 static int _stamp(int folder)
 {
 	return faccessat(folder, STAMP_NAME, F_OK, 0) ?
-		       _create(folder, STAMP_NAME, "") :
+		       _create(folder, STAMP_NAME, "", 0644) :
 		       0;
 }
 
@@ -123,12 +125,12 @@ static int _keep_aside(int folder, const char *name)
 
 	if (rc || !renameat(folder, FILE_NAME, folder, name))
 		return rc;
-	return (errno == ENOENT) ? _create(folder, name, "") : errno;
+	return (errno == ENOENT) ? _create(folder, name, "", 0644) : errno;
 }
 
-static int _replace(int folder, const char *text)
+static int _replace(int folder, const struct save *save)
 {
-	int rc = _create(folder, NEW_NAME, text);
+	int rc = _create(folder, NEW_NAME, save->text, save->mode);
 
 	if (rc)
 		return rc;
@@ -149,7 +151,7 @@ static int _write(struct save *save)
 	if (save->aside && !(rc = _keep_aside(folder, save->aside)))
 		xfree(save->aside);
 	if (!rc)
-		rc = _replace(folder, save->text);
+		rc = _replace(folder, save);
 	close(folder);
 	return rc;
 }
@@ -196,21 +198,27 @@ static void _write_until_it_works(void *unused)
 	xfree(save.aside);
 }
 
-extern void state_file_save(void)
+extern void state_file_replace(void)
 {
 	bool is_queued;
 
-	if (!ledger.config.resource_count)
-		return;
 	pthread_mutex_lock(&mutex);
 	is_queued = next.text;
 	free(next.text);
 	xfree(next.folder);
 	next.text = state_format(&ledger, clock_to_wall());
+	/* It has a copy of releasable.conf. */
+	next.mode = ledger.config.is_private ? 0600 : 0644;
 	next.folder = xstrdup(slurm_conf.state_save_location);
 	pthread_mutex_unlock(&mutex);
 	if (!is_queued)
 		thread_pool_submit(&writer, _write_until_it_works, NULL);
+}
+
+extern void state_file_save(void)
+{
+	if (ledger.config.resource_count)
+		state_file_replace();
 }
 
 extern void state_file_flush(void)
