@@ -24,7 +24,7 @@ steps:
   - run: scancel -u alice
   - expect: {reserved: cancelled, command: {run: scontrol delete ReservationName=r}}
 
-  - sbatch: -J low -t 10:00:00 -L abaqus:10
+  - sbatch: -J low -w n1 -n 4 -t 10:00:00 -L abaqus:10
   - expect: {low: running}
   - sbatch: -J first -p urgent -t 30 -L abaqus:2
   - expect: {first: running, low: suspended}
@@ -50,6 +50,13 @@ steps:
       command:
         run: releasable status $(squeue -h -n queued -o %F)_5
         output: {matches: '^Job \d+_5 [\s\S]*Job <low> of alice is SUSPENDED[\s\S]*, in 7-(09:5|10:00)'}
-  - run: scancel -n queued; scontrol update JobId=<many_4> TimeLimit=UNLIMITED
+  - run: scancel -n queued
+
+  # A job with no tokens on low's cores is in the way too.
+  - sbatch: -J wide -p urgent -w n1 -N 1 -n 5 -t 120
+  - expect: {wide: running}
+  - run: releasable status <low>
+    output: {matches: 'Job <wide> of alice is RUNNING.*\nAt the latest: \S+, in 0(1:5|2:00)'}
+  - run: scontrol update JobId=<many_4> TimeLimit=UNLIMITED
   - run: releasable status <low> --json
     output: {matches: '"latest": null, "caveats": \["job \d+_4 has no time limit"\]'}

@@ -21,7 +21,7 @@ steps:
   - run: |
       sacctmgr -i add qos urgent Priority=100 Preempt=normal Flags=DenyOnLimit UsageFactor=4
       sacctmgr -i modify qos urgent set MaxWall=02:00:00 MaxJobsPerUser=1 MaxSubmitJobsPerUser=2
-      sacctmgr -i modify qos urgent set MinTRESPerJob=license/abaqus=1 MaxTRESPerUser=license/abaqus=6
+      sacctmgr -i modify qos urgent set MinTRESPerJob=license/abaqus=1 MaxTRESPerUser=license/abaqus=6,cpu=64
       sacctmgr -i modify user bob set QOS+=urgent
   - expect:
       command: {run: sbatch --test-only --qos=urgent -L abaqus:1 --wrap true, user: bob}
@@ -38,6 +38,7 @@ steps:
   - run: scancel <queued>
   - {sbatch: --qos=urgent -L abaqus:6 -t 121, user: bob, status: failure, output: QOSMaxWallDurationPerJobLimit}
   - {sbatch: --qos=urgent -L abaqus:7, user: bob, status: failure, output: QOSMaxLicensePerUser}
+  - {sbatch: --qos=urgent -L abaqus:1 -n 65, user: bob, status: failure, output: QOSMaxCpuPerUserLimit}
   - {sbatch: --qos=urgent -n 4, user: bob, status: failure, output: QOSMinLicense}
   - {sbatch: --qos=urgent -L abaqus:1 --array=1-3, user: bob, status: failure, output: QOSMaxSubmitJobPerUserLimit}
   - expect: {long: {is: running, stops: 0}}

@@ -159,7 +159,8 @@ class Forecast:
 
     def _borrows(self, job: Job, victim: Job) -> bool:
         is_suspendable = self._queue.hands_over and self._ranks.preempt_mode(job) == "suspend"
-        if is_lent(job) or not is_suspendable:
+        # A job that has never run has lent nothing.
+        if is_lent(job) or not is_suspendable or _cause(victim) == "backoff":
             return False
         resumed = job.record.since if job.record and job.record.suspends else None
         if max(job.start, resumed or 0) < _suspended_at(victim):

@@ -53,7 +53,7 @@ class Outlooks:
         first = sorted(wait.ends, key=lambda number: (wait.ends[number], number))[:_MOST_LISTED]
         blockers = [self._blocker(number, wait.ends[number]) for number in first]
         if job.record and job.record.phase == "HOLDING":
-            return Outlook(blockers, len(wait.ends), _finite(wait.until), _hold_caveats(wait))
+            return Outlook(blockers, len(wait.ends), _finite(wait.until), [_hold_caveat(job, wait)])
         if reason := self._why_no_time(wait):
             return Outlook(blockers, len(wait.ends), None, [reason])
         return Outlook(blockers, len(wait.ends), wait.until, self._caveats(job, wait))
@@ -85,6 +85,8 @@ class Outlooks:
 
     def _caveats(self, job: Job, wait: Wait) -> list[str]:
         caveats = []
+        if max(wait.ends.values()) > wait.until:
+            caveats.append("it does not need all of these jobs to end")
         if any(self._jobs[number].state == "SUSPENDED" for number in wait.ends):
             caveats.append("the time includes the wait of the jobs that are suspended themselves")
         if job.state != "PENDING":
@@ -116,10 +118,11 @@ class Outlooks:
         return f"{further}, until it reaches {limit} in {format_duration(left)}"
 
 
-def _hold_caveats(wait: Wait) -> list[str]:
-    if math.isinf(wait.until):
-        return ["ReleaseTimeout bounds the hold, but not the time that its nodes take to boot"]
-    return ["ReleaseTimeout ends the hold by then; without its tokens, it tries again later"]
+def _hold_caveat(job: Job, wait: Wait) -> str:
+    if job.record and job.record.cause == "boot":
+        return "no job's time limit bounds the boot of its nodes"
+    when = "by then" if math.isfinite(wait.until) else "at a time that cannot be read here"
+    return f"ReleaseTimeout ends the hold {when}; without its tokens, it tries again later"
 
 
 def _finite(time: float) -> float | None:

@@ -56,6 +56,8 @@ class Ranks:
 
     def partition(self, job: Job) -> Partition:
         """A pending job may name several, and get the lowest."""
+        if job.partition in self.partitions:
+            return self.partitions[job.partition]
         named = (self.partitions.get(name, Partition()) for name in job.partition.split(","))
         return min(named, key=lambda each: each.tier)
 

@@ -97,6 +97,12 @@ URGENT = running(2, "urgent", 4, 60)
             id="not a job that an operator suspended",
         ),
         pytest.param([LOW, URGENT, victim(3, "middle", 11, 300)], [2], 60, id="nor one too large"),
+        pytest.param(
+            [victim(1, "urgent", 6, 60, "RELEASED", "backoff"), running(3, "low", 10, 90)],
+            [3],
+            90,
+            id="a rolled-back srun has no borrowers",
+        ),
         pytest.param([LOW, running(2, "lenient", 4, 60)], [2], 660, id="OverTimeLimit"),
         pytest.param([LOW, replace(URGENT, time_used=45)], [2], 15, id="time used"),
         pytest.param(
