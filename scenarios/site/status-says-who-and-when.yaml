@@ -60,3 +60,13 @@ steps:
   - run: scontrol update JobId=<many_4> TimeLimit=UNLIMITED
   - run: releasable status <low> --json
     output: {matches: '"latest": null, "caveats": \["job \d+_4 has no time limit"\]'}
+
+  - edit: releasable.conf
+    append: Mode=Enfrce
+  - reconfigure: slurmctld
+  - expect:
+      command:
+        - run: releasable status
+          output: {matches: 'abaqus +10 [\s\S]*Mistake: \S+releasable.conf:\d: Mode must be', lacks: every license}
+        - run: releasable status --prometheus
+          output: {matches: 'config_ok 0\n[\s\S]*config_mistake\{mistake="\S+releasable.conf:\d: Mode must be'}

@@ -165,9 +165,20 @@ class Forecast:
         resumed = job.record.since if job.record and job.record.suspends else None
         if max(job.start, resumed or 0) < _suspended_at(victim):
             return False
+        if self._ranks.outranks(victim, job):
+            return True
         is_older = (victim.start, victim.id) < (job.start, job.id)
-        return self._ranks.outranks(victim, job) or (
-            is_older and not self._ranks.outranks(job, victim)
+        if not is_older or self._ranks.outranks(job, victim):
+            return False
+        return not self._keeps_its_turn(job, victim)
+
+    def _keeps_its_turn(self, equal: Job, victim: Job) -> bool:
+        """An equal that was suspended first runs on, if the two can fit together."""
+        if not equal.record or not equal.record.owed or equal.record.owed > _suspended_at(victim):
+            return False
+        return all(
+            need + self._tokens[equal.id].get(pool, 0) <= self._queue.pools[pool].total
+            for pool, need in self._tokens[victim.id].items()
         )
 
     def _may_preempt(self, job: Job, other: Job) -> bool:

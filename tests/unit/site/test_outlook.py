@@ -55,6 +55,7 @@ def summary(found):
 
 LOW = victim(1, "low", 10, 500)
 URGENT = running(2, "urgent", 4, 60)
+RESUMED = running(3, "low", 4, 90, 200, record=Record("RUNNING", since=900, suspends=1, owed=700))
 
 
 @pytest.mark.parametrize(
@@ -103,6 +104,8 @@ URGENT = running(2, "urgent", 4, 60)
             90,
             id="a rolled-back srun has no borrowers",
         ),
+        pytest.param([victim(1, "low", 6, 500), URGENT, RESUMED], [2, 3], 60, id="an equal's turn"),
+        pytest.param([LOW, URGENT, RESUMED], [2], 60, id="unless the two never fit"),
         pytest.param([LOW, running(2, "lenient", 4, 60)], [2], 660, id="OverTimeLimit"),
         pytest.param([LOW, replace(URGENT, time_used=45)], [2], 15, id="time used"),
         pytest.param(
