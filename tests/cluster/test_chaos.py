@@ -11,7 +11,7 @@ CHEAT = '[ "$1" = work ] && (setsid sh -c "while kill -CONT $$; do sleep 0.3; do
 
 def test_a_fixed_seed_keeps_the_promises(releasable, tmp_path):
     """A smoke run. scripts/soak plays long runs with random seeds."""
-    seed, duration = 32, 15
+    seed, duration = 4, 15
     done = releasable(
         "chaos", f"--seed={seed}", f"--duration={duration}", "--json", "--sanitizer=asan"
     )

@@ -6,11 +6,21 @@ from typing import Any
 
 from slurm_releasable.chaos import cluster as names
 from slurm_releasable.chaos.cluster import ChaosCluster
+from slurm_releasable.cluster.spec import USERS
 from slurm_releasable.scenario.steps.faults import DOWN_SECONDS
 
 Step = dict[str, Any]
 _SHARES = (*[3] * len(names.PLAIN), 3, 4, 1)
 _ACTIVE = "RUNNING,SUSPENDED,CONFIGURING"
+_MINUTES = {"urgent": (2, 2, 30), "mid": (5, 30)}
+_LOW_MINUTES = 30
+# Two such limits in a row pass the end of the standing reservation.
+_HALF_A_DAY_AND_MORE = 13 * 60
+_TYPOS = (
+    ("HookTimeout=4", "HookTimeuot=4"),
+    ("HookTimeout=4", "HookTimeout=4 MaxSuspendTime=soon"),
+    ("HookTimeout=4", 'HookTimeout=4 PreResume="/bin/true'),
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ def helper(words: str) -> Step:
 
 
 def _tokens(rng: random.Random, resource: str, tier: str) -> str:
-    count = rng.choice((2, 3, 4, 4, 5, 8) if tier == "low" else (2, 4, 5, 6, 7, 8))
+    count = rng.choice((2, 3, 4, 4, 5, 8) if tier == "low" else (1, 2, 4, 5, 6, 7, 8))
     if resource == names.GRES:
         return f"--gres={resource}:{count}"
     wanted, extra = f"-L {resource}:{count}", rng.random()
@@ -43,11 +53,23 @@ def _tokens(rng: random.Random, resource: str, tier: str) -> str:
     return wanted
 
 
+def _user(rng: random.Random) -> str:
+    return rng.choice(USERS)
+
+
+def _head(rng: random.Random, kind: str, resource: str, tier: str) -> str:
+    minutes = rng.choice(_MINUTES.get(tier, (_LOW_MINUTES,)))
+    return f"-J {kind}-{resource.rpartition(':')[2]} -p {tier} -t {minutes}"
+
+
+def _ticks(rng: random.Random, tier: str) -> int:
+    return rng.randint(*{"urgent": (0, 1), "mid": (1, 6)}.get(tier, (10, 300)))
+
+
 def job(rng: random.Random, cluster: ChaosCluster, tier: str) -> Step:
     resource = rng.choices((*names.PLAIN, names.HOOKED, names.GRES, names.SERVED), _SHARES)[0]
-    ticks = rng.randint(*{"urgent": (0, 1), "mid": (1, 6)}.get(tier, (10, 300)))
-    tokens = _tokens(rng, resource, tier)
-    options = [f"-J {tier}-{resource.rpartition(':')[2]} -p {tier} -o /dev/null", tokens]
+    ticks, tokens = _ticks(rng, tier), _tokens(rng, resource, tier)
+    options, output = [_head(rng, tier, resource, tier), tokens], "/dev/null"
     script, shape = f"exec chaos work {ticks}", rng.random()
     if resource == names.SERVED:
         count = tokens.split()[1].split(",")[0]
@@ -58,13 +80,40 @@ def job(rng: random.Random, cluster: ChaosCluster, tier: str) -> Step:
         options.append("-N 2")
         # As a child, srun could outlive its script unseen by proctrack/linuxproc.
         script = f"exec srun chaos work {ticks}"
+        output = "steps-%j.out"  # The checker looks there for a step that Slurm refused.
     elif shape < 0.2:
         options.append(f"--array=1-{rng.randint(2, 3)}")
     elif shape < 0.24:
         options.append("--no-requeue")
     if (cores := rng.choice((1, 1, 1, 2, 4))) > 1:
         options.append(f"-c {cores}")
-    return {"sbatch": " ".join(options), "script": script}
+    return {"sbatch": " ".join([*options, "-o", output]), "script": script, "user": _user(rng)}
+
+
+def filler(rng: random.Random) -> Step:
+    """Small and long, so that it starts on the surplus of a victim of its own rank."""
+    resource, count = rng.choice((*names.PLAIN, names.HOOKED, names.GRES)), rng.randint(1, 2)
+    option = "--gres=" if resource == names.GRES else "-L "
+    options = f"{_head(rng, 'filler', resource, 'low')} {option}{resource}:{count} -o /dev/null"
+    return {"sbatch": options, "script": "exec chaos work 300", "user": _user(rng)}
+
+
+def srun_job(rng: random.Random) -> Step:
+    """It cannot be requeued. Half take the resource whose hooks make handovers fail."""
+    resource = rng.choice((names.HOOKED, rng.choice((*names.PLAIN, names.GRES))))
+    # If a fault takes its srun away, only the time limit ends the job.
+    options = f"-J srun-{resource.rpartition(':')[2]} -p urgent -t 1"
+    command = f"srun {options} {_tokens(rng, resource, 'urgent')} chaos work {rng.randint(0, 2)}"
+    return {"run": command, "background": True, "user": _user(rng)}
+
+
+def reserved_job(rng: random.Random) -> Step:
+    tier, minutes = rng.choice(("low", "urgent", "urgent")), rng.choice((5, _HALF_A_DAY_AND_MORE))
+    options = (
+        f"-J reserved-{tier} -p {tier} -t {minutes} --reservation={names.RESERVATION}"
+        f" -L {names.RESERVED}:{rng.randint(1, names.RESERVED_TOKENS)} -o /dev/null"
+    )
+    return {"sbatch": options, "script": f"exec chaos work {_ticks(rng, tier)}", "user": _user(rng)}
 
 
 def plain_job(rng: random.Random, cluster: ChaosCluster) -> Step:
@@ -74,13 +123,28 @@ def plain_job(rng: random.Random, cluster: ChaosCluster) -> Step:
     return {"sbatch": options, "script": f"exec chaos work {rng.randint(1, 4)}"}
 
 
-def operator(rng: random.Random) -> tuple[str, Action]:
+def _edit(old: str, new: str) -> Step:
+    return {"edit": "releasable.conf", "replace": old, "with": new}
+
+
+def _reservation(rng: random.Random) -> Action:
+    """Idle tokens now, or a node soon after the long jobs that run there must have ended."""
+    tokens = f"StartTime=now Licenses={rng.choice(names.PLAIN)}:{rng.randint(1, 4)} Flags=ANY_NODES"
+    node = f"StartTime=now+{_LOW_MINUTES + 5}minutes Nodes={rng.choice(names.NODES)}"
+    steps = [helper(f"reserve {rng.choice((tokens, node))}")]
+    return Action(steps, "reservation", [helper("unreserve")], rng.uniform(4, 20))
+
+
+def operator(rng: random.Random, cluster: ChaosCluster) -> tuple[str, Action]:
     def pick(states: str, command: str) -> list[Step]:
         return [helper(f"pick {states} {rng.randrange(100)} {command}")]
 
     state = rng.choice(("RUNNING", "SUSPENDED", "CONFIGURING", _ACTIVE))
     update = f"scontrol update PartitionName={rng.choice(names.TIERS)}"
     lasts = rng.uniform(0, 4)
+    good, bad = f"GresName={names.GRES}", f"GresNmae={names.GRES}"
+    reconfigure: Step = {"reconfigure": "slurmctld"}
+    lower, restore = ({"run": names.user_limit(n)} for n in (rng.randint(3, 7), names.POOL))
     actions = {
         "suspend": Action(pick(state, "scontrol suspend"), "", [helper("resume")], lasts),
         "resume": Action(pick("SUSPENDED", "scontrol resume")),
@@ -88,17 +152,23 @@ def operator(rng: random.Random) -> tuple[str, Action]:
         "requeue": Action(pick(state, "scontrol requeue")),
         "hold": Action(pick("PENDING", "scontrol hold"), "", [helper("release")], lasts),
         "update-partition": Action([{"run": f"{update} DefaultTime={rng.randint(60, 600)}"}]),
-        "reconfigure": Action([{"reconfigure": "slurmctld"}], "controller"),
+        "reconfigure": Action([reconfigure], "controller"),
+        "bad-reconfigure": Action([_edit(good, bad), reconfigure, _edit(bad, good)], "controller"),
+        "reserve": _reservation(rng),
+        "lower-limit": Action([lower], "limit", [restore], rng.uniform(4, 20)),
     }
-    kind = rng.choices(list(actions), (4, 3, 3, 3, 2, 2, 1))[0]
+    kind = rng.choices(list(actions), (8, 6, 6, 6, 4, 3, 1, 1, 4, 3 * cluster.limits))[0]
     return kind, actions[kind]
 
 
 def trouble(rng: random.Random, cluster: ChaosCluster) -> tuple[str, Action]:
-    """A hook or the license server misbehaves for a while."""
+    """A hook or the license server misbehaves, or releasable.conf is broken, for a while."""
     lasts = rng.uniform(2, 12)
-    kinds = ["slow-hook", "slow-hook", "failing-hook", "hanging-hook"]
+    kinds = ["slow-hook", "slow-hook", "failing-hook", "hanging-hook", "broken-conf"]
     kind = rng.choice(kinds + ["outside-use", "outside-use", "server-outage"] * cluster.outside_use)
+    if kind == "broken-conf":
+        right, wrong = rng.choice(_TYPOS)
+        return kind, Action([_edit(right, wrong)], kind, [_edit(wrong, right)], 2 * lasts)
     if kind == "outside-use":
         taken, none = (
             {"server": {"outside": {names.SERVED: n}}} for n in (rng.randint(1, names.POOL), 0)

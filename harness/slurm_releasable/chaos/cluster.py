@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any, Self
 
+from slurm_releasable.cluster.spec import ACCOUNT
+
 NODES = ("n1", "n2", "n3")
 SERVED_NODE = "n1"
 """Runs the solvers. It is never cut off, which would also cut them off from their server."""
@@ -15,9 +17,16 @@ PLAIN = ("cfd", "crash", "mesh", "heat", "noise")
 HOOKED, SERVED, GRES, KEPT = "optics", "abaqus", "license:fea", "viewer"
 CONTROLLER_HOOKS = ("PostSuspend", "PreResume", "PostCancel")
 NODE_HOOKS = ("PreSuspend", "PostResume")
+LIMITED, RESERVED = "mesh", "heat"
+"""Each has 4 tokens more than a job can have: past a user's limit, or in a reservation."""
+RESERVATION, RESERVED_TOKENS = "course", 4
 HELPER = "/usr/local/bin/chaos"
 
 _COUNT = f"/usr/local/bin/releasable license-server --free --feature {SERVED} --server 27000@ctl"
+
+
+def user_limit(tokens: int) -> str:
+    return f"sacctmgr -i modify qos normal set MaxTRESPerUser=license/{LIMITED}={tokens}"
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,8 @@ class ChaosCluster:
     outside_use: bool
     """Others use the license server, and it fails. Only then may it refuse a checkout."""
     youngest_first: bool
+    limits: bool
+    """slurmdbd caps an account at one whole pool, and each user at a part of another."""
 
     @classmethod
     def draw(cls, rng: random.Random) -> Self:
@@ -41,6 +52,7 @@ class ChaosCluster:
             counts_memory=rng.random() < 0.5,
             outside_use=rng.random() < 0.3 or not grace,
             youngest_first=rng.random() < 0.5,
+            limits=rng.random() < 0.5,
         )
 
     def cluster(self) -> dict[str, Any]:
@@ -54,11 +66,32 @@ class ChaosCluster:
             HELPER: helper,
         }
 
+    def first_steps(self) -> list[dict[str, Any]]:
+        """A limit can name a license only once slurmctld has told the database of it."""
+        commands = [
+            f"scontrol create reservation ReservationName={RESERVATION} StartTime=now"
+            f" Duration=1-0 Users=alice,bob Licenses={RESERVED}:{RESERVED_TOKENS} Flags=ANY_NODES"
+        ]
+        if self.limits:
+            commands += [
+                f"sacctmgr -i modify account {ACCOUNT} set GrpTRES=license/{PLAIN[0]}={POOL}",
+                user_limit(POOL),
+            ]
+        return [{"run": command} for command in commands]
+
     def _slurm_conf(self) -> list[str]:
+        pools = dict.fromkeys((*PLAIN, HOOKED, SERVED, KEPT), POOL)
+        pools |= dict.fromkeys((LIMITED, RESERVED), POOL + RESERVED_TOKENS)
+        accounting = [
+            "AccountingStorageType=accounting_storage/slurmdbd",
+            "AccountingStorageEnforce=limits",
+            f"AccountingStorageTRES=license/{PLAIN[0]},license/{LIMITED}",
+        ]
         size = f"CPUs={self.cores} RealMemory=8000"
         order = ",preempt_youngest_first" * self.youngest_first
         return [
             *(["SlurmctldHost=ctl", "SlurmctldHost=backup"] if self.backup else []),
+            *(accounting if self.limits else []),
             "ProctrackType=proctrack/linuxproc_releasable",
             f"SelectTypeParameters=CR_Core{'_Memory' * self.counts_memory}",
             f"PreemptParameters=suspend_grace_time={self.grace}",
@@ -69,7 +102,7 @@ class ChaosCluster:
             "DefMemPerCPU=100",
             "MinJobAge=5",
             "GresTypes=license",
-            f"Licenses={','.join(f'{name}:{POOL}' for name in (*PLAIN, HOOKED, SERVED, KEPT))}",
+            f"Licenses={','.join(f'{name}:{size}' for name, size in pools.items())}",
             f"NodeName={SERVED_NODE} {size}",
             f"NodeName={','.join(GRES_NODES)} {size} Gres={GRES}:{POOL}",
             "PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES",

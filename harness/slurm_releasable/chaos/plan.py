@@ -23,12 +23,20 @@ _PER_SECOND = {
     "low": 0.5,
     "spare": 0.04,
     "mid": 0.3,
-    "urgent": 2.2,
+    "urgent": 1.8,
+    "filler": 0.15,
+    "srun": 0.25,
+    "reserved": 0.15,
     "plain": 0.05,
     "trim": 0.25,
-    "operator": 0.4,
-    "trouble": 0.12,
+    "operator": 0.48,
+    "trouble": 0.14,
     "fault": 0.4,
+}
+_SPECIAL_JOBS = {
+    "filler": actions.filler,
+    "srun": actions.srun_job,
+    "reserved": actions.reserved_job,
 }
 _STEP_SECONDS = {"restart": 1.0, "start": 0.7, "node-up": 1.0, "reconfigure": 1.0, "fail-over": 8.0}
 _OTHER_STEP_SECONDS = 0.04
@@ -83,6 +91,7 @@ class _Planner:
 
     def fill(self) -> None:
         rng = self._rng
+        self._add(self.plan.chaos_cluster.first_steps())
         for _ in range(32):
             self._act("low")
         while self._now < self.plan.seconds:
@@ -99,11 +108,13 @@ class _Planner:
         if what == "trim":
             self._add([actions.helper(f"trim {_PENDING_PER_NAME}")])
         elif what == "operator":
-            self._take("commands", *actions.operator(rng))
+            self._take("commands", *actions.operator(rng, chaos_cluster))
         elif what == "trouble":
             self._take("troubles", *actions.trouble(rng, chaos_cluster))
         elif what == "fault":
             self._fault()
+        elif what in _SPECIAL_JOBS:
+            self._add([_SPECIAL_JOBS[what](rng)], ("jobs", what))
         elif what == "plain":
             self._add([actions.plain_job(rng, chaos_cluster)], ("jobs", what))
         else:
@@ -124,7 +135,7 @@ class _Planner:
     def _take(self, group: str, kind: str, action: Action) -> None:
         if action.subject and any(action.subject == each.subject for *_, each in self._undos):
             return
-        if kind == "reconfigure" and self._sanitizer == "valgrind":
+        if kind.endswith("reconfigure") and self._sanitizer == "valgrind":
             return  # The new process would run outside valgrind.
         self._add(action.steps, (group, kind))
         if action.undo:

@@ -17,8 +17,8 @@ from slurm_releasable.scenario.values import seconds
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _TOTALS = (
-    "{handovers} handovers, {rollbacks} rollbacks, {faults} faults, {troubles} hook and server "
-    "troubles, {commands} operator commands, {jobs} submissions"
+    "{handovers} handovers, {rollbacks} rollbacks, {faults} faults, {troubles} troubles, "
+    "{commands} operator commands, {jobs} submissions"
 )
 
 

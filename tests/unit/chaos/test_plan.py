@@ -10,6 +10,7 @@ from slurm_releasable import bundled
 from slurm_releasable.chaos.cluster import SERVED_NODE
 from slurm_releasable.chaos.counts import count_steps
 from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
+from slurm_releasable.errors import InputError
 from slurm_releasable.scenario.load import load_text
 from slurm_releasable.scenario.suspicion import AGREE_SECONDS, RESUME_SECONDS
 from slurm_releasable.scenario.yaml_text import MAX_CHARACTERS
@@ -59,9 +60,10 @@ def test_the_longest_plan_fits_a_scenario_file():
 def test_every_kind_of_action_is_drawn():
     counts = count_steps(entry for plan in PLANS for entry in plan.entries)
     assert {group: " ".join(kinds) for group, kinds in counts.items()} == {
-        "jobs": "low mid plain spare urgent",
-        "commands": "cancel hold reconfigure requeue resume suspend update-partition",
-        "troubles": "failing-hook hanging-hook outside-use server-outage slow-hook",
+        "jobs": "filler low mid plain reserved spare srun urgent",
+        "commands": "bad-reconfigure cancel hold lower-limit reconfigure requeue reserve resume "
+        "suspend update-partition",
+        "troubles": "broken-conf failing-hook hanging-hook outside-use server-outage slow-hook",
         "faults": "cut-off fail-over kill-controller kill-slurmd node-down restart-controller "
         "restart-slurmd",
     }
@@ -95,6 +97,28 @@ def test_hooks_and_the_server_are_well_at_the_drain(plan):
             last[value.split()[2]] = value.split()[3]
     assert all(each in ("well", "up", {"abaqus": 0}) for each in last.values())
     assert len(last) > 2
+
+
+@pytest.mark.parametrize("plan", PLANS[:6], ids=lambda plan: plan.seed)
+def test_each_typo_breaks_the_configuration_and_is_mended_before_the_drain(plan):
+    good = text = plan.cluster["releasable.conf"]
+    edits = [entry.step for entry in plan.entries if "edit" in entry.step]
+    assert edits
+    for step in edits:
+        assert text.count(step["replace"]) == 1
+        text = text.replace(step["replace"], step["with"])
+        if text != good:
+            with pytest.raises(InputError):
+                parse_releasable_conf(text.encode(), "releasable.conf")
+    assert text == good
+
+
+def test_only_a_cluster_with_a_database_gets_limits():
+    for plan in PLANS:
+        assert (
+            ("sacctmgr" in plan.text()) == ("slurmdbd" in plan.text()) == plan.chaos_cluster.limits
+        )
+    assert {plan.chaos_cluster.limits for plan in PLANS} == {False, True}
 
 
 def test_calms_are_long_enough_for_the_checkers_time_limits():

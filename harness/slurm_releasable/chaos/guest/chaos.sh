@@ -33,6 +33,12 @@ resume) # what an operator has suspended
 release) # what an operator has held
     holders PENDING zero | xargs -rn 1 scontrol release
     ;;
+reserve) # SETTING...
+    scontrol create reservation ReservationName=brief Duration=60 Users=root "${@:2}"
+    ;;
+unreserve)
+    scontrol delete ReservationName=brief
+    ;;
 trim) # N: keep the N oldest pending jobs of each name, so that the queue stays short
     drop_plain_jobs
     squeue -h -t PENDING -S V -o '%F %j' |
@@ -46,7 +52,9 @@ finish) # let every job end as soon as it can work
 left) # list the jobs that the drain still waits for
     # After a crash, a job can start beside the slurmstepd of a lost job with the same id.
     # Slurm then drains the node and holds the job, and leaves both to an operator.
+    # A crash can also bring a deleted reservation back.
     {
+        "$0" unreserve
         sinfo -hN -t DRAIN -o '%N %E' | awk '/Duplicate jobid/ { print $1 }' | sort -u |
             xargs -r -I{} scontrol update NodeName={} State=RESUME
         squeue -hr -t PENDING -o '%i %r' | awk '/launch.failed/ { print $1 }' |
