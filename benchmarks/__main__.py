@@ -55,7 +55,7 @@ def _run(bench: Bench, parts: tuple[str, ...], echo: bool) -> Iterator[dict[str,
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("-k", "keyword", default="", help="In cycles and growth: only workloads so named.")
+@click.option("-k", "keyword", default="", help="In cycles, growth, tokens: only such workloads.")
 @click.option("--quick", is_flag=True, help="Tiny sizes, to see that it works.")
 @click.option(
     "--size",

@@ -33,9 +33,10 @@ class Sizes:
     edits: int = 3
     loads: int = 12
     """Starts of each controller, with `turns` turns each. Fewer cannot resolve 5%."""
+    mixed_seconds: int = 180
 
 
-QUICK = Sizes(20, 100, 50, 1, 1, 1, 4, 2, 20, 16, 6, 1, 1, 1)
+QUICK = Sizes(20, 100, 50, 1, 1, 1, 4, 2, 20, 16, 6, 1, 1, 1, 12)
 
 
 @dataclass(frozen=True)

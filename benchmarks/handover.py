@@ -31,6 +31,24 @@ echo $EPOCHREALTIME
 sbatch --quiet --output=/dev/null --partition=urgent --ntasks=4 --licenses=abaqus:10 urgent
 """),
 }
+# The filler is pending at first, and later suspended, until a handover leaves it a surplus.
+_LENDING_SCRIPTS = {
+    "/shared/filler": File("""#!/bin/bash
+trap 'echo $$ > borrowing' CONT
+echo $$ > borrowing
+while :; do sleep 3600 & wait; done
+"""),
+    "/shared/small": File("""#!/bin/bash
+until [ -s borrowing ]; do sleep 0.05; done
+sleep "$1"
+victim=$(cut -d' ' -f3 "/proc/$(< started)/stat")
+borrower=$(cut -d' ' -f3 "/proc/$(< borrowing)/stat")
+echo "$victim $borrower $EPOCHREALTIME" > ended
+"""),
+}
+_FILLER = "sbatch --quiet --output=/dev/null --licenses=abaqus:2 filler"
+_SMALL = "sbatch --quiet --output=/dev/null --partition=urgent --licenses=abaqus:1 small"
+_BORROWING_SECONDS = 0.3
 _LONG = "rm -f started; sbatch --quiet --output=/dev/null --ntasks=4 --licenses=abaqus:10 long"
 
 
@@ -61,22 +79,41 @@ def _run_once(policy: Policy, cluster: Cluster, fraction: float) -> _Run:
     return _Run(start_ms, (resumed - float(last)) * 1000)
 
 
+def _take_back_once(cluster: Cluster, is_first: bool) -> float:
+    """Milliseconds from the urgent job's end to the victim's progress."""
+    runs_for = SETTLE_SECONDS if is_first else _BORROWING_SECONDS
+    output(cluster, f"rm -f ended resumed borrowing; {_SMALL} {runs_for}")
+    victim, borrower, last = _await_file(cluster, "ended")
+    if victim != "T" or borrower == "T":
+        raise SetupError(f"the victim's process was in state {victim}, the borrower's {borrower}")
+    resumed = float(_await_file(cluster, "resumed")[0])
+    wait_for("the urgent job to leave", lambda: count_jobs(cluster) == 2)
+    if count_jobs(cluster, "--states=SUSPENDED --name=filler") != 1:
+        raise SetupError("the victim resumed, and its borrower is not suspended")
+    return (resumed - float(last)) * 1000
+
+
 def handover(bench: Bench) -> Iterator[Figure]:
     count = bench.sizes.runs
     # Stock suspend gets tokens for both jobs, so that it preempts for cores.
     pools: dict[Policy, int] = {"plugin": 10, "stock requeue": 10, "stock suspend": 20}
     specs = {policy: policy_spec(policy, "n1 CPUs=4", pool) for policy, pool in pools.items()}
     runs: dict[Policy, list[_Run]] = {policy: [] for policy in specs}
-    with clusters(bench, specs) as running:
-        for cluster in running.values():
-            cluster.write_files(_SCRIPTS)
+    taken_back: list[float] = []
+    # It has cores for the victim, the urgent job and the filler at once.
+    roomy = policy_spec("plugin", "n1 CPUs=6", 10)
+    with clusters(bench, specs) as running, bench.cluster(roomy) as lending:
+        for cluster in (*running.values(), lending):
+            cluster.write_files(_SCRIPTS | _LENDING_SCRIPTS)
             output(cluster, _LONG)
-        for cluster in running.values():
+        for cluster in (*running.values(), lending):
             _await_file(cluster, "started")
+        output(lending, _FILLER)
         time.sleep(SETTLE_SECONDS)
         for number in range(count):
             for policy, cluster in running.items():
                 runs[policy].append(_run_once(policy, cluster, (number + 0.5) / count))
+            taken_back.append(_take_back_once(lending, is_first=not number))
         ours = running["plugin"]
         wait_for("the event log", lambda: len(events(ours, "launch")) == count)
         held = [float(each.fields["held_seconds"]) * 1000 for each in events(ours, "launch")]
@@ -90,3 +127,12 @@ def handover(bench: Bench) -> Iterator[Figure]:
     yield Figure("allocation to launch", "ms", Series("plugin", held), None, Target("worst", 100))
     measure = "urgent job's end to the victim's progress"
     yield Figure(measure, "ms", resumes["plugin"], resumes["stock suspend"], Target("ratio", 1.1))
+
+    # To take its tokens back, a victim needs one stop and one resume, as a whole handover does.
+    both = [stop + resume for stop, resume in zip(held, resumes["plugin"].samples, strict=True)]
+    reclaims, measure = Series("plugin", taken_back), f"{measure}, with a borrower to suspend"
+    yield Figure(
+        measure, "ms", reclaims, Series("plain stop and resume", both), Target("ratio", 1.5)
+    )
+    alone = Series("plain resume", resumes["plugin"].samples)
+    yield Figure(f"{measure}, beside a resume alone", "ms", reclaims, alone)

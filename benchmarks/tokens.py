@@ -1,9 +1,11 @@
 """The share of a pool that does work which is kept, with a steady stream of urgent jobs."""
 
+import itertools
 import json
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.bench import Bench, count_jobs, output, wait_for
@@ -12,11 +14,33 @@ from benchmarks.policies import Policy, clusters, on_each, policy_spec
 from slurm_releasable.cluster.base import Cluster
 
 POOL = 40
-_LONG_TOKENS, _LONG_SECONDS = 5, 60
-_URGENT_TOKENS, _URGENT_SECONDS, _URGENT_EVERY = 10, 10, 30
+_URGENT_SECONDS, _URGENT_EVERY = 10, 30
+_FILLER_TOKENS, _FILLER_SECONDS = 3, 600
 _POLICIES: tuple[Policy, ...] = ("plugin", "stock suspend", "stock requeue")
 
 Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Workload:
+    name: str
+    long_tokens: tuple[int, ...]
+    """In turn. One of each fills the pool."""
+    long_seconds: int
+    urgent_tokens: tuple[int, ...]
+    has_fillers: bool = False
+    """One follows each urgent job, and has the long jobs' rank."""
+    target: Target | None = None
+
+
+_EVEN = _Workload("even sizes", (5,) * 8, 60, (10,), target=Target("median", 95, at_least=True))
+_MIXED = _Workload("mixed sizes and long fillers", (20, 10, 6, 4), 45, (1, 12, 5, 22, 2, 8), True)
+
+
+@dataclass(frozen=True)
+class _Window:
+    ended: float
+    history: list[Record]
 
 
 def useful_token_seconds(history: Iterable[Record], began: float, ended: float) -> float:
@@ -36,67 +60,105 @@ def useful_token_seconds(history: Iterable[Record], began: float, ended: float) 
     return total
 
 
-def _urgent_waits(history: list[Record], submits: list[float], ended: float) -> list[float]:
+def longest_suspension(history: Iterable[Record], ended: float) -> float:
+    """From a solver's SIGTSTP to its SIGCONT, or to the window's end."""
+    stopped: dict[str, float] = {}
+    lengths = [0.0]
+    for record in history:
+        if record["event"] == "signal" and record["time"] <= ended:
+            if record["name"] == "SIGTSTP":
+                stopped.setdefault(record["run"], record["time"])
+            elif record["run"] in stopped:
+                lengths.append(record["time"] - stopped.pop(record["run"]))
+    return max(lengths + [ended - since for since in stopped.values()])
+
+
+def _urgent_waits(window: _Window, submits: dict[int, float]) -> list[float]:
     """A job that never started has waited until the end."""
-    starts = [
-        record["time"]
-        for record in history
-        if record["event"] == "start" and record.get("tokens") == {"abaqus": _URGENT_TOKENS}
-    ]
-    starts += [ended] * len(submits)
-    return [start - submit for start, submit in zip(starts, submits, strict=False)]
+    starts = {each["job"]: each["time"] for each in window.history if each["event"] == "start"}
+    return [starts.get(job, window.ended) - submit for job, submit in submits.items()]
 
 
-def _submit(cluster: Cluster, options: str, tokens: int, seconds: int) -> None:
+def _submit(cluster: Cluster, tokens: int, seconds: int, options: str = "") -> int:
     solver = f"exec solver --work {seconds} --tokens abaqus:{tokens}"
-    output(cluster, f"sbatch -Q -o /dev/null {options} -L abaqus:{tokens} --wrap '{solver}'")
+    options += f" --parsable -o /dev/null -L abaqus:{tokens}"
+    return int(output(cluster, f"sbatch {options} --wrap '{solver}'"))
 
 
-def _history(cluster: Cluster) -> list[Record]:
-    text = cluster.read_file(f"{cluster.layout.stand_ins}/history.jsonl") or ""
-    return [json.loads(line) for line in text.split("\n")[:-1]]
+def _fill_queue(cluster: Cluster, workload: _Workload, seconds: int) -> None:
+    queue = workload.long_tokens * (math.ceil(seconds / workload.long_seconds) + 3)
+    for size, alike in itertools.groupby(queue):
+        _submit(cluster, size, workload.long_seconds, f"--array=1-{len(list(alike))}")
 
 
-def _close_window(cluster: Cluster) -> tuple[float, list[Record]]:
-    """Makes every solver that lives, a stopped one too, write a record after the window's end."""
-    ended = float(output(cluster, "echo $EPOCHREALTIME"))
+def _now(cluster: Cluster) -> float:
+    return float(output(cluster, "echo $EPOCHREALTIME"))
+
+
+def _close_window(cluster: Cluster) -> _Window:
+    """Every solver that lives gets a record after the window's end. A stopped one cannot write."""
+    ended = _now(cluster)
     output(cluster, "scontrol update PartitionName=low State=DOWN")
     output(cluster, "scancel --partition=urgent --state=PENDING")
-    wait_for("the victims to resume", lambda: not count_jobs(cluster, "-t SUSPENDED,COMPLETING"))
+    suspended = set(map(int, output(cluster, "squeue -ho %A -t SUSPENDED").split()))
     time.sleep(2)
-    return ended, _history(cluster)
+    text = cluster.read_file(f"{cluster.layout.stand_ins}/history.jsonl") or ""
+    history: list[Record] = [json.loads(line) for line in text.split("\n")[:-1]]
+    latest = {each["job"]: each for each in history if "run" in each and each["job"] in suspended}
+    alive = [each | {"event": "suspended", "time": ended + 1} for each in latest.values()]
+    return _Window(ended, history + alive)
 
 
-def tokens(bench: Bench) -> Iterator[Figure]:
-    seconds = bench.sizes.token_seconds
+def _play(bench: Bench, workload: _Workload, seconds: int) -> Iterator[Figure]:
     moments = range(min(_URGENT_EVERY, seconds) // 2, seconds, _URGENT_EVERY)
-    at_once = POOL // _LONG_TOKENS
-    specs = {policy: policy_spec(policy, "n1 CPUs=16", POOL) for policy in _POLICIES}
+    specs = {policy: policy_spec(policy, "n1 CPUs=32", POOL) for policy in _POLICIES}
+    urgent: dict[Policy, dict[int, float]] = {policy: {} for policy in _POLICIES}
+    fillers: dict[Policy, set[int]] = {policy: set() for policy in _POLICIES}
     with clusters(bench, specs) as running:
-        for cluster in running.values():
-            queue = at_once * (math.ceil(seconds / _LONG_SECONDS) + 3)
-            _submit(cluster, f"--array=1-{queue}", _LONG_TOKENS, _LONG_SECONDS)
+        on_each(running, lambda each: _fill_queue(each, workload, seconds))
+        at_once = len(workload.long_tokens)
         wait_for(
             "the pool to fill",
             lambda: all(count_jobs(each, "-t RUNNING") == at_once for each in running.values()),
         )
         start = time.monotonic()
-        began = {name: float(output(running[name], "echo $EPOCHREALTIME")) for name in running}
-        for moment in moments:
+        began = {name: _now(cluster) for name, cluster in running.items()}
+        for moment, size in zip(moments, itertools.cycle(workload.urgent_tokens)):
             time.sleep(max(0, start + moment - time.monotonic()))
-            for cluster in running.values():
-                _submit(cluster, "--partition=urgent", _URGENT_TOKENS, _URGENT_SECONDS)
+            for name, cluster in running.items():
+                job = _submit(cluster, size, _URGENT_SECONDS, "-p urgent")
+                urgent[name][job] = began[name] + moment
+                if workload.has_fillers:
+                    fillers[name].add(_submit(cluster, _FILLER_TOKENS, _FILLER_SECONDS))
         time.sleep(max(0, start + seconds - time.monotonic()))
         windows = on_each(running, _close_window)
 
-    shares, waits = {}, {}
-    for name, (ended, history) in windows.items():
-        useful = useful_token_seconds(history, began[name], ended)
-        shares[name] = Series(name, [100 * useful / (POOL * (ended - began[name]))])
-        submits = [began[name] + moment for moment in moments]
-        waits[name] = Series(name, _urgent_waits(history, submits, ended))
-    target = Target("median", 95, at_least=True)
-    for rival in _POLICIES[1:]:
-        measure = f"tokens doing useful work over {seconds} s, beside {rival}"
-        yield Figure(measure, "%", shares["plugin"], shares[rival], target)
-        yield Figure(f"urgent jobs' wait there, beside {rival}", "s", waits["plugin"], waits[rival])
+    def compared(measure: str, unit: str, samples: Callable[[Policy], list[float]]) -> list[Figure]:
+        ours, *rivals = (Series(policy, samples(policy)) for policy in _POLICIES)
+        target = workload.target if unit == "%" else None
+        return [
+            Figure(f"{measure}, {workload.name}, beside {rival.name}", unit, ours, rival, target)
+            for rival in rivals
+        ]
+
+    def share(name: Policy) -> list[float]:
+        window = windows[name]
+        useful = useful_token_seconds(window.history, began[name], window.ended)
+        return [100 * useful / (POOL * (window.ended - began[name]))]
+
+    yield from compared(f"tokens doing useful work over {seconds} s", "%", share)
+    yield from compared("urgent jobs' wait", "s", lambda n: _urgent_waits(windows[n], urgent[n]))
+    # Under the other policies no job is suspended, as there are cores for all.
+    ours = windows["plugin"]
+    for kind in ("long job", "filler")[: 1 + workload.has_fillers]:
+        own = (r for r in ours.history if (r.get("job") in fillers["plugin"]) == (kind == "filler"))
+        longest = Series("plugin", [longest_suspension(own, ours.ended)])
+        yield Figure(f"longest suspension of a {kind}, {workload.name}", "s", longest)
+
+
+def tokens(bench: Bench) -> Iterator[Figure]:
+    lengths = {_EVEN: bench.sizes.token_seconds, _MIXED: bench.sizes.mixed_seconds}
+    # A keyword that is meant for another part leaves out neither.
+    for workload in [each for each in lengths if bench.keyword.lower() in each.name] or lengths:
+        bench.progress(f"tokens: {workload.name}")
+        yield from _play(bench, workload, lengths[workload])

@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from benchmarks.__main__ import main
 from benchmarks.figures import Figure, Series, Target, describe
-from benchmarks.tokens import useful_token_seconds
+from benchmarks.tokens import longest_suspension, useful_token_seconds
 
 OURS, STOCK = Series("plugin", [2, 30, 8]), Series("stock", [1, 10, 2])
 
@@ -68,3 +68,10 @@ def test_a_wrong_argument_is_refused_before_any_cluster_starts(arguments, messag
     result = CliRunner().invoke(main, arguments)
     assert result.exit_code == 2
     assert message in result.output
+
+
+def test_a_suspension_that_has_not_ended_counts_until_the_end_of_the_window():
+    signals = [(1, "a", "SIGTSTP"), (4, "b", "SIGTSTP"), (8, "a", "SIGCONT"), (30, "b", "SIGCONT")]
+    history = [{"event": "signal", "time": t, "run": run, "name": n} for t, run, n in signals]
+    assert longest_suspension(history, ended=10) == 7
+    assert longest_suspension(history, ended=20) == 16
