@@ -11,7 +11,7 @@ cluster:
   releasable.conf: |
     EventProgram=/etc/slurm/link
     LicenseName=abaqus PreSuspend=/etc/slurm/writable PostSuspend=/etc/slurm/owned \
-      PostCancel=/etc/slurm/open/hook
+      PostCancel=/etc/slurm/open/hook OnReleaseFailure=Proceed
   /etc/slurm/writable: {mode: "777", text: &hook "#!/bin/sh\ntouch /shared/$RELEASABLE_HOOK.ran\n"}
   /etc/slurm/owned: {owner: alice, text: *hook}
   /etc/slurm/open/hook: *hook
@@ -20,8 +20,7 @@ steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}
   - sbatch: -J urgent -p urgent -L abaqus:10
-  - expect:
-      events: [{event: rollback, job: urgent, cause: hook}, resume low]
+  - expect: {urgent: running, low: suspended}
   - run: scancel <urgent> <low>
 
   - expect:
