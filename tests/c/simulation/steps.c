@@ -5,19 +5,20 @@ extern void steps_invent_job(struct job *job, uint32_t id)
 {
 	*job = (struct job){ .id = id };
 	job->rank = random_below(3);
-	job->cores = random_below(5);
+	job->cores = random_below(world.core_sets);
 	job->is_wide = one_in(4);
 	job->requeueable = !one_in(5);
 	job->never_lets_go = one_in(10);
 	job->is_never_queued_again = !job->requeueable && one_in(2);
 	job->is_suspendable = !one_in(6);
-	job->is_limited = one_in(4);
+
 	for (int pool = 0; pool < POOLS; pool++)
 		job->tokens[pool] =
 			one_in(4) ? random_between(1, POOL_SIZE) : 0;
 	if (!one_in(4) || !(job->tokens[1] + job->tokens[2]))
 		job->tokens[0] = random_between(1 + one_in(2),
 						one_in(3) ? 4 : POOL_SIZE);
+	job->is_limited = one_in(3) && (job->tokens[0] <= LIMIT);
 	job->no_kill = one_in(2) && !(job->tokens[1] + job->tokens[2]);
 	SAY("job %u: rank %u%s%s%s, cores %d, tokens %" PRId64 " %" PRId64
 	    " %" PRId64,

@@ -71,6 +71,7 @@ static void _run_history(int64_t seed)
 	steps = one_in(100) ? 400 : one_in(10) ? 64 : 16;
 	restart_at = random_below(steps);
 	world.now = SECONDS(1000);
+	world.core_sets = one_in(3) ? 50 : 5;
 	world.all_have_registered = world.is_calm = true;
 	_invent_config();
 	FOR_EACH(job, world.jobs)

@@ -14,7 +14,7 @@
 #define NODES 4
 #define POOLS 3 /* a license, and a GRES on each of the first two nodes */
 #define POOL_SIZE 10
-#define LIMIT 12 /* on the license, for the jobs of one account */
+#define LIMIT 7 /* on the license, for the jobs of one account */
 
 enum state { UNSUBMITTED, PENDING, RUNNING, SUSPENDED, COMPLETING, DONE };
 enum tasks { ABSENT, WORKING, STOPPED };
@@ -144,6 +144,7 @@ struct world {
 	struct happening *happenings;
 	size_t happening_count;
 	msec_t now;
+	int core_sets; /* with many, jobs compete for tokens alone */
 	bool all_have_registered;
 	bool is_calm; /* no more faults */
 	bool wants_schedule;

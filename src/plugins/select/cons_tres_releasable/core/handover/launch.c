@@ -240,7 +240,7 @@ extern void launch_advance(struct ledger *ledger, struct holder *holder)
 			_launch(ledger, holder);
 			_end_hold(ledger, holder);
 		}
-	} else if (failed) {
+	} else if (failed || holder->is_rolled_back) {
 		_roll_back(ledger, holder, CAUSE_HOOK);
 	} else if (!overdue) {
 		phase_set_cause(ledger, holder, obstacle);

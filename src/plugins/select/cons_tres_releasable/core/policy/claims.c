@@ -91,7 +91,8 @@ extern void claims_add(const struct ledger *ledger, const struct holder *victim)
 {
 	enum claim claim = claims_of(ledger, victim);
 
-	if (!claim || (victim->saved.phase == PHASE_DRAINING))
+	if (!claim || (victim->saved.phase == PHASE_DRAINING) ||
+	    claims_awaits_lender(ledger, victim))
 		return;
 	/* What the server lacks may be the checkout of a job behind it. */
 	if ((victim->saved.cause == CAUSE_SERVER) ||

@@ -103,12 +103,14 @@ static bool _is_charged(const struct holder *holder, struct pool pool)
 static unsigned _uses(const struct holder *holder, struct pool pool, msec_t now)
 {
 	bool is_live = _is_live(holder, pool);
+	bool has_run = holder->process.state != PROCESS_NOT_LAUNCHED;
 	bool is_recent = now < holder->saved.since + PATIENCE;
 	unsigned killed = (is_recent && holder->ended_by_preemption) ?
 				  BIT(USE_KILLED) :
 				  0;
-	unsigned uses = (is_live ? BIT(USE_LIVE) : 0) |
-			(holder_is_lent(holder) ? BIT(USE_LENT) : 0);
+	unsigned uses =
+		(is_live ? BIT(USE_LIVE) : 0) |
+		((holder_is_lent(holder) && has_run) ? BIT(USE_LENT) : 0);
 
 	if (_is_charged(holder, pool)) {
 		if (holder->saved.phase == PHASE_HOLDING)

@@ -19,7 +19,7 @@ enum use {
 	USE_HELD, /* charged to jobs that have no processes yet */
 	USE_COMPLETING, /* charged, and about to come back */
 	USE_KILLED, /* on their way from a requeued or cancelled victim */
-	USE_LENT, /* what suspended jobs will want back */
+	USE_LENT, /* what suspended jobs had, and will want back */
 	USE_COUNT
 };
 
