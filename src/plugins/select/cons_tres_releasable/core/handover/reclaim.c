@@ -8,6 +8,8 @@
 
 /* In a busy pool, some tokens are always on their way. */
 #define LONGEST_DELAY SECONDS(3)
+/* For the license server to be asked, once the borrowers have let go. */
+#define TIME_TO_RESUME SECONDS(5)
 
 extern bool reclaim_is_due(struct ledger *ledger, struct holder *lender,
 			   enum prospect prospect)
@@ -41,7 +43,7 @@ static bool _lender_is_resuming(const struct ledger *ledger,
 
 extern void reclaim_watch_lender(struct ledger *ledger, struct holder *holder)
 {
-	msec_t timeout = holder->settings.release_timeout;
+	msec_t timeout = holder->settings.release_timeout + TIME_TO_RESUME;
 
 	if (holder->saved.why != CAUSE_RECLAIMED)
 		return;

@@ -3,7 +3,7 @@
  * A victim suspends its borrowers, and so becomes their lender.
  *
  * The lender stays uncharged until they have stopped, and then resumes as any
- * victim does. They keep off the tokens meanwhile, for ReleaseTimeout at most.
+ * victim does. They keep off the tokens meanwhile, but not for ever.
  */
 #ifndef RELEASABLE_RECLAIM_H
 #define RELEASABLE_RECLAIM_H

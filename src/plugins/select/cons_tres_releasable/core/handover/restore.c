@@ -146,7 +146,9 @@ extern void restore_job(struct ledger *ledger, struct holder *holder,
 	holder->suspended_at = holder->lap_at = times.changed_at;
 
 	holder->charged = !_was_lent(&holder->saved);
-	if (!holder->saved.owed_since && (holder->saved.phase != PHASE_RUNNING))
+	if (!holder->saved.owed_since &&
+	    (holder_is_lent(holder) ||
+	     (holder->saved.phase == PHASE_REACQUIRING)))
 		holder->saved.owed_since = times.changed_at;
 	for (size_t i = 0; !holder->charged && (i < holder->alloc_count); i++)
 		holder->allocs[i].kept = !record_tokens(
