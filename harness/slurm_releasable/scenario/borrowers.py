@@ -19,6 +19,8 @@ class _Suspension:
     identity: tuple[object, ...]
     bystanders: set[tuple[int, int]]
     """The runs that have had their tokens in every snapshot since it began."""
+    in_line: set[int]
+    """The jobs that were suspended already."""
 
 
 def _identity(job: Job) -> tuple[object, ...]:
@@ -49,9 +51,11 @@ class Borrowers:
         for job in slurm.in_state("SUSPENDED"):
             if (job.is_released or job.phase == "DRAINING") and not job.is_held_by_operator:
                 known = earlier.get(job.id)
-                same = known and known.identity == _identity(job)
-                bystanders = charged & known.bystanders if known and same else charged
-                self._suspensions[job.id] = _Suspension(_identity(job), bystanders)
+                if not known or known.identity != _identity(job):
+                    in_line = {each.id for each in slurm.in_state("SUSPENDED")}
+                    known = _Suspension(_identity(job), set(charged), in_line)
+                known.bystanders &= charged
+                self._suspensions[job.id] = known
 
     def exceeds_a_limit(self, job: Job, beside: list[Job] | None = None) -> bool:
         """Whether it would pass a limit by running beside these jobs, by default all that run."""
@@ -73,10 +77,12 @@ class Borrowers:
         # These have time limits of their own, and the job may be waiting for just them.
         if any(each.state != "RUNNING" or each.phase == "REACQUIRING" for each in rivals):
             return
-        bystanders = self._suspensions[job.id].bystanders
-        stayed = [each for each in rivals if (each.id, each.restarts) in bystanders]
+        suspension = self._suspensions[job.id]
+        stayed = [each for each in rivals if (each.id, each.restarts) in suspension.bystanders]
         borrowers = [e for e in rivals if e not in stayed and policy.goes_before(job, e)]
-        suspendable = [each for each in borrowers if self._can_be_suspended(each)]
+        # An equal that was suspended first keeps its turn, if the job can ever fit beside it.
+        ahead = [e for e in borrowers if e.id in suspension.in_line and not policy.outranks(job, e)]
+        suspendable = [e for e in borrowers if e not in ahead and self._can_be_suspended(e)]
         if any(policy.outranks(each, job) for each in rivals):
             # An equal that was suspended first keeps its turn.
             suspendable = [e for e in suspendable if policy.outranks(job, e) or not e.was_suspended]
@@ -89,10 +95,11 @@ class Borrowers:
             yield Suspicion(("borrowers", job.id), "stranded", limit, evidence)
         elif self._fits_without(job, borrowers):
             fixed = [e for e in borrowers if self._is_exempt(e) and not self._is_spared(e)]
+            fixed += [each for each in ahead if self._can_be_suspended(each)]
             beside = self._holdings.sum(fixed + [e for e in stayed if not policy.outranks(e, job)])
             if fixed and any(n + beside[pool] > self._largest[pool] for pool, n in needs.items()):
-                evidence = f"{job} has waited for {_names(fixed)}, which started on its tokens"
-                evidence += " and cannot be suspended"
+                evidence = f"{job} has waited for {_names(fixed)}, which took its tokens"
+                evidence += " and left it no room"
                 yield Suspicion(("borrowers", job.id), "stranded", RESUME_SECONDS, evidence)
 
     def _overdue(self, job: Job, rivals: list[Job]) -> Iterator[Suspicion]:

@@ -159,9 +159,16 @@ def test_a_quiesced_plugin_takes_nothing_back():
 
 @pytest.mark.parametrize("fields", [{"Partition": "fixed"}, {"BatchFlag": 0}, {"HetJobId": 3}])
 def test_a_job_that_cannot_be_suspended_must_leave_the_victim_room(fields):
-    lent().breaks("stranded", "cannot be suspended", VICTIM, job(3, "RUNNING", 2, **fields))
+    lent().breaks("stranded", "left it no room", VICTIM, job(3, "RUNNING", 2, **fields))
     small = job(1, "SUSPENDED", 8, "WAITING cause=tokens")
     Run().stay(2, small, URGENT).holds(small, URGENT, job(3, "RUNNING", 2, **fields))
+
+
+def test_an_equal_that_was_suspended_first_keeps_its_turn_if_the_victim_can_fit_beside_it():
+    first = job(3, "SUSPENDED", 2, "WAITING cause=tokens")
+    small = job(1, "SUSPENDED", 8, "WAITING cause=tokens")
+    Run().stay(2, small, first, URGENT).holds(small, URGENT, FILLER)
+    Run().stay(2, VICTIM, first, URGENT).breaks("stranded", "left it no room", VICTIM, FILLER)
 
 
 def test_ranks_and_modes_come_from_the_qos():
