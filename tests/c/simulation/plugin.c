@@ -147,7 +147,8 @@ static void _read_job(struct holder *holder, const struct job *job)
 			.cores = _cores(job),
 			.outranked_by = outranker ? outranker->id : 0,
 			.step_count = job->slurm.steps,
-			.newest_step_at = job->slurm.newest_step_at,
+			.steps_start_by =
+				job->slurm.newest_step_at + SECONDS(10),
 			.slurmd_started_at =
 				world.nodes[batch_host(job)].slurmd_started_at,
 		};

@@ -6,6 +6,7 @@
 #include "slurm/schedule/job_test.h"
 #include "slurm/log/event_log.h"
 #include "slurm/job/callbacks.h"
+#include "slurm/job/job_steps.h"
 #include "slurm/startup/state_file.h"
 #include "slurm/startup/startup.h"
 #include "slurm/stock.h"
@@ -35,6 +36,7 @@ EXPORTED fini_result_t fini(void)
 EXPORTED int select_p_node_init(void)
 {
 	startup_begin();
+	job_steps_forget_bars();
 	return stock_node_init();
 }
 
@@ -85,6 +87,7 @@ EXPORTED int select_p_job_resized(job_record_t *job, node_record_t *node)
 
 EXPORTED int select_p_job_fini(job_record_t *job)
 {
+	job_steps_lift_bar(job);
 	return ledger_is_ready ? on_job_end(job) : stock_job_fini(job);
 }
 

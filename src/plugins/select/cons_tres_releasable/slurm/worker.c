@@ -11,6 +11,7 @@
 #include "slurm/job/callbacks.h"
 #include "slurm/job/comment.h"
 #include "slurm/job/job_info.h"
+#include "slurm/job/job_steps.h"
 #include "slurm/replies.h"
 #include "slurm/rpc/hooks.h"
 #include "slurm/rpc/thread_pool.h"
@@ -91,6 +92,7 @@ static void _pass(void)
 	pass_run(&ledger);
 	recovery_advance();
 	actions_flush();
+	job_steps_apply_bars();
 }
 
 static void _take_turn(void)

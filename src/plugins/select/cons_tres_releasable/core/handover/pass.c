@@ -85,6 +85,7 @@ static void _advance_live(struct ledger *ledger, struct holder *holder)
 	default:
 		break;
 	}
+	starting_steps_advance(ledger, holder);
 	_ask_steps(ledger, holder);
 	_advance_gang(ledger, holder);
 }

@@ -56,6 +56,7 @@ struct holder_info {
 	bool is_exempt; /* by PreemptExemptTime */
 	bool priority_is_zero;
 	bool is_batch;
+	bool requeueable;
 	bool interactive;
 	bool indivisible; /* a heterogeneous job, which never releases */
 	bool configuring; /* Slurm itself has not let it launch yet */
@@ -66,8 +67,10 @@ struct holder_info {
 	bool coreless;
 	enum cores cores;
 	uint32_t outranked_by; /* a job that runs on its cores, or 0 */
-	uint32_t step_count; /* that srun has ever created */
-	msec_t newest_step_at; /* of those that are left, or 0 */
+	uint32_t step_count; /* up to the newest that is left; 0 if none is */
+	msec_t steps_start_by; /* those that are left, or never */
+	msec_t last_step_at; /* its creation, at the latest; or 0 */
+	bool has_queued_step; /* an srun waits for CPUs */
 	msec_t slurmd_started_at; /* on its batch host */
 };
 

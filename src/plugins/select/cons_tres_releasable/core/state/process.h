@@ -24,6 +24,8 @@ enum seen {
 	SEEN_UNPROVEN = 1 << 5,
 	/* The node has no slurmstepd for the batch script. */
 	SEEN_NO_LAUNCH = 1 << 6,
+	/* A new step is on none of its nodes: its srun has work left to do. */
+	SEEN_EMPTY_STEP = 1 << 8,
 	/* PreSuspend has failed in this suspension. */
 	SEEN_HOOK_FAILED = 1 << 7,
 };
@@ -91,6 +93,14 @@ struct messages {
 	bool is_redo; /* the job is resumed only to be stopped anew */
 };
 
+/* A stop that is wanted, and has not been sent. */
+struct stop_wish {
+	msec_t since; /* or 0 */
+	bool is_renewed; /* since the last pass looked */
+	bool bars_steps;
+	msec_t gap_began_at; /* when the job first had no step left, or 0 */
+};
+
 struct process {
 	enum process_state state;
 	struct inquiry inquiry;
@@ -100,7 +110,8 @@ struct process {
 	bool hook_failed; /* PreSuspend did, at its last stop */
 
 	msec_t missing_since; /* its batch script, in every answer; or 0 */
-	msec_t stop_wanted_at;
+	msec_t launched_at; /* by this controller, or 0 */
+	struct stop_wish wish;
 	msec_t steps_seen_at; /* earlier steps are known to have begun */
 	uint32_t steps_seen; /* and so are this many */
 

@@ -7,9 +7,12 @@
 #define STOPPED_AUDIT_INTERVAL SECONDS(10)
 #define UNSTARTED_AUDIT_INTERVAL SECONDS(3)
 
-#define STEP_START_TIME SECONDS(10)
-#define STEP_PATIENCE SECONDS(5)
-#define STEP_POLL 100
+/*
+ * slurmd deletes a job's script if it is asked about the job in the instant
+ * before the new slurmstepd listens. So a launch is left alone at first, and
+ * then asked about seldom.
+ */
+#define LAUNCH_QUIET SECONDS(1)
 
 /* A late suspend would stop a running job; these look for that. */
 static const msec_t running_audits[] = { SECONDS(2), MESSAGE_SETTLE };
@@ -25,6 +28,7 @@ extern void verify_launch(struct process *process, msec_t now, msec_t ask_at,
 	ASSERT(process->state == PROCESS_NOT_LAUNCHED);
 	process_set(process, PROCESS_RUNNING);
 	process->is_inherited = false;
+	process->launched_at = now;
 	process->steps_seen_at = 0;
 	process->messages = (struct messages){ .sent_at = now };
 	verify_anew(process, ask_at);
@@ -49,7 +53,7 @@ static void _first_sent(struct process *process, enum process_state state,
 {
 	_sent(process, state, now);
 	process->messages.first_sent_at = now;
-	process->stop_wanted_at = 0;
+	process->wish = (struct stop_wish){ 0 };
 	/* An answer from before the message arrives is a wasted one. */
 	verify_anew(process, now + FIRST_RETRY);
 }
@@ -133,8 +137,12 @@ static enum finding _tell_again(struct process *process,
 	return FINDING_TELL_AGAIN;
 }
 
-/* The stop is sent once the resume has arrived everywhere, or is given up. */
-static enum finding _answer_to_redo(struct process *process, msec_t now)
+/*
+ * The stop is sent once the resume has arrived everywhere, or is given up, and
+ * every srun has launched its step.
+ */
+static enum finding _answer_to_redo(struct process *process, bool awaits_step,
+				    msec_t now)
 {
 	struct messages *messages = &process->messages;
 
@@ -142,7 +150,7 @@ static enum finding _answer_to_redo(struct process *process, msec_t now)
 		messages->resume_may_be_queued = false;
 		messages->settled_at = 0;
 	}
-	if (now >= messages->settled_at)
+	if ((now >= messages->settled_at) && !awaits_step)
 		return _tell_again(process, PROCESS_STOP_SENT, now);
 	_ask_again(&process->inquiry, now);
 	return FINDING_NONE;
@@ -212,11 +220,14 @@ extern enum finding verify_answer(struct holder *holder, unsigned seen,
 {
 	struct process *process = &holder->process;
 	struct inquiry *inquiry = &process->inquiry;
+	/* An operator's suspend is carried out as Slurm would. */
+	bool awaits_step =
+		(seen & SEEN_EMPTY_STEP) && !holder_is_operator_held(holder);
 
 	ASSERT(inquiry->request_id &&
 	       (holder->info.status <= STATUS_SUSPENDED));
 	inquiry->request_id = 0;
-	inquiry->seen = seen & ~SEEN_UNPROVEN;
+	inquiry->seen = seen & ~(SEEN_UNPROVEN | SEEN_EMPTY_STEP);
 	if (!(seen & ~(SEEN_RUNNING | SEEN_STOPPED))) {
 		process->steps_seen_at = inquiry->asked_at;
 		process->steps_seen = inquiry->step_count;
@@ -225,11 +236,12 @@ extern enum finding verify_answer(struct holder *holder, unsigned seen,
 	if (holder->info.status == STATUS_RUNNING)
 		return _answer_to_resume(holder, may_resume, now);
 	if (process->messages.is_redo)
-		return _answer_to_redo(process, now);
+		return _answer_to_redo(process, awaits_step, now);
 	/* Slurm sends no suspend to a node that it has taken the job off. */
 	if (process->node_count)
 		inquiry->seen |= SEEN_UNREACHABLE;
-	return _answer_to_stop(process, seen & SEEN_UNPROVEN, now);
+	return _answer_to_stop(process, awaits_step || (seen & SEEN_UNPROVEN),
+			       now);
 }
 
 extern bool verify_awaits_resume(const struct process *process, msec_t now)
@@ -239,22 +251,16 @@ extern bool verify_awaits_resume(const struct process *process, msec_t now)
 	       (now < process->messages.settled_at);
 }
 
-extern void verify_want_stop(struct process *process, msec_t now)
-{
-	/* An older wish was given up. */
-	if (!process->stop_wanted_at ||
-	    (now > process->stop_wanted_at + (2 * STEP_PATIENCE)))
-		process->stop_wanted_at = now;
-}
-
-extern bool verify_awaits_step(const struct holder *holder, msec_t now)
+static msec_t _quiet_until(const struct holder *holder)
 {
 	const struct process *process = &holder->process;
 
-	return process->stop_wanted_at &&
-	       (now < process->stop_wanted_at + STEP_PATIENCE) &&
-	       (holder->info.step_count != process->steps_seen) &&
-	       (now < holder->info.newest_step_at + STEP_START_TIME);
+	if (!holder->info.is_batch || process->steps_seen_at ||
+	    holder->info.step_count)
+		return 0;
+	if (process->inquiry.seen & SEEN_UNSTARTED)
+		return process->inquiry.asked_at + LAUNCH_QUIET;
+	return process->launched_at ? (process->launched_at + LAUNCH_QUIET) : 0;
 }
 
 extern msec_t verify_next_question(const struct holder *holder, msec_t now)
@@ -263,7 +269,7 @@ extern msec_t verify_next_question(const struct holder *holder, msec_t now)
 
 	if (inquiry->request_id)
 		return NEVER;
-	if (verify_awaits_step(holder, now))
-		return min64(inquiry->ask_at, inquiry->asked_at + STEP_POLL);
-	return inquiry->ask_at;
+	return max64(min64(inquiry->ask_at,
+			   starting_steps_next_question(holder, now)),
+		     _quiet_until(holder));
 }

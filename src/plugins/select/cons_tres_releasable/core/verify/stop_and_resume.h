@@ -9,7 +9,7 @@
 #ifndef RELEASABLE_STOP_AND_RESUME_H
 #define RELEASABLE_STOP_AND_RESUME_H
 
-#include "core/state/holder.h"
+#include "core/verify/starting_steps.h"
 
 /* How long a message may be under way. */
 #define MESSAGE_SETTLE SECONDS(10)
@@ -46,14 +46,6 @@ extern void verify_accept_stop(struct process *process, msec_t now);
 
 /* Whether a suspend could overtake a resume. */
 extern bool verify_awaits_resume(const struct process *process, msec_t now);
-
-/*
- * A step whose srun is stopped as it starts waits for that srun for a minute,
- * and slurmd puts every later suspend and resume behind it. So the first of
- * these says that a stop is wanted, and the second whether to hold it back.
- */
-extern void verify_want_stop(struct process *process, msec_t now);
-extern bool verify_awaits_step(const struct holder *holder, msec_t now);
 
 /* When the steps should next be asked. */
 extern msec_t verify_next_question(const struct holder *holder, msec_t now);

@@ -5,6 +5,7 @@
 #include "core/policy/borrowers.h"
 #include "slurm/job/cores.h"
 #include "slurm/job/job_nodes.h"
+#include "slurm/job/job_steps.h"
 #include "slurm/job/rank.h"
 #include "slurm/job/time_limits.h"
 #include "slurm/tres/allocs.h"
@@ -72,6 +73,7 @@ static void _read_run(struct holder_info *info, job_record_t *job)
 	info->is_exempt = acct_policy_is_job_preempt_exempt(job);
 	info->priority_is_zero = !job->priority;
 	info->is_batch = job->batch_flag;
+	info->requeueable = job->details && job->details->requeue;
 	info->interactive = job_info_is_interactive(job);
 	info->indivisible = job->het_job_id;
 	info->configuring = IS_JOB_CONFIGURING(job);
@@ -81,18 +83,6 @@ static void _read_run(struct holder_info *info, job_record_t *job)
 	info->coreless &= IS_JOB_SUSPENDED(job) != 0;
 }
 
-static int _note_step(void *item, void *argument)
-{
-	const step_record_t *step = item;
-	struct holder_info *info = argument;
-
-	if (step->step_id.step_id <= SLURM_MAX_NORMAL_STEP_ID)
-		info->newest_step_at =
-			max64(info->newest_step_at,
-			      clock_from_slurm(step->start_time));
-	return 0;
-}
-
 static void _read_steps(struct holder_info *info, const job_record_t *job)
 {
 	const node_record_t *host =
@@ -100,10 +90,7 @@ static void _read_steps(struct holder_info *info, const job_record_t *job)
 
 	info->slurmd_started_at =
 		host ? clock_from_slurm(host->slurmd_start_time) : 0;
-	info->step_count = job->next_step_id;
-	info->newest_step_at = 0;
-	if (job->next_step_id && job->step_list)
-		list_for_each_ro(job->step_list, _note_step, info);
+	job_steps_read(info, job);
 }
 
 static void _read_job(struct holder *holder, job_record_t *job, bool with_steps)
@@ -167,6 +154,7 @@ extern void job_info_read_all(void)
 		/* Most holders just run, and nobody is asking their steps. */
 		_read_job(holder, job,
 			  (holder->saved.phase != PHASE_RUNNING) ||
+				  holder->process.wish.since ||
 				  (holder->process.inquiry.ask_at != NEVER) ||
 				  holder->process.inquiry.request_id);
 		if (holder->info.status == STATUS_RUNNING)

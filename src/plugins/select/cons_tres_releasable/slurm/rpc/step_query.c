@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "slurm/job/job_steps.h"
 #include "slurm/rpc/node_failures.h"
 #include "slurm/rpc/thread_pool.h"
 #include "slurm/replies.h"
@@ -29,6 +30,7 @@ struct round {
 	msec_t stop_comes_at; /* at the earliest */
 	atomic_uint seen;
 	atomic_int unanswered;
+	atomic_int *nodes_left; /* for each step, that may yet show it */
 };
 
 struct question {
@@ -37,6 +39,7 @@ struct question {
 	char *node;
 	uint16_t protocol_version;
 	unsigned if_absent;
+	atomic_int *nodes_left; /* NULL unless an srun may yet launch it */
 	msec_t created; /* to the second */
 	msec_t age;
 };
@@ -62,6 +65,7 @@ static void _count_answer(struct round *round, unsigned seen)
 		seen = SEEN_UNSTARTED;
 	replies_post((struct reply){ REPLY_FROM_STEPS, round->job_id,
 				     round->request_id, seen, NULL });
+	free(round->nodes_left);
 	free(round);
 }
 
@@ -233,6 +237,9 @@ static void _run(void *argument)
 	if (question->round->reads_reports &&
 	    (seen & (SEEN_STOPPED | SEEN_RUNNING)))
 		seen |= _read_report(question, seen & SEEN_STOPPED);
+	if (question->nodes_left && !(seen & ~SEEN_UNSTARTED) &&
+	    (atomic_fetch_sub(question->nodes_left, 1) == 1))
+		seen |= SEEN_EMPTY_STEP;
 	_count_answer(question->round, seen);
 	free(question->node);
 	free(question);
@@ -277,7 +284,8 @@ static unsigned _if_absent(const job_record_t *job, const step_record_t *step,
 }
 
 static void _submit_step(struct round *round, const job_record_t *job,
-			 const step_record_t *step, const node_record_t *node)
+			 const step_record_t *step, const node_record_t *node,
+			 atomic_int *nodes_left)
 {
 	struct question what = {
 		.step = step->step_id,
@@ -285,6 +293,9 @@ static void _submit_step(struct round *round, const job_record_t *job,
 		.if_absent = _if_absent(job, step, node),
 	};
 
+	if ((step->step_id.step_id <= SLURM_MAX_NORMAL_STEP_ID) &&
+	    (ledger.now < what.created + job_steps_start_time()))
+		what.nodes_left = nodes_left;
 	_submit(round, node, what);
 }
 
@@ -292,16 +303,25 @@ static void _submit_steps(struct round *round, job_record_t *job)
 {
 	step_record_t *step;
 	node_record_t *node;
+	size_t count = 0;
 
+	if (!job->step_list)
+		return;
+	round->nodes_left =
+		mem_zeroed(list_count(job->step_list), sizeof(atomic_int));
 	FOR_EACH(step, job->step_list) {
+		atomic_int *nodes_left = &round->nodes_left[count++];
+
 		if ((step->step_id.step_id == SLURM_PENDING_STEP) ||
 		    !step->step_node_bitmap)
 			continue;
+		atomic_init(nodes_left, bit_set_count(step->step_node_bitmap));
 		round->needs_a_step = !job->batch_flag;
 		for (int i = 0;
 		     (node = next_node_bitmap(step->step_node_bitmap, &i)); i++)
 			if (job->node_bitmap && bit_test(job->node_bitmap, i))
-				_submit_step(round, job, step, node);
+				_submit_step(round, job, step, node,
+					     nodes_left);
 	}
 }
 
