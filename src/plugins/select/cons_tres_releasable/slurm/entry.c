@@ -7,6 +7,7 @@
 #include "slurm/log/event_log.h"
 #include "slurm/job/callbacks.h"
 #include "slurm/job/job_steps.h"
+#include "slurm/job/victim_nodes.h"
 #include "slurm/startup/state_file.h"
 #include "slurm/startup/startup.h"
 #include "slurm/stock.h"
@@ -37,6 +38,7 @@ EXPORTED int select_p_node_init(void)
 {
 	startup_begin();
 	job_steps_forget_bars();
+	victim_nodes_forget();
 	return stock_node_init();
 }
 
@@ -88,6 +90,7 @@ EXPORTED int select_p_job_resized(job_record_t *job, node_record_t *node)
 EXPORTED int select_p_job_fini(job_record_t *job)
 {
 	job_steps_lift_bar(job);
+	victim_nodes_release();
 	return ledger_is_ready ? on_job_end(job) : stock_job_fini(job);
 }
 

@@ -12,6 +12,7 @@
 #include "slurm/job/comment.h"
 #include "slurm/job/job_info.h"
 #include "slurm/job/job_steps.h"
+#include "slurm/job/victim_nodes.h"
 #include "slurm/replies.h"
 #include "slurm/rpc/hooks.h"
 #include "slurm/rpc/thread_pool.h"
@@ -93,6 +94,7 @@ static void _pass(void)
 	recovery_advance();
 	actions_flush();
 	job_steps_apply_bars();
+	victim_nodes_update();
 }
 
 static void _take_turn(void)
