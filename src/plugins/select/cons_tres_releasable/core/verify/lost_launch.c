@@ -13,6 +13,10 @@ static msec_t _overdue_at(const struct ledger *ledger,
 	msec_t patience =
 		ledger->site.batch_start_timeout + ledger->site.message_timeout;
 
+	/* It may only be in its Prolog, and a mistake would end it for good. */
+	if (ledger->site.has_prolog && !info->requeueable &&
+	    !holder->process.steps_seen_at)
+		return NEVER;
 	/* A Prolog does not go on to the launch once its slurmd has died. */
 	if (info->slurmd_started_at >= info->started_at)
 		return info->slurmd_started_at + patience;
