@@ -44,6 +44,9 @@ static void _begin_suspension(struct ledger *ledger, struct holder *holder,
 		saved->note[0] = '\0';
 		saved->flags &= ~FLAG_LET_GO;
 	}
+	/* Ahead of its lender, it would only take the tokens again. */
+	if (!was_returning || is_running || (why == CAUSE_RECLAIMED))
+		holder->in_line_since = ledger->now;
 	/* A hold from before must not read as scontrol suspend. */
 	if ((why != CAUSE_OPERATOR) && holder->info.priority_is_zero &&
 	    is_running)

@@ -143,7 +143,8 @@ extern void restore_job(struct ledger *ledger, struct holder *holder,
 	holder->running_since = holder->launched_at = holder->info.started_at;
 	holder->time_run = times.run;
 	holder->time_suspended = times.suspended;
-	holder->suspended_at = holder->lap_at = times.changed_at;
+	holder->suspended_at = holder->in_line_since = holder->lap_at =
+		times.changed_at;
 
 	holder->charged = !_was_lent(&holder->saved);
 	if (!holder->saved.owed_since &&

@@ -64,7 +64,8 @@ static bool _never(const struct holder *holder, void *context)
 static bool _is_over_a_limit(const struct holder *holder)
 {
 	for (size_t i = 0; i < holder->limit_count; i++)
-		if (holder->limits[i].count > holder->limits[i].usage->free)
+		if (holder->limits[i].count >
+		    holder->limits[i].usage->free - holder->limits[i].reserved)
 			return true;
 	return false;
 }

@@ -13,8 +13,9 @@ extern enum claim claims_of(const struct ledger *ledger,
 	    holder_is_unlaunched(victim))
 		return CLAIM_NONE;
 	/* A claim that can never be met would only block the others. */
-	for (size_t i = 0; i < victim->alloc_count; i++)
-		if (victim->allocs[i].count > victim->allocs[i].usage->total)
+	for (size_t i = 0; i < holder_need_count(victim); i++)
+		if (holder_need(victim, i)->count >
+		    holder_need(victim, i)->usage->total)
 			return CLAIM_NONE;
 	return ((ledger->config.mode == MODE_ENFORCE) &&
 		victim->outlook.is_blocked &&
@@ -101,7 +102,7 @@ extern void claims_add(const struct ledger *ledger, const struct holder *victim)
 	for (size_t i = 0; i < holder_need_count(victim); i++) {
 		const struct token_alloc *need = holder_need(victim, i);
 
-		if (need->kept || (need->count > need->usage->total))
+		if (need->kept)
 			continue;
 		if (claim == CLAIM_NOW)
 			need->usage->claimed_ahead += need->count;
@@ -126,11 +127,9 @@ extern int64_t claims_shortfall(const struct holder *victim,
 	const struct pool_usage *usage = need->usage;
 	int64_t room = usage->free;
 
-	/* A limit that was set below its size would strand it. */
-	if (need->kept ||
-	    (pool_is_limit(need->pool) && (need->count > usage->total)))
+	if (need->kept)
 		return 0;
-	/* So would a reservation that leaves it no room. */
+	/* A reservation that leaves it no room would strand it. */
 	if (need->count <= usage->total - need->reserved)
 		room -= need->reserved;
 	room -= max64(0, usage_of_others(need, USE_IN_TRANSIT) -

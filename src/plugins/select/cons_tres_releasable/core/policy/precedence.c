@@ -122,7 +122,7 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 	if (holder_is_unlaunched(newcomer) || info->configuring)
 		return DEBT_AFTER_LAUNCH;
 	if (newcomer->saved.owed_since &&
-	    (newcomer->saved.owed_since <= victim->suspended_at) &&
+	    (newcomer->saved.owed_since <= victim->in_line_since) &&
 	    !precedence_outranks(ledger, victim->info.standing, info->standing))
 		return DEBT_IF_NEED_BE;
 	return DEBT_DUE;
@@ -133,7 +133,7 @@ extern int precedence_resume_order(const struct holder *a,
 {
 	if (a->info.standing.rank != b->info.standing.rank)
 		return (a->info.standing.rank > b->info.standing.rank) ? -1 : 1;
-	if (a->suspended_at != b->suspended_at)
-		return (a->suspended_at < b->suspended_at) ? -1 : 1;
+	if (a->in_line_since != b->in_line_since)
+		return (a->in_line_since < b->in_line_since) ? -1 : 1;
 	return (a->job_id > b->job_id) - (a->job_id < b->job_id);
 }

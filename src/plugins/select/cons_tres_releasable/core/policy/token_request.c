@@ -134,7 +134,7 @@ extern int64_t request_withheld(struct token_request *request, struct pool pool)
 		if (!need ||
 		    ((victim->saved.phase == PHASE_DRAINING) &&
 		     !pool_is_limit(pool)) ||
-		    (need->count > need->usage->total) ||
+
 		    (!request->barred &&
 		     (victim->outranked_in_request == request->number)))
 			continue;

@@ -151,6 +151,7 @@ struct holder {
 	msec_t launched_at;
 	msec_t running_since;
 	msec_t suspended_at;
+	msec_t in_line_since; /* for its turn to resume */
 	msec_t resumed_at;
 	msec_t stopped_at;
 	msec_t admitted_at; /* when CountProgram last let it go ahead */
