@@ -17,10 +17,10 @@ cluster:
 steps:
   - close: launch
   - sbatch: -J low -L abaqus:10
-    script: exec srun --prolog=/etc/slurm/srun-prolog true
+    script: trap '' TERM; srun --prolog=/etc/slurm/srun-prolog true; exec sleep 600
   - expect: {gates: {launch: 1}}
   - sbatch: -J urgent -p urgent -L abaqus:10
   - expect: {urgent: held, low: {state: RUNNING, phase: DRAINING}}
     for: 1
   - run: scancel <low>
-  - expect: {low: cancelled, urgent: running}
+  - expect: {low: {is: cancelled, output: CANCELLED AT}, urgent: running}
