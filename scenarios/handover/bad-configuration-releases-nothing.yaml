@@ -5,7 +5,7 @@ variants:
     gpu: {line: GresName=gpu, ask: "--gres=gpu:1", cause: gpu}
     device-files: {line: GresName=dongle, ask: "--gres=dongle:1", cause: dongle}
     misspelled-key: {line: LicenseName=abaqus ReleaseTimout=9, ask: "-L abaqus:10", cause: ReleaseTimout}
-    misspelled-name: {line: "LicenseName=abaqus,abacus", ask: "-L abaqus:10", cause: abacus}
+    misspelled-name: {line: LicenseName=abacus, ask: "-L abaqus:10", cause: abacus}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=4 RealMemory=8000 Gres=gpu:1,dongle:1

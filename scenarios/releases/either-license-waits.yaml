@@ -5,6 +5,7 @@ cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
     PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
+    PartitionName=steady Nodes=ALL PriorityTier=1 PreemptMode=OFF
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10,fluent:10
   releasable.conf: |
@@ -25,8 +26,8 @@ steps:
   - finish: urgent
   - expect: {low: {phase: WAITING}}
 
-  # Nine tokens lie idle while `low` waits for all ten.
-  - sbatch: -J late -L 'abaqus:5|fluent:5'
+  # Nine tokens lie idle while `low` waits for all ten, and it could not suspend this job.
+  - sbatch: -J late -p steady -L 'abaqus:5|fluent:5'
   - expect: {late: pending}
     for: 3
   - finish: [small, blocker]

@@ -12,6 +12,7 @@ cluster:
   slurm.conf: |
     NodeName=n1 CPUs=4 RealMemory=8000
     PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
+    PartitionName=steady Nodes=ALL PriorityTier=1 PreemptMode=OFF
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
@@ -43,7 +44,7 @@ steps:
 
   - finish: urgent
   - expect: {urgent: completed, low: {phase: WAITING}}
-  - sbatch: -J later -L abaqus:6
+  - sbatch: -J later -p steady -L abaqus:6
   - <fault>
   - expect:
       low: {is: suspended, phase: WAITING, record: {cause: tokens}}

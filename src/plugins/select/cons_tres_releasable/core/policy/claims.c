@@ -27,13 +27,17 @@ extern enum claim claims_of(const struct ledger *ledger,
 extern bool claims_awaits_lender(const struct ledger *ledger,
 				 const struct holder *victim)
 {
+	/* Once it has begun to stop, other victims count on its tokens too. */
+	enum claim least = (victim->saved.phase == PHASE_DRAINING) ?
+				   CLAIM_LATER :
+				   CLAIM_NOW;
 	const struct holder *lender;
 
 	if ((victim->saved.why != CAUSE_RECLAIMED) ||
 	    (victim->saved.spared_until > ledger->now))
 		return false;
 	lender = ledger_find(ledger, victim->saved.other);
-	return lender && (claims_of(ledger, lender) == CLAIM_NOW) &&
+	return lender && (claims_of(ledger, lender) >= least) &&
 	       (precedence_may_reclaim(ledger, lender, victim) != DEBT_NONE);
 }
 

@@ -104,6 +104,13 @@ static bool _is_unproven(const struct holder *victim)
 	       !(victim->saved.flags & FLAG_LET_GO);
 }
 
+/* The count may be from before it took its tokens again. */
+static bool _has_resumed_since(const struct holder *holder, msec_t moment)
+{
+	return (holder->saved.phase == PHASE_REACQUIRING) ||
+	       (holder->resumed_at >= moment);
+}
+
 static bool _has_shown_all(struct holder *victim, const struct resource *shown)
 {
 	bool all = true;
@@ -123,15 +130,16 @@ static bool _has_shown_all(struct holder *victim, const struct resource *shown)
  * resume waits for the server only after a count has shown them given back.
  */
 static void _learn_who_let_go(struct ledger *ledger,
-			      const struct hook_result *result)
+			      const struct hook_result *result, msec_t asked_at)
 {
 	int64_t unproven = 0;
 
 	/* A count does not say whose tokens it shows, so it must show all. */
-	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
-		if (_is_unproven(ledger->moving[i]))
+	for (size_t i = 0; i < ledger->holder_count; i++)
+		if (_is_unproven(ledger->holders[i]) ||
+		    _has_resumed_since(ledger->holders[i], asked_at))
 			unproven +=
-				_count_of(ledger->moving[i], result->resource);
+				_count_of(ledger->holders[i], result->resource);
 
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
 		struct holder *victim = ledger->moving[i];
@@ -161,5 +169,5 @@ extern void license_server_counted(struct ledger *ledger, struct holder *holder,
 	for (size_t i = 0; i < holder->alloc_count; i++)
 		if (holder->allocs[i].pool.resource == result->resource)
 			holder->allocs[i].server_free = result->server_free;
-	_learn_who_let_go(ledger, result);
+	_learn_who_let_go(ledger, result, holder->hook_run.started_at);
 }

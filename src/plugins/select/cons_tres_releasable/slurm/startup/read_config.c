@@ -112,8 +112,8 @@ extern void read_config_load(void)
 
 /*
  * A name that the last good file has too is no reason to go back to that file:
- * it is Slurm that has changed. A first file may name what Slurm has yet to
- * get.
+ * it is Slurm that has changed. With no file to go back to, the other
+ * resources are better released than not.
  */
 static bool _has_new_mistake(const struct config_names *known,
 			     struct conf_error *mistake)
@@ -121,14 +121,15 @@ static bool _has_new_mistake(const struct config_names *known,
 	struct config last_good = _read_last_good();
 	bool found = false;
 
-	for (size_t i = 0; !found && (i < ledger.config.resource_count); i++) {
+	for (size_t i = 0;
+	     last_good.text && !found && (i < ledger.config.resource_count);
+	     i++) {
 		struct resource *resource = ledger.config.resources[i];
 		enum name_result result =
 			config_names_check(known, resource, mistake);
 
 		found = (result != NAME_IS_GOOD) &&
-			!config_find(&last_good, resource->tres) &&
-			((result != NAME_MAY_COME) || last_good.text);
+			!config_find(&last_good, resource->tres);
 	}
 	config_free(&last_good);
 	return found;
