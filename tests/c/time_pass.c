@@ -30,7 +30,7 @@ static int _compare(const void *a, const void *b)
 
 /*
  * One token is free. That would do for any victim but the first, which needs
- * two, so each of the others has to count the claims ahead of it.
+ * two and could not suspend the others, so each has to count the claims ahead.
  */
 static void _make_victims_wait(int count)
 {
@@ -43,7 +43,7 @@ static void _make_victims_wait(int count)
 		struct holder *victim = ledger_find(&ledger, id);
 		struct holder_info info = victim->info;
 
-		info.priority_is_zero = false;
+		info.priority_is_zero = info.is_suspendable = false;
 		answers_from_slurm(&ledger, victim, &info);
 	}
 }

@@ -118,7 +118,12 @@ class Observer:
     def _new_outputs(self, failed: list[Job]) -> dict[int, str]:
         with self.changed:
             wanted = self.history.victims - self.history.outputs.keys()
-        paths = {job.id: job.fields.get("StdErr", "") for job in failed if job.id in wanted}
+        # Later releases leave StdErr empty if it goes to the output file.
+        paths = {
+            job.id: job.fields.get("StdErr") or job.fields.get("StdOut", "")
+            for job in failed
+            if job.id in wanted
+        }
         shared = {
             job: path for job, path in paths.items() if path.startswith(self._cluster.layout.shared)
         }
