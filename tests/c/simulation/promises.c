@@ -65,6 +65,7 @@ static bool _is_borrower(const struct job *job, const struct job *victim)
 {
 	return _came_after(job, victim) && job->is_suspendable &&
 	       !job->never_lets_go &&
+	       (plugin_holder(job)->saved.spared_until <= world.now) &&
 	       ((job->rank < victim->rank) ||
 		(job->slurm.started_at >
 		 victim->slurm.started_at + SECONDS(1)));

@@ -5,6 +5,9 @@
 
 #include "core/policy/precedence.h"
 
+/* A count can be short for a few seconds, while other jobs check out. */
+#define SERVER_PATIENCE SECONDS(5)
+
 extern enum claim claims_of(const struct ledger *ledger,
 			    const struct holder *victim)
 {
@@ -92,25 +95,33 @@ extern void claims_begin(struct ledger *ledger)
 			ledger->pools.all[i]->owed_ahead = 0;
 }
 
+/* What the server lacks for long may be the checkout of a job behind it. */
+static bool _lets_others_by(const struct ledger *ledger,
+			    const struct holder *victim)
+{
+	msec_t first_asked_at =
+		victim->deadline - victim->settings.release_timeout;
+
+	return (victim->saved.cause == CAUSE_SERVER) &&
+	       (ledger->now >= first_asked_at + SERVER_PATIENCE);
+}
+
 extern void claims_add(const struct ledger *ledger, const struct holder *victim)
 {
 	enum claim claim = claims_of(ledger, victim);
 
 	if (!claim || (victim->saved.phase == PHASE_DRAINING) ||
-	    claims_awaits_lender(ledger, victim))
+	    claims_awaits_lender(ledger, victim) ||
+	    _lets_others_by(ledger, victim))
 		return;
-	/* What the server lacks may be the checkout of a job behind it. */
-	if ((victim->saved.cause == CAUSE_SERVER) ||
-	    (victim->info.cores == CORES_TAKEN))
-		claim = CLAIM_LATER;
 	for (size_t i = 0; i < holder_need_count(victim); i++) {
 		const struct token_alloc *need = holder_need(victim, i);
 
 		if (need->kept)
 			continue;
-		if (claim == CLAIM_NOW)
+		if ((claim == CLAIM_NOW) && (victim->info.cores != CORES_TAKEN))
 			need->usage->claimed_ahead += need->count;
-		else if (victim->saved.cause != CAUSE_SERVER)
+		else
 			need->usage->owed_ahead += need->count;
 	}
 }
