@@ -73,6 +73,20 @@ static bool _is_in_order(const struct holder_list *victims)
 	return true;
 }
 
+/* Its claim depends on its lender's, so that must be counted first. */
+static void _stay_behind_lender(const struct ledger *ledger,
+				struct holder *victim)
+{
+	const struct holder *lender =
+		(victim->saved.why == CAUSE_RECLAIMED) ?
+			ledger_find(ledger, victim->saved.other) :
+			NULL;
+
+	if (lender && holder_is_lent(lender))
+		victim->in_line_since =
+			max64(victim->in_line_since, lender->in_line_since + 1);
+}
+
 extern void claims_begin(struct ledger *ledger)
 {
 	struct holder_list *victims = &ledger->victims;
@@ -87,6 +101,8 @@ extern void claims_begin(struct ledger *ledger)
 				       ledger->moving[i]);
 		ledger->victims_are_stale = false;
 	}
+	for (size_t i = 0; i < victims->count; i++)
+		_stay_behind_lender(ledger, victims->items[i]);
 	if (!_is_in_order(victims))
 		qsort(victims->items, victims->count, sizeof(*victims->items),
 		      _compare);
