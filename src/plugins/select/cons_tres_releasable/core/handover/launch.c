@@ -122,14 +122,6 @@ extern void launch_adopt(struct ledger *ledger, struct holder *holder)
 	verify_anew(&holder->process, ledger->now);
 }
 
-static bool _shares_a_pool(const struct holder *a, const struct holder *b)
-{
-	for (size_t i = 0; i < a->alloc_count; i++)
-		if (holder_count(b, a->allocs[i].pool))
-			return true;
-	return false;
-}
-
 /* Or one urgent job after another would keep them suspended, all in vain. */
 static void _spare_culprits(struct ledger *ledger, const struct holder *holder,
 			    enum cause cause, msec_t until)
@@ -140,7 +132,7 @@ static void _spare_culprits(struct ledger *ledger, const struct holder *holder,
 		bool is_culprit =
 			(cause == CAUSE_SERVER) ?
 				(holder_is_lent(victim) &&
-				 _shares_a_pool(victim, holder)) :
+				 holder_shares_a_pool(victim, holder)) :
 				(holder_is_victim_of(victim, holder) &&
 				 (victim->saved.phase == PHASE_DRAINING));
 

@@ -63,14 +63,6 @@ extern void borrowers_begin(struct ledger *ledger)
 	}
 }
 
-static bool _shares_a_pool(const struct holder *a, const struct holder *b)
-{
-	for (size_t i = 0; i < a->alloc_count; i++)
-		if (holder_find(b, a->allocs[i].pool))
-			return true;
-	return false;
-}
-
 extern void borrowers_note_resume(struct ledger *ledger, struct holder *holder)
 {
 	APPEND(ledger->newcomers.items, ledger->newcomers.count, holder);
@@ -85,7 +77,7 @@ extern void borrowers_note_resume(struct ledger *ledger, struct holder *holder)
 		    (victim->saved.owed_since <= holder->saved.owed_since) ||
 		    ((victim->saved.why == CAUSE_RECLAIMED) &&
 		     (victim->saved.other == holder->job_id)) ||
-		    !_shares_a_pool(holder, victim) ||
+		    !holder_shares_a_pool(holder, victim) ||
 		    precedence_outranks(ledger, holder->info.standing,
 					victim->info.standing) ||
 		    (precedence_may_reclaim(ledger, victim, holder) !=

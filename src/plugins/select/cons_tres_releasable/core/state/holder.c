@@ -97,6 +97,14 @@ extern int64_t holder_count(const struct holder *holder, struct pool pool)
 	return alloc ? alloc->count : 0;
 }
 
+extern bool holder_shares_a_pool(const struct holder *a, const struct holder *b)
+{
+	for (size_t i = 0; i < a->alloc_count; i++)
+		if (holder_find(b, a->allocs[i].pool))
+			return true;
+	return false;
+}
+
 extern int64_t holder_resource_count(const struct holder *holder, size_t alloc)
 {
 	const struct token_alloc *allocs = holder->allocs;

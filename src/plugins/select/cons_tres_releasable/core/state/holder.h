@@ -202,6 +202,10 @@ extern const struct token_alloc *holder_find(const struct holder *holder,
 /* The tokens that it can give up in a pool. */
 extern int64_t holder_count(const struct holder *holder, struct pool pool);
 
+/* Whether `b` can give up tokens in any pool of `a`. */
+extern bool holder_shares_a_pool(const struct holder *a,
+				 const struct holder *b);
+
 /* Its tokens of a resource over all nodes, if `alloc` is the first of it. */
 extern int64_t holder_resource_count(const struct holder *holder, size_t alloc);
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/job/rank.h"
 
-#pragma weak assoc_mgr_qos_list
-
 /* A pass asks about many jobs, but few pairs of QOS. */
 static struct answer {
 	uint32_t qos, other;
