@@ -137,7 +137,7 @@ class _Builder:
             job.enter("pending", since, event.time)
         if self._open[job.id][0] == "pending":
             self._move(job, "running", event.time)
-        for key in ("name", "user", "partition", "qos"):
+        for key in ("name", "user", "partition", "qos", "account"):
             setattr(job, key, str(event.fields.get(key) or ""))
         job.rank = _number(event, "rank") or 0
         job.cpus = _number(event, "cpus") or 0

@@ -30,6 +30,7 @@ class JobHistory:
     spans: list[Span] = field(default_factory=list)
     state: str = "PENDING"
     end: float | None = None
+    account: str = ""
 
     @property
     def start(self) -> float | None:

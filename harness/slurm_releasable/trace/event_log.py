@@ -36,6 +36,7 @@ def read(trace: Trace, lines: Iterator[tuple[int, str]]) -> Iterator[TraceJob]:
             qos=job.qos,
             time_limit=job.time_limit,
             tokens=job.tokens,
+            account=job.account,
             rank=job.rank,
             marks=tuple((origin + time, mark) for time, mark in _marks(job)),
         )

@@ -27,9 +27,19 @@ class TraceJob:
     tokens: Mapping[str, int]
     memory_mb: int | None = None
     nodes: int | None = None
+    account: str = ""
+    # When the job could first have started: after its hold, begin time or dependencies.
+    eligible: float | None = None
     rank: int | None = None
     # From an event log: each time at which its processes began, continued or were done.
     marks: tuple[tuple[float, str], ...] = ()
+
+    @property
+    def ready(self) -> float | None:
+        """When the job began to wait for resources: between its submit and its start."""
+        if self.eligible is None or self.submit is None:
+            return self.submit
+        return max(self.submit, min(self.eligible, self.start or self.eligible))
 
 
 @dataclass(slots=True)

@@ -10,8 +10,8 @@ _T = TypeVar("_T")
 
 EXPORT_COMMAND = (
     "SLURM_TIME_FORMAT=%s sacct --allusers --allocations --duplicates --parsable2 "
-    "--starttime=now-30days --endtime=now --format=JobID,User,Partition,QOS,State,Submit,Start,End,"
-    "ElapsedRaw,Timelimit,AllocTRES,AllocCPUS,JobName"
+    "--starttime=now-30days --endtime=now --format=JobID,User,Account,Partition,QOS,State,Submit,"
+    "Eligible,Start,End,ElapsedRaw,Timelimit,AllocTRES,Licenses,AllocCPUS,JobName"
 )
 JOB_ID = r"\d{1,10}(?:_\d+|_\[[-\d,%:.]*[\]+]?|\+\d+|[_+]\+?)?(?:\.[-\w+.]*)?\+?"
 STATES = (

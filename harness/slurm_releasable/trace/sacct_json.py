@@ -120,4 +120,6 @@ def _job(record: dict[str, Any]) -> TraceJob:
         tokens={**read_licenses(record.get("licenses") or ""), **without_totals(tokens)},
         memory_mb=tres.get("mem"),
         nodes=tres.get("node"),
+        account=str(record.get("account") or "").lower(),
+        eligible=_number(times.get("eligible")) or None,
     )

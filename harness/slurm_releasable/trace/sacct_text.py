@@ -39,6 +39,8 @@ _SOURCES = (
     ("Partition",),
     ("QOS",),
     ("NodeList",),
+    ("Account",),
+    ("Eligible",),
 )
 _READERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(sacct_columns.TIMES, values.read_time),
@@ -171,7 +173,8 @@ class _JobBuilder:
     def _job(self, job_id: str, cells: list[str]) -> TraceJob:
         picked = self._pick(cells)
         submit, start, end, elapsed, suspended, cpus, asked_cpus, nodes, tres = picked[:9]
-        asked_tres, licenses, limit, state, name, user, partition, qos, node_list = picked[9:]
+        asked_tres, licenses, limit, state, name, user, partition, qos, node_list = picked[9:18]
+        account, eligible = picked[18:]
         began = values.read_time(start) if start else None
         if not self._clock_known and (written := (submit or start).strip())[:1].isdigit():
             self._clock_known = True
@@ -206,4 +209,6 @@ class _JobBuilder:
             {**values.read_licenses(licenses), **used.tokens} if licenses else used.tokens,
             used.memory_mb,
             used.nodes or values.read_count(nodes),
+            account.strip().lower(),
+            values.read_time(eligible) if eligible else None,
         )

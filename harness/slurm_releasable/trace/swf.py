@@ -86,4 +86,5 @@ def _job(fields: list[str], partitions: dict[str, str], queues: dict[str, str]) 
         queues.get(fields[14], fields[14]),
         int(limit) if limit else None,
         {},
+        account="" if fields[12] == "-1" else f"group{fields[12]}",
     )

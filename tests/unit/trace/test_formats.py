@@ -11,6 +11,7 @@ from slurm_releasable.errors import InputError
 from slurm_releasable.trace import sacct_json
 from slurm_releasable.trace.model import Trace
 from slurm_releasable.trace.reader import DEFAULT_TRACE, read_jobs
+from slurm_releasable.trace.sacct_columns import EXPORT_COMMAND
 from slurm_releasable.trace.summary import summarize
 
 DATA = Path(__file__).parents[4] / "shared/data/traces"
@@ -165,6 +166,22 @@ def test_a_cut_tres_column_is_not_misread(read):
 def test_tokens_from_every_source(read):
     text = "JobID|AllocTRES|Licenses\n1|cpu=1,gres/license=4,gres/license:cfx=4|a:2,b@flex\n"
     assert read(text)[1][0].tokens == {"gres/license:cfx": 4, "license/a": 2, "license/b@flex": 1}
+
+
+def test_the_documented_export_gives_account_eligible_time_and_licenses(read):
+    columns = EXPORT_COMMAND.partition("--format=")[2]
+    assert f"--format={columns} " in (Path(__file__).parents[3] / "docs/traces.md").read_text()
+    submit, eligible, start = MIDNIGHT, MIDNIGHT + 50, MIDNIGHT + 70
+    cells = f"7|ann|Crash|low|normal|COMPLETED|{submit}|{eligible}|{start}|{start + 9}|9|10|cpu=4"
+    job = read(f"{columns.replace(',', '|')}\n{cells}|abaqus:8,cfx@db|4|a|b\n")[1][0]
+    assert (job.account, job.submit, job.ready, job.name) == ("crash", submit, eligible, "a|b")
+    assert job.tokens == {"license/abaqus": 8, "license/cfx@db": 1}
+
+
+@pytest.mark.parametrize(("eligible", "ready"), [("Unknown", 0), (T2, 60), ("2026-03-01T00:00", 0)])
+def test_a_job_is_ready_between_its_submit_and_its_start(read, eligible, ready):
+    job = read(f"JobID|Submit|Eligible|Start\n7|{T0}|{eligible}|{T1}\n")[1][0]
+    assert job.ready == MIDNIGHT + ready
 
 
 def test_bad_records_are_counted_with_their_cause(read):
