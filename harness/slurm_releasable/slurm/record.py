@@ -12,6 +12,8 @@ PHASES = VICTIM_PHASES | CHARGED_PHASES | {"PENDING", "ENDED"}
 SUSPEND_CAUSES = {
     "preempted": "a higher-ranked job needs its tokens",
     "reclaimed": "it ran on the tokens of a suspended job, which takes them back",
+    "owner": "it borrowed the tokens of another account, which takes its share back",
+    "headroom": "people outside Slurm need its tokens",
     "cores": "a higher-ranked job needs its cores",
     "operator": "an operator suspended it, and only `scontrol resume` continues it",
     "slice": "it shares its cores with its equals, in time slices",

@@ -21,10 +21,12 @@ from slurm_releasable.slurm.syntax import OnError, Setting
 SELECT_TYPE = "select/cons_tres_releasable"
 NODE_HOOKS = ("PreSuspend", "PostResume")
 CONTROLLER_HOOKS = ("PostSuspend", "PreResume", "PostCancel", "CountProgram")
-PROGRAM_KEYS = (*NODE_HOOKS, *CONTROLLER_HOOKS, "EventProgram")
+PROGRAM_KEYS = (*NODE_HOOKS, *CONTROLLER_HOOKS, "EventProgram", "StatusProgram", "ReaderProgram")
+SERVER_KEYS = ("Server", "Feature", "StatusProgram", "PollInterval", "Headroom", "HeadroomFrom")
 
 _MAX_BYTES = 1024 * 1024
 _MAX_RESOURCES = 256
+_DOWN_NODE_DELAY_WITH_SERVER = 300
 _KINDS = {"licensename": "license", "gresname": "gres"}
 
 
@@ -42,6 +44,7 @@ FILE_KEYS = {
     "Mode": _choice("Enforce", "Observe", "Quiesce"),
     "EventLog": Key(values.path, ""),
     "EventProgram": Key(values.path, ""),
+    "ReaderProgram": Key(values.path, ""),
 }
 RESOURCE_KEYS = {
     **dict.fromkeys((*NODE_HOOKS, *CONTROLLER_HOOKS), Key(values.path, "")),
@@ -54,6 +57,13 @@ RESOURCE_KEYS = {
     "MaxSuspendTime": Key(partial(values.duration, or_unlimited=True), values.UNLIMITED),
     "OnReleaseFailure": _choice("Rollback", "Proceed"),
     "Interactive": _choice("Exempt", "Suspend"),
+    "Server": Key(values.server, ""),
+    "Feature": Key(values.word, ""),
+    "StatusProgram": Key(values.path, ""),
+    "PollInterval": Key(partial(values.duration, least=1), 30),
+    "Headroom": Key(values.number, 0),
+    "HeadroomFrom": Key(values.names, ()),
+    "Owners": Key(values.owners, ()),
 }
 _SPELLINGS = {key.lower(): key for key in (*FILE_KEYS, *RESOURCE_KEYS, "LicenseName", "GresName")}
 
@@ -72,10 +82,30 @@ class Resource(Entry):
         """The name in job records and events."""
         return f"{self.kind}/{self.name}"
 
+    @property
+    def server(self) -> str | None:
+        """The license server that the plugin asks, if any."""
+        written = self.effective("Server")
+        return None if written in ("", values.NO_SERVER) else str(written)
+
+    @property
+    def lacks_server(self) -> bool:
+        """Whether the file leaves open how a release is confirmed, so that nothing is lent."""
+        return not (self.value("Server") or self.value("CountProgram"))
+
+    @property
+    def owners(self) -> tuple[values.Owner, ...]:
+        return tuple(self.effective("Owners"))
+
     def effective(self, key: str) -> Any:
         """What the plugin uses for one of RESOURCE_KEYS. A time is in seconds."""
-        if setting := self.get(key):
+        if (setting := self.get(key)) and setting.value:
             return RESOURCE_KEYS[key].read(setting)
+        if key == "Feature":
+            name, _, gres_type = self.name.partition(":")
+            return gres_type or name if self.kind == "gres" else name.partition("@")[0]
+        if key == "DownNodeDelay" and self.server:
+            return _DOWN_NODE_DELAY_WITH_SERVER
         if key == "HookTimeout":
             return self.effective("ReleaseTimeout")
         return RESOURCE_KEYS[key].default
@@ -173,6 +203,12 @@ class _Parser:
                 f"ReleaseDelay of {name} must be less than its ReleaseTimeout, "
                 "or every handover would fail"
             )
+        if resource.kind == "gres" and resource.owners:
+            raise head.error(f"{name} is a GRES, and only a license can have Owners")
+        if not resource.server and (
+            resource.effective("Headroom") or resource.value("HeadroomFrom")
+        ):
+            raise head.error(f"Headroom and HeadroomFrom of {name} need a Server")
         resources.append(resource)
 
     @contextlib.contextmanager

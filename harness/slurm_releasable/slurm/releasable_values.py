@@ -5,12 +5,14 @@ Each reader raises an InputError that names the setting's line.
 
 import math
 import re
+from typing import NamedTuple
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.slurm.gres_conf import DEVICE_GRES
 from slurm_releasable.slurm.syntax import Setting
 
 UNLIMITED = math.inf
+NO_SERVER = "None"
 
 _DAY = 86400
 _MAX_SECONDS = 365 * _DAY
@@ -18,6 +20,19 @@ _MAX_COUNT = 2**31 - 1
 _MAX_NAME_BYTES = 115
 _TIME = re.compile(r"(?:(\d+)-(?=\d+:\d+:))?(\d+(?::\d+){0,2})", re.A)
 _NOT_IN_A_NAME = re.compile(r'[^!-~]|[=\[\]"|;*]')
+_OWNER = re.compile(r"([!-9;-~]+):([0-9]+)(%?)")
+
+
+class Owner(NamedTuple):
+    account: str
+    amount: int
+    percent: bool
+
+    def tokens(self, pool: int) -> int:
+        return pool * self.amount // 100 if self.percent else self.amount
+
+    def __str__(self) -> str:
+        return f"{self.account}:{self.amount}{'%' * self.percent}"
 
 
 def duration(setting: Setting, least: int = 0, or_unlimited: bool = False) -> float:
@@ -40,6 +55,46 @@ def count(setting: Setting) -> float:
     if re.fullmatch(r"[0-9]+", setting.value) and int(setting.value) <= _MAX_COUNT:
         return int(setting.value)
     raise _must_be(setting, f"a whole number up to {_MAX_COUNT}, or UNLIMITED")
+
+
+def number(setting: Setting) -> int:
+    if re.fullmatch(r"[0-9]+", setting.value) and int(setting.value) <= _MAX_COUNT:
+        return int(setting.value)
+    raise _must_be(setting, f"a whole number up to {_MAX_COUNT}")
+
+
+def server(setting: Setting) -> str:
+    """NO_SERVER if none needs asking, and empty if the file does not say."""
+    if setting.value.lower() == NO_SERVER.lower():
+        return NO_SERVER
+    if setting.value and not re.fullmatch(r"(?!-)(?=.*@)[!-~]+", setting.value):
+        raise _must_be(setting, "PORT@HOST, a list of those, or None")
+    return setting.value
+
+
+def word(setting: Setting) -> str:
+    if not re.fullmatch(r"[!-~]*", setting.value):
+        raise _must_be(setting, "one word")
+    return setting.value
+
+
+def names(setting: Setting) -> tuple[str, ...]:
+    if setting.value and not re.fullmatch(r"[!-+\--~]+(,[!-+\--~]+)*", setting.value):
+        raise _must_be(setting, "names with commas between them")
+    return tuple(filter(None, setting.value.split(",")))
+
+
+def owners(setting: Setting) -> tuple[Owner, ...]:
+    found: dict[str, Owner] = {}
+    for item in setting.value.split(",") if setting.value else ():
+        match = _OWNER.fullmatch(item)
+        if not match or int(match[2]) > (100 if match[3] else _MAX_COUNT):
+            raise _must_be(setting, "a list of ACCOUNT:TOKENS or ACCOUNT:PERCENT%")
+        account = match[1].lower()
+        if account in found:
+            raise setting.error(f"{setting.key} names {account:.40} twice")
+        found[account] = Owner(account, int(match[2]), bool(match[3]))
+    return tuple(found.values())
 
 
 def choice(setting: Setting, choices: tuple[str, ...]) -> str:
