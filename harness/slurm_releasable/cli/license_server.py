@@ -1,26 +1,32 @@
 """`releasable license-server`: the license server's own count."""
 
 import json
+import os
 import time
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from slurm_releasable.errors import ReleasableError
+from slurm_releasable.errors import InputError, ReleasableError
 from slurm_releasable.site.license_server.formats import (
     FORMATS,
     MAX_STATUS_CHARACTERS,
     parse_status,
 )
-from slurm_releasable.site.license_server.model import UP, Feature, Report, ServerUnavailableError
+from slurm_releasable.site.license_server.model import (
+    UNCOUNTED,
+    UP,
+    Feature,
+    Report,
+    ServerUnavailableError,
+)
+from slurm_releasable.site.license_server.plugin_answer import format_answer
 from slurm_releasable.site.license_server.query import query_server
 from slurm_releasable.site.license_server.sync import set_last_consumed, split_remote_license
 from slurm_releasable.site.table import format_table
 from slurm_releasable.slurm.text import read_text
 
-# What --free prints for an uncounted feature: more than any job can ask for.
-_UNCOUNTED = 2**31 - 1
 _SECONDS = click.FloatRange(0, 86400, min_open=True)
 
 
@@ -35,6 +41,7 @@ _SECONDS = click.FloatRange(0, 86400, min_open=True)
 @click.option("--sync", metavar="NAME@SERVER", help="Set this remote license's LastConsumed.")
 @click.option("--every", type=_SECONDS, metavar="SECONDS", help="Repeat until interrupted.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--for-plugin", is_flag=True, help="Answer the plugin's query, from its variables.")
 def command(
     name: str | None,
     server: str | None,
@@ -46,12 +53,18 @@ def command(
     sync: str | None,
     every: float | None,
     as_json: bool,
+    for_plugin: bool,
 ) -> None:
     """Count tokens at a FlexNet, RLM, DSLS, LM-X or LS-DYNA server.
 
     Exits 1 when the server is down or hangs, and 2 when its output is not understood. Neither
     prints a count.
     """
+    if for_plugin:
+        if any((name, server, from_file, program, free, sync, every, as_json)):
+            raise click.UsageError("--for-plugin goes only with --format and --timeout")
+        _answer_plugin(kind, timeout)
+        return
     if (server is None) == (from_file is None):
         raise click.UsageError("give either --server or --from-file")
     if (free or sync) and not name:
@@ -77,7 +90,7 @@ def command(
             raise
         consumed = set_last_consumed(sync, feature) if sync and feature else None
         if free and feature:
-            click.echo(_UNCOUNTED if feature.free is None else feature.free)
+            click.echo(UNCOUNTED if feature.free is None else feature.free)
         elif as_json:
             click.echo(json.dumps(_as_json(report, feature, consumed)))
         elif consumed is not None:
@@ -89,6 +102,14 @@ def command(
         _repeat(report_once, every)
     else:
         report_once()
+
+
+def _answer_plugin(kind: str | None, timeout: float) -> None:
+    server, features = os.environ.get("RELEASABLE_SERVER"), os.environ.get("RELEASABLE_FEATURES")
+    if not server or not features:
+        raise InputError("--for-plugin needs RELEASABLE_SERVER and RELEASABLE_FEATURES")
+    report = query_server(server, os.environ.get("RELEASABLE_STATUS_PROGRAM"), kind, timeout)
+    click.echo(format_answer(report, features.split(), time.time()), nl=False)
 
 
 def _repeat(action: Callable[[], None], seconds: float) -> None:

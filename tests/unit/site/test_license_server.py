@@ -2,13 +2,17 @@ import json
 import os
 import subprocess
 import sys
+import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from slurm_releasable.errors import InputError, ReleasableError
 from slurm_releasable.site.license_server.formats import parse_status
-from slurm_releasable.site.license_server.model import ServerUnavailableError
+from slurm_releasable.site.license_server.model import Holder, Pool, Report, ServerUnavailableError
+from slurm_releasable.site.license_server.query import query_server
+from slurm_releasable.site.license_server.start_time import start_times
 from slurm_releasable.slurm.text import read_text
 
 SAMPLES = Path(__file__).parents[4] / "shared/data/license-servers"
@@ -219,3 +223,162 @@ def test_real_servers_output():
         assert (report.format, len(features)) == (expected["format"], expected["feature_count"])
         for name, right in expected["features"].items():
             assert {"total": features[name].total, "in_use": features[name].in_use} == right
+
+
+def ask_as_plugin(program, features="solver", server="4000@lic1"):
+    environment = os.environ | {
+        "TZ": "UTC",
+        "RELEASABLE_SERVER": server,
+        "RELEASABLE_STATUS_PROGRAM": str(program),
+        "RELEASABLE_FEATURES": features,
+    }
+    return releasable("--for-plugin", "--timeout=20", env=environment)
+
+
+def test_the_plugin_gets_every_feature_from_one_query(tmp_path):
+    status = FLEXNET.replace("alice n1", "LAB\\ROOT N1.example.com").replace("3/2 ", "3/2/2026 ")
+    status += "    Zoë [x]% - /dev/tty (v1.0) (lic1/27000 103), start soon\n"
+    status += "Users of viewer:  (Uncounted, node-locked)\n"
+    (tmp_path / "status").write_text(status)
+    program = utility(tmp_path, f"echo >>{tmp_path}/calls; cat {tmp_path}/status")
+    nearest = "the server lists no feature 'veiwer'; it has viewer, solver"
+    assert ask_as_plugin(program, "SOLVER viewer veiwer").stdout.splitlines() == [
+        "releasable_answer 1",
+        "feature SOLVER 20 9 12",
+        "checkout 8 0 LAB\\ROOT N1.example.com 77 1772438400 1772438460 101 27000@lic1",
+        "checkout 1 - Zo%C3%AB%20%5Bx%5D%25 %2D - - - 103 27000@lic1",
+        "feature viewer 2147483647 2147483647 0",
+        "problem veiwer " + nearest.replace(" ", "%20"),
+        "end",
+    ]
+    assert (tmp_path / "calls").read_text() == "\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo 'Error getting status: Cannot connect (-15,570)'", "server down"),
+        ("true", "empty"),
+        ("echo 42; echo 43", "not the status of"),
+        ("yes", "limit"),
+    ],
+)
+def test_the_plugin_gets_one_line_and_no_count_from_a_failure(tmp_path, script, cause):
+    result = ask_as_plugin(utility(tmp_path, script))
+    assert (bool(result.returncode), result.stdout, result.stderr.count("\n")) == (True, "", 1)
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ("lmstat -a -c 1@down,4000@lic1", FLEXNET),
+        ("-a -c 1@down,4000@lic1", FLEXNET),
+        ("rlmstat -a -c 1@down:4000@lic1", RLM),
+        ("-admin -run connect lic1 4000; getLicenseUsage -csv", DSLS_CSV),
+        ("-licstat -host lic1 -port 4000", LMX),
+        ("-s 4000@lic1 -R", LSDYNA),
+    ],
+)
+def test_a_utility_of_any_name_is_asked_for_a_list_of_servers(tmp_path, arguments, text):
+    (tmp_path / "status").write_text(text)
+    script = f'[ "$*" = "{arguments}" ] && cat {tmp_path}/status'
+    program = utility(tmp_path, script, "ask")
+    report = query_server("1@down,4000@lic1", str(program), None, 60)
+    assert report.feature("solver").total == counts(text)[0]
+
+
+def test_a_renamed_utility_is_not_believed_about_its_default_server(tmp_path):
+    (tmp_path / "right").write_text(LSDYNA)
+    (tmp_path / "default").write_text(LSDYNA.replace(" 10 ", " 99 "))
+    script = f'cd {tmp_path}; if [ "$1" = -s ]; then cat right; else cat default; fi'
+    program = utility(tmp_path, script, "ask")
+    assert query_server("4000@lic1", str(program), None, 60).feature("solver").total == 10
+
+
+def test_an_lsdyna_program_is_charged_with_its_groups_checkouts():
+    feature = parse_status(LSDYNA, "status").feature("other")
+    assert (feature.holders, [each.pid for each in feature.checkouts]) == ([], [55])
+
+
+@pytest.mark.parametrize(
+    ("who", "user", "host"),
+    [
+        ("alice n1", "alice", "n1"),
+        ("ann lee n1 /dev/pts/3", "ann lee", "n1"),
+        ("ann lee 2 desk localhost:10.0", "ann lee 2", "desk"),
+        ("Ann Lee DESK desk", "Ann Lee", "DESK"),
+        ("Ann O'Lee Jr. desk x&7|", "Ann O'Lee Jr.", "desk"),
+        ("Ann Lee desk_7 x&7 |y", "Ann Lee", "desk_7"),
+        ("ann desk x7 2017.06", "ann", "desk"),
+        ("ann desk /dev/tty solver run", "ann", "desk"),
+        ("root desk my model", "root", "desk"),
+    ],
+)
+def test_flexnet_user_names_may_hold_spaces(who, user, host):
+    text = FLEXNET.replace("alice n1 /dev/tty", who)
+    holder = parse_status(text, "status").feature("solver").holders[0]
+    assert (holder.user, holder.host) == (user, host)
+
+
+@pytest.fixture
+def central_europe(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def epoch(utc):
+    return datetime.fromisoformat(f"{utc}Z").timestamp()
+
+
+@pytest.mark.parametrize(
+    ("words", "clock", "now", "earliest", "width"),
+    [
+        ("Mon 3/2 8:00", None, "2026-03-02 07:00:30", "2026-03-02 07:00", 60),
+        ("Thu 12/31 23:59", None, "2027-01-01 05:00", "2026-12-31 22:59", 60),
+        ("01/01 00:00", None, "2026-12-31 22:59:50", "2026-12-31 23:00", 60),
+        ("02/29 12:00", None, "2025-03-01 00:00", "2024-02-29 11:00", 60),
+        ("Sun 3/2 8:00", None, "2026-03-05 00:00", "2025-03-02 07:00", 60),
+        ("Sun 10/25 2:30", None, "2026-10-25 12:00", "2026-10-25 00:30", 3660),
+        ("3/2/26 12:55:06 AM", None, "2026-03-05 00:00", "2026-03-01 23:55:06", 1),
+        ("Mar 2, 2026, 1:55:06 PM", None, "2026-03-05 00:00", "2026-03-02 12:55:06", 1),
+        ("2026-07-01 09:29", None, "2026-07-05 00:00", "2026-07-01 07:29", 60),
+        ("Mon 3/2 1:00", "Mon 3/2/2026 02:00", "2026-03-02 07:00:30", "2026-03-02 06:00", 60),
+        ("Mon 3/2 9:00", None, "2026-03-02 07:00", None, 0),
+        ("13/45 8:00", None, "2026-03-02 07:00", None, 0),
+    ],
+)
+@pytest.mark.usefixtures("central_europe")
+def test_a_start_time_is_bounded(words, clock, now, earliest, width):
+    report = Report("any", [Pool("solver", holders=[Holder("a", "n1", 1, start=words)])])
+    report.clock = clock
+    expected = earliest and (epoch(earliest), epoch(earliest) + width)
+    assert start_times(report, epoch(now)).get(words) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "pid", "start"),
+    [
+        (FLEXNET, 77, "Mon 3/2 8:00"),
+        (RLM, None, "03/02 08:00"),
+        (DSLS_TEXT.replace("today", "3/2/26 1:55:06 PM"), None, "3/2/26 1:55:06 PM"),
+        (
+            "Editor,EditorId,Feature,Count,Inuse,Host,User,Active Process,Granted Since,\n"
+            "Acme,1,solver,9,1,n1,alice,/bin/solve ( 31),2026-03-02 08:00:01,\n",
+            31,
+            "2026-03-02 08:00:01",
+        ),
+        (
+            LMX + "Login time: 2026-03-02 07:00   Checkout time: 2026-03-02 08:00\n",
+            None,
+            "2026-03-02 08:00",
+        ),
+        (LSDYNA, 55, None),
+    ],
+)
+def test_each_format_gives_the_pid_and_start_that_it_has(text, pid, start):
+    holder = parse_status(text, "status").feature("solver").holders[0]
+    assert (holder.pid, holder.start) == (pid, start)

@@ -20,6 +20,8 @@ _FEATURE = re.compile(r"(\S+) maxReleaseNumber:", re.I)
 _COUNTS = re.compile(r"\bcount: ?(\d+|unlimited) inuse: ?(\d+)\b", re.I)
 _CHECKOUT = re.compile(r"by user: ?(.+?) on host: ?(\S+)", re.I)
 _TOKENS = re.compile(r"\btokens: ?(\d+)", re.I)
+_PID = re.compile(r"\( ?(\d+)\)$")
+_START = re.compile(r"granted since: ?(.+? \d+:[\d:]+(?: [AP]M\b)?)", re.I)
 # With the columns before them, these tell one pool of a feature from another.
 _LAST_POOL_COLUMN = "count"
 
@@ -63,8 +65,11 @@ def _read_csv(report: Report, lines: list[str], delimiter: str) -> None:
         if row.get("queue position"):
             pool.queued += tokens
         elif row.get("user"):
-            host = row.get("host", "").split(" ")[0]
-            pool.holders.append(Holder(row["user"], host, tokens, row.get("session id") or None))
+            holder = Holder(row["user"], row.get("host", "").split(" ")[0], tokens)
+            holder.handle = row.get("session id") or None
+            holder.pid = _pid(row.get("active process", ""))
+            holder.start = row.get("granted since") or None
+            pool.holders.append(holder)
     report.pools = list(pools.values())
 
 
@@ -83,6 +88,13 @@ def _read_text(report: Report, lines: list[str]) -> None:
                 pool.holders.append(Holder(checkout[1], checkout[2], 1))
             if pool.holders and (tokens := _TOKENS.search(line)):
                 pool.holders[-1].count = int(tokens[1])
+            if checkout and (start := _START.search(line)):
+                pool.holders[-1].start = start[1]
+
+
+def _pid(process: str) -> int | None:
+    match = _PID.search(process)
+    return int(match[1]) if match else None
 
 
 def _pool(name: str, count: str, in_use: str) -> Pool | None:

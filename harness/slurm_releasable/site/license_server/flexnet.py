@@ -10,6 +10,7 @@ from slurm_releasable.site.license_server.model import (
     Pool,
     Report,
 )
+from slurm_releasable.site.license_server.users import uid_of
 
 SIGNATURE = re.compile(
     r"Flexible License Manager|^(?:lmutil|lmstat) - Copyright|^Users of \S+:"
@@ -33,11 +34,17 @@ _RESERVATION = re.compile(r"(\d+) (?:\w+ )?RESERVATIONs? for ", re.I)
 _CHECKOUT = re.compile(r"(.+) \(([^\s()/]+)/([^\s()]+) (\d+)\),? ?((?:start|queued)\b.*)", re.I)
 _VERSION = re.compile(r" \(v[^()]*\)$")
 _TOKENS = re.compile(r"(?:,|queued for) (\d+) licenses?", re.I)
-_PID = re.compile(r"PID: (\d+)")
+_PID = re.compile(r"PID: ?(\d+)", re.I)
+_CLOCK = re.compile(r"Flexible License Manager status on (.+)", re.I)
+_START = re.compile(r"start (.+? \d+:[\d:]+)", re.I)
+_DISPLAY = re.compile(r"/dev/\S+|\S*:\d+(?:\.\d+)?")
+_RELEASE = re.compile(r"\d+\.[\d.]+")
+_PART_OF_NAME = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*\.?")
 
 
 def parse(lines: list[str]) -> Report:
     report = Report("flexlm")
+    report.clock = next((match[1] for line in lines if (match := _CLOCK.match(line))), None)
     pools: dict[tuple[str, str, int | None], Pool] = {}
     for server, block in _servers(lines):
         if not _is_serving(block, report):
@@ -120,9 +127,30 @@ def _read_details(pool: Pool, lines: list[str]) -> None:
             if rest.lower().startswith("queued"):
                 pool.queued += count
                 continue
-            # Names and displays may hold spaces, which nothing marks; most have none.
-            user, host, display, *_ = [*_VERSION.sub("", who).split(" ", 2), "", ""]
-            pid = _PID.search(rest)
+            words = _VERSION.sub("", who).split(" ")
+            at = _host_index(words)
+            user, host, display = (
+                " ".join(part) for part in (words[:at], words[at : at + 1], words[at + 1 :])
+            )
+            pid, start = _PID.search(rest), _START.match(rest)
             holder = Holder(user, host, count, handle, f"{port}@{server}", display or None)
             holder.pid = int(pid[1]) if pid else None
+            holder.start = start[1] if start else None
             pool.holders.append(holder)
+
+
+def _host_index(words: list[str]) -> int:
+    """In USER HOST DISPLAY. The user and the display may hold spaces, which nothing marks."""
+    # Some vendors put their release after the display.
+    last = len(words) - (3 if _RELEASE.fullmatch(words[-1]) else 2)
+    if last <= 1:
+        return 1
+    places = range(1, last + 1)
+    for at in places:
+        # A display is a terminal, an X display, or on Windows the host again.
+        if _DISPLAY.fullmatch(words[at + 1]) or words[at + 1].lower() == words[at].lower():
+            return at
+    for at in reversed(places):
+        if uid_of(" ".join(words[:at])) is not None:
+            return at
+    return next((at for at in places if not _PART_OF_NAME.fullmatch(words[at])), last)

@@ -24,12 +24,10 @@ FORMATS: dict[str, tuple[re.Pattern[str], Callable[[list[str]], Report]]] = {
 
 def parse_status(text: str, source: str, format_name: str | None = None) -> Report:
     """Raises ServerUnavailableError or InputError unless the text lists some feature."""
-    raw_lines = _COLORS.sub("", text).replace("\ufeff", "").replace("\x1a", "").split("\n")
-    lines = [" ".join(words)[:_MAX_LINE] for line in raw_lines if (words := line.split())]
-    lines = [line if line.isprintable() else printable(line) for line in lines]
+    lines = _clean_lines(text)
     if not lines:
         raise InputError("empty, where a license server's status was expected", source)
-    name = format_name or _recognize("\n".join(lines))
+    name = format_name or _first_signature(lines)
     if name is None:
         cause = (
             "not the status of a FlexNet, RLM, DSLS, LM-X or LS-DYNA server; "
@@ -45,7 +43,18 @@ def parse_status(text: str, source: str, format_name: str | None = None) -> Repo
     return report
 
 
-def _recognize(text: str) -> str | None:
+def recognize(text: str) -> str | None:
+    return _first_signature(_clean_lines(text))
+
+
+def _clean_lines(text: str) -> list[str]:
+    raw_lines = _COLORS.sub("", text).replace("\ufeff", "").replace("\x1a", "").split("\n")
+    lines = [" ".join(words)[:_MAX_LINE] for line in raw_lines if (words := line.split())]
+    return [line if line.isprintable() else printable(line) for line in lines]
+
+
+def _first_signature(lines: list[str]) -> str | None:
     """The format whose signature comes first: later text may be a user's or a host's name."""
+    text = "\n".join(lines)
     found = ((signature.search(text), name) for name, (signature, _) in FORMATS.items())
     return min(((match.start(), name) for match, name in found if match), default=(0, None))[1]

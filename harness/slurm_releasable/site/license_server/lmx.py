@@ -10,6 +10,7 @@ _SERVER = re.compile(r"LM-X License Server on (\S+?):?$", re.I)
 _FEATURE = re.compile(r"Feature: (\S+)", re.I)
 _COUNTS = re.compile(r"(\d+) of (\d+|unlimited) license(?:\(s\)|s)? used", re.I)
 _CHECKOUT = re.compile(r"(\d+) license(?:\(s\)|s)? (used|borrowed|queued) by (.+)@(\S+)", re.I)
+_START = re.compile(r"Checkout time: (\S+ [\d:]+)", re.I)
 _RESERVATION = re.compile(r"(\d+) license(?:\(s\)|s)? reserved", re.I)
 _FAULT = re.compile(
     r"(?:unable to|cannot|could not|failed to) (?:connect|find|get)|^(?:LM-X )?error\b"
@@ -20,7 +21,7 @@ _FAULT = re.compile(
 
 def parse(lines: list[str]) -> Report:
     report = Report("lmx")
-    name = server = pool = None
+    name = server = pool = holder = None
     seen: set[str] = set()
     repeated = False
     for line in lines:
@@ -37,10 +38,13 @@ def parse(lines: list[str]) -> Report:
             pool = Pool(name, int(match[2]) if match[2].isdecimal() else None, int(match[1]))
             report.pools.append(pool)
         elif pool and (match := _CHECKOUT.match(line)):
+            holder = Holder(match[3], match[4], int(match[1]), server=server)
             if match[2].lower() == "queued":
                 pool.queued += int(match[1])
             else:
-                pool.holders.append(Holder(match[3], match[4], int(match[1]), server=server))
+                pool.holders.append(holder)
+        elif holder and (match := _START.search(line)):
+            holder.start, holder = match[1], None
         elif pool and (match := _RESERVATION.match(line)):
             pool.reserved += int(match[1])
             pool.withheld = pool.reserved

@@ -45,3 +45,7 @@ def _close(group: list[tuple[Pool, int, bool]], group_free: int | None) -> None:
         if listed_by_holder:
             pool.in_use = sum(holder.count for holder in pool.holders) or total - free
         pool.withheld = max(0, total - pool.in_use - free)
+        if group_free is not None:
+            pool.sharers = [
+                each for other, *_ in group if other is not pool for each in other.holders
+            ]

@@ -10,6 +10,8 @@ UP = "up"
 SERVER_DOWN = "server down"
 VENDOR_DOWN = "vendor daemon down"
 NO_ANSWER = "no answer"
+# Stands for the counts of an uncounted feature: more than any job can ask for.
+UNCOUNTED = 2**31 - 1
 
 
 class ServerUnavailableError(CheckFailedError):
@@ -31,6 +33,8 @@ class Holder:
     server: str | None = None
     display: str | None = None
     pid: int | None = None
+    # In the server's own words.
+    start: str | None = None
 
 
 @dataclass
@@ -45,6 +49,8 @@ class Pool:
     # Tokens that are not in use here, yet not free: idle reservations, or a shared pool's.
     withheld: int = 0
     holders: list[Holder] = field(default_factory=list)
+    # The checkouts of other features that draw on the same tokens.
+    sharers: list[Holder] = field(default_factory=list)
 
     @property
     def free(self) -> int:
@@ -62,9 +68,12 @@ class Feature:
     reserved: int
     queued: int
     holders: list[Holder]
+    # Every checkout that takes from `total`, under whatever feature the server lists it.
+    checkouts: list[Holder]
 
     def as_json(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key != "name"}
+        hidden = ("name", "checkouts")
+        return {key: value for key, value in asdict(self).items() if key not in hidden}
 
 
 @dataclass
@@ -75,6 +84,8 @@ class Report:
     pools: list[Pool] = field(default_factory=list)
     faults: list[tuple[str, str]] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
+    # When the utility says that it ran, in its own words.
+    clock: str | None = None
 
     def features(self) -> dict[str, Feature]:
         pools_by_name: dict[str, list[Pool]] = {}
@@ -110,4 +121,5 @@ def _feature(name: str, pools: list[Pool]) -> Feature:
         reserved=sum(pool.reserved for pool in pools),
         queued=sum(pool.queued for pool in pools),
         holders=[holder for pool in pools for holder in pool.holders],
+        checkouts=[each for pool in counted or pools for each in pool.holders + pool.sharers],
     )

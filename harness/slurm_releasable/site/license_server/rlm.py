@@ -19,7 +19,8 @@ SIGNATURE = re.compile(
 _SECTION = re.compile(r"(\S+) license (?:pool|usage) status on (\S+)(?: \(port (\d+)\))?", re.I)
 _PRODUCT = re.compile(r"(\S+) v[^\s,:]+(?:, pool: ?\d+)?:?$", re.I)
 _COUNTS = re.compile(r"count: ?(\d+), (?:# ?res\w*: ?(\d+), )?in ?use: ?(\d+),", re.I)
-_CHECKOUT = re.compile(r"(\S+) v\S+: (.+)@(\S+) (\d+)/(\d+) at .*?(?:\(handle: (\w+)\))?$", re.I)
+_CHECKOUT = re.compile(r"(\S+) v\S+: (.+)@(\S+) (\d+)/(\d+) at (\S+ [\d:]+)?(.*)", re.I)
+_HANDLE = re.compile(r"\(handle: (\w+)\)", re.I)
 _ISV_STOPPED = re.compile(r"(\S+) \S+ No \d+$")
 _FAULT = re.compile(r"^Error\b|Connection refused|Communications error|\(-\d+\)$", re.I)
 
@@ -43,8 +44,7 @@ def parse(lines: list[str]) -> Report:
             continue
         elif match := _CHECKOUT.match(line):
             if match[1] in latest:
-                count = int(match[4]) + int(match[5])
-                latest[match[1]].holders.append(Holder(match[2], match[3], count, match[6], server))
+                latest[match[1]].holders.append(_holder(match, server))
         elif match := _PRODUCT.match(line):
             product = match[1]
         elif product and line.lower().startswith(("count:", "uncounted")):
@@ -57,6 +57,13 @@ def parse(lines: list[str]) -> Report:
         elif _FAULT.search(line):
             report.faults.append((SERVER_DOWN, line))
     return report
+
+
+def _holder(checkout: re.Match[str], server: str | None) -> Holder:
+    _, user, host, unreserved, reserved, start, rest = checkout.groups()
+    handle = _HANDLE.search(rest)
+    count = int(unreserved) + int(reserved)
+    return Holder(user, host, count, handle[1] if handle else None, server, start=start)
 
 
 def _pool(product: str, line: str) -> Pool | None:
