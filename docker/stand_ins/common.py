@@ -7,6 +7,8 @@ import time
 from typing import Any
 
 FOLDER = os.environ.get("STAND_IN_FOLDER", "/shared/.stand-ins")
+# Grows by a byte whenever the server loses its checkouts.
+RESTARTS = f"{FOLDER}/restarts"
 
 
 def record(event: str, **fields: object) -> None:

@@ -10,11 +10,19 @@ import socket
 import sys
 import time
 
-from stand_ins.common import FOLDER, Client, record
-from stand_ins.solver_options import granted_tokens, parse_options
+from stand_ins.common import FOLDER, RESTARTS, Client, record
+from stand_ins.solver_options import granted_tokens, parse_options, parse_tokens
 
 _TICK_SECONDS = 0.2
 _SERVER_SECONDS = 5.0
+
+
+def _read(path: str) -> str | None:
+    try:
+        with open(path) as stream:
+            return stream.read()
+    except FileNotFoundError:
+        return None
 
 
 class Solver:
@@ -29,6 +37,8 @@ class Solver:
         self._work = 0.0
         self._last_awake = time.monotonic()
         self._listener: socket.socket | None = None
+        self._restarts = _read(RESTARTS)
+        self._reconnect_at: float | None = None
 
         # The pipe gives signals in their order of arrival; Python's handlers do not.
         self._signals, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -51,7 +61,7 @@ class Solver:
         self._last_awake = time.monotonic()
         self._wait(0)
         while not self._is_done():
-            if not self._holding and not self._paused:
+            if not self._paused and (self._needs_other_checkouts() or not self._holding):
                 self._check_out()
             began = time.monotonic()
             self._wait(_TICK_SECONDS)
@@ -60,6 +70,20 @@ class Solver:
                 self._work += min(time.monotonic() - began, _TICK_SECONDS)
                 self._record("progress")
         self._exit(0, "finish")
+
+    def _needs_other_checkouts(self) -> bool:
+        """A scenario has changed its tokens, or it notices, late, that the server has lost them."""
+        if (restarts := _read(RESTARTS)) != self._restarts:
+            self._restarts = restarts
+            self._reconnect_at = time.monotonic() + self._options.reconnect
+        if self._reconnect_at and time.monotonic() >= self._reconnect_at:
+            self._reconnect_at = None
+            return True
+        order = _read(f"{FOLDER}/tokens-{self._job}")
+        if not order or (tokens := parse_tokens(order.strip())) == self._tokens:
+            return False
+        self._tokens = tokens
+        return True
 
     def _is_done(self) -> bool:
         if self._paused or not self._holding:
@@ -145,7 +169,7 @@ class Solver:
 
     def _check_out(self) -> None:
         answer = {}
-        if self._tokens:
+        if self._tokens or self._server:
             try:
                 self._server = self._server or Client(timeout=_SERVER_SECONDS)
                 answer = self._server.ask(
@@ -155,6 +179,7 @@ class Solver:
                     user=pwd.getpwuid(os.getuid()).pw_name,
                     host=os.environ.get("SLURMD_NODENAME") or socket.gethostname(),
                     pid=os.getpid(),
+                    queue=self._options.when_refused == "queue",
                 )
             except OSError:
                 self._hang_up()

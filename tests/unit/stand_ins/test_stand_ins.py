@@ -12,6 +12,8 @@ import pytest
 
 from slurm_releasable.cluster.layout import Layout
 from slurm_releasable.cluster.tools import tool_files
+from slurm_releasable.errors import ReleasableError
+from slurm_releasable.site.license_server.formats import parse_status
 
 
 class Site:
@@ -36,7 +38,7 @@ class Site:
 
     def start(self, name, *arguments):
         command = [sys.executable, f"bin/{name}", *arguments]
-        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
         self.children.append(subprocess.Popen(command, cwd=self.folder, env={}, **output))
         return self.children[-1]
 
@@ -106,6 +108,8 @@ def test_lmremove_works_only_after_its_waiting_time(site):
     remove = ("lmutil", "lmremove", "-h", "abaqus", "127.0.0.1", str(site.port), "101")
     site.order("conditions", remove_after=600)
     assert site.run(*remove)[1] == 1
+    site.order("conditions", lmremove=False)
+    assert site.run(*remove)[1] == 1
     site.wait_until_used(6)
     site.order("conditions")
     assert site.run(*remove)[1] == 0
@@ -130,3 +134,67 @@ def test_the_site_command_reads_the_stand_in(site):
     site.order("conditions", state="down")
     (site.folder / "out").write_text(site.run("lmutil", "lmstat", "-a")[0])
     assert site.run(*count)[1] == 1
+
+
+def feature(site):
+    return parse_status(site.run("lmutil", "lmstat", "-a")[0], "lmstat").feature("abaqus")
+
+
+def holders(site):
+    return [(each.user, each.host, each.count) for each in feature(site).holders]
+
+
+def test_a_desktop_is_served_refused_or_queued(site):
+    checkout = ("stand-in-server", "checkout")
+    assert site.run(*checkout, "a", "abaqus:8", "--user", "Ann Lee", "--host", "PC.lab")[1] == 0
+    assert site.run(*checkout, "b", "abaqus:3")[1] == 1
+    assert site.run(*checkout, "b", "abaqus:3", "--queue")[1] == 0
+    assert (holders(site), feature(site).queued) == ([("Ann Lee", "PC.lab", 8)], 3)
+    site.run("stand-in-server", "checkin", "a")
+    assert (holders(site), feature(site).queued) == ([("carol", "b", 3)], 0)
+
+
+def test_a_checkout_lingers_after_its_solver(site):
+    site.order("conditions", linger=600)
+    solver = site.solver()
+    solver.kill()
+    site.wait_for("(linger: 600)")
+    assert feature(site).free == 4
+
+
+def test_pids_and_start_times_can_be_switched(site):
+    solver = site.solver()
+    holder = feature(site).holders[0]
+    assert (holder.pid, bool(holder.start)) == (None, True)
+    site.order("conditions", pids=True, start_times=False)
+    holder = feature(site).holders[0]
+    assert (holder.pid, holder.start, holder.count) == (solver.pid, None, 6)
+
+
+def test_a_solver_checks_out_again_after_a_restart(site):
+    solver = site.solver("--reconnect", "0")
+    solver.send_signal(signal.SIGSTOP)
+    site.run("stand-in-server", "restart")
+    assert holders(site) == []
+    solver.send_signal(signal.SIGCONT)
+    site.wait_until_used(6)
+
+
+def test_a_solver_changes_its_tokens_when_told(site):
+    site.solver()
+    for count in (9, 2):
+        (site.orders / "tokens-0").write_text(f"abaqus:{count}")
+        site.wait_until_used(count)
+
+
+def test_a_stale_answer_hides_a_change(site):
+    site.order("conditions", state="stale")
+    site.run("stand-in-server", "checkout", "a", "abaqus:8")
+    assert feature(site).free == 10
+
+
+@pytest.mark.parametrize("state", ["vendor-down", "empty", "garbled"])
+def test_a_faulty_answer_is_no_count(site, state):
+    site.order("conditions", state=state)
+    with pytest.raises(ReleasableError, match=r"vendor daemon down|empty|not the status"):
+        feature(site)
