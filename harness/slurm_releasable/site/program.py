@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pwd
 import selectors
 import signal
 import subprocess
@@ -37,8 +38,12 @@ def run_program(
     timeout: float,
     environment: Mapping[str, str] | None = None,
     limit: int = MAX_OUTPUT_BYTES,
+    user: pwd.struct_passwd | None = None,
 ) -> Finished:
-    """No shell is involved. On a time-out the program's children are killed with it."""
+    """No shell is involved. On a time-out the program's children are killed with it.
+
+    Only root may name a `user` to run it as.
+    """
     try:
         process = subprocess.Popen(
             arguments,
@@ -47,6 +52,10 @@ def run_program(
             stderr=subprocess.PIPE,
             env=environment,
             start_new_session=True,
+            cwd="/" if user else None,
+            user=user.pw_uid if user else None,
+            group=user.pw_gid if user else None,
+            extra_groups=os.getgrouplist(user.pw_name, user.pw_gid) if user else None,
         )
     except OSError as error:
         raise SetupError(f"cannot run {arguments[0]}: {error.strerror}") from None
