@@ -15,7 +15,6 @@ from slurm_releasable.site.license_server.formats import (
     parse_status,
 )
 from slurm_releasable.site.license_server.model import (
-    UNCOUNTED,
     UP,
     Feature,
     Report,
@@ -90,7 +89,7 @@ def command(
             raise
         consumed = set_last_consumed(sync, feature) if sync and feature else None
         if free and feature:
-            click.echo(UNCOUNTED if feature.free is None else feature.free)
+            click.echo(feature.total_and_free()[1])
         elif as_json:
             click.echo(json.dumps(_as_json(report, feature, consumed)))
         elif consumed is not None:
@@ -124,25 +123,26 @@ def _repeat(action: Callable[[], None], seconds: float) -> None:
 def _as_json(report: Report, feature: Feature | None, consumed: int | None) -> dict[str, Any]:
     head = {"version": 1, "format": report.format, "status": UP}
     if feature is None:
-        return head | {"features": {name: f.as_json() for name, f in report.features().items()}}
+        features = {name: each.as_json() for name, each in report.features().items()}
+        return head | {"features": features, "without_count": report.without_count()}
     synced = {} if consumed is None else {"last_consumed": consumed}
     return head | {"feature": feature.name} | feature.as_json() | synced
 
 
+def _row(feature: Feature) -> tuple[str | int | None, ...]:
+    no_total = "token-based" if feature.token_based else "uncounted"
+    total = no_total if feature.total is None else feature.total
+    return feature.name, total, feature.in_use, feature.free, feature.reserved, feature.queued
+
+
 def _as_text(report: Report, feature: Feature | None) -> str:
-    rows = [
-        (
-            f.name,
-            "uncounted" if f.total is None else f.total,
-            f.in_use,
-            f.free,
-            f.reserved,
-            f.queued,
-        )
-        for f in ([feature] if feature else report.features().values())
-    ]
+    rows = [_row(each) for each in ([feature] if feature else report.features().values())]
     text = format_table(("FEATURE", "TOTAL", "IN_USE", "FREE", "RESERVED", "QUEUED"), rows)
     if feature and feature.holders:
         holders = [(each.user, each.host, each.count, each.handle) for each in feature.holders]
         text += "\n\n" + format_table(("USER", "HOST", "TOKENS", "HANDLE"), holders)
-    return text
+    notes = {} if feature else report.without_count()
+    if feature and feature.token_based:
+        notes = {feature.name: "it is token-based, and takes the tokens of other features"}
+    lines = [f"{name} has no count of its own: {why}" for name, why in notes.items()]
+    return "\n\n".join([text, "\n".join(lines)]) if lines else text

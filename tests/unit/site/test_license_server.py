@@ -11,6 +11,7 @@ import pytest
 from slurm_releasable.errors import InputError, ReleasableError
 from slurm_releasable.site.license_server.formats import parse_status
 from slurm_releasable.site.license_server.model import Holder, Pool, Report, ServerUnavailableError
+from slurm_releasable.site.license_server.plugin_answer import format_answer
 from slurm_releasable.site.license_server.query import query_server
 from slurm_releasable.site.license_server.start_time import start_times
 from slurm_releasable.slurm.text import read_text
@@ -92,7 +93,7 @@ def utility(folder, script, name="lmutil"):
     ("text", "kind", "expected", "holders", "queued"),
     [
         (FLEXNET, "flexlm", (20, 11, 9), [("alice", "n1", 8)], 12),
-        (RLM, "rlm", (15, 3, 10), [("alice", "n1", 3)], 0),
+        (RLM, "rlm", (17, 3, 12), [("alice", "n1", 3)], 0),
         (DSLS_CSV, "dsls", (15, 7, 8), [("alice", "n1", 3), ("bob", "n2", 4)], 9),
         (DSLS_TEXT, "dsls", (10, 4, 6), [("alice", "n1", 4)], 0),
         (LMX, "lmx", (10, 4, 6), [("alice", "n1", 4)], 0),
@@ -145,6 +146,11 @@ def test_overdraft_is_not_negative():
         ("rlm status on lic1\nName Port Running Restarts\nacme 4000 No 3\n", "vendor daemon down"),
         ("admin > Ready: no\n" + DSLS_CSV, "server down"),
         ("LM-X End-user Utility\nUnable to connect to license server\n", "server down"),
+        ("LM-X End-user Utility\nThere are no license server(s) available.\n", "server down"),
+        ("rlmutil v15.1\nNo RLM servers answered\n", "server down"),
+        ("admin > No route to host\n", "server down"),
+        ("Using default server 1@lic1\nRequest timed out\n", "server down"),
+        ("Flexible License Manager status\nlic1 is not responding\n", "server down"),
         ("Using user specified server 1@lic1\n*** ERROR cannot open socket\n", "server down"),
     ],
 )
@@ -382,3 +388,43 @@ def test_a_start_time_is_bounded(words, clock, now, earliest, width):
 def test_each_format_gives_the_pid_and_start_that_it_has(text, pid, start):
     holder = parse_status(text, "status").feature("solver").holders[0]
     assert (holder.pid, holder.start) == (pid, start)
+
+
+def test_rlm_reservations_are_beside_the_count():
+    assert counts(RLM.replace("3/0", "3/1")) == (17, 4, 12)
+
+
+def test_a_token_based_product_is_listed_but_is_never_enough(tmp_path):
+    status = RLM.replace("UNCOUNTED, inuse: 4", "Token-based license")
+    shown = releasable("--feature=viewer", "--from-file=-", input=status)
+    assert (shown.returncode, "viewer   token-based" in shown.stdout) == (0, True)
+    free = releasable("--feature=viewer", "--from-file=-", "--free", input=status)
+    assert (free.returncode, free.stdout, "no count of its own" in free.stderr) == (1, "", True)
+    assert "problem viewer" in format_answer(parse_status(status, "status"), ["viewer"], 0)
+
+
+def test_a_product_of_an_unknown_kind_is_listed_without_a_count():
+    status = RLM.replace("UNCOUNTED, inuse: 4", "Metered")
+    listing = json.loads(releasable("--from-file=-", "--json", input=status).stdout)
+    assert listing["without_count"] == {"viewer": "cannot read 'Metered'"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "holders"),
+    [
+        (["n1 (0-1.1)/10.0.0.1 ann /opt/my sim ( 7) {since} tokens: 4"], [("ann", 4, 7)]),
+        (["n1 (0-1.1)/10.0.0.1 Ann Lee C:\\My Sim\\a.exe {since}"] * 2, [("Ann Lee", 1, None)] * 2),
+        (["n1 (0-1.1)/10.0.0.1 Ann Lee sim ( 7) {since}"], [("Ann Lee", 1, 7)]),
+        (
+            ["internal Id: x {since} by user: ann on host: n1 (0-1.1)/10.0.0.1"]
+            + ["n1 (0-1.1)/10.0.0.1 ann /bin/sim {since}"] * 2,
+            [("ann", 1, None)],
+        ),
+    ],
+)
+def test_dsls_text_lists_grants_or_processes(lines, holders):
+    text = DSLS_TEXT.partition("\t\t\tinternal")[0] + "\n".join(lines)
+    report = parse_status(text.format(since="granted since: 3/2/26 1:55:06 PM"), "status")
+    found = report.feature("solver").holders
+    assert [(each.user, each.count, each.pid) for each in found] == holders
+    assert {(each.host, each.start) for each in found} == {("n1", "3/2/26 1:55:06 PM")}

@@ -1,6 +1,7 @@
 """The output of DSLicSrv's `getLicenseUsage`, with or without `-csv`."""
 
 import csv
+import itertools
 import re
 
 from slurm_releasable.site.license_server.model import SERVER_DOWN, Holder, Pool, Report
@@ -12,13 +13,15 @@ SIGNATURE = re.compile(
 _PROMPT = re.compile(r"^(?:admin ?> ?)+")
 _HEADER = re.compile(r'\bFeature"?([,;]).*\bInuse\b', re.I)
 _FAULT = re.compile(
-    r"Ready: no|(?:cannot|can't|unable to|failed to|not) connect|connection (?:refused|failed)"
+    r"^Ready: no|(?:cannot|can't|unable to|failed to|not) connect|connection (?:refused|failed)"
     r"|unknown host|timed out",
     re.I,
 )
-_FEATURE = re.compile(r"(\S+) maxReleaseNumber:", re.I)
+_FEATURE = re.compile(r"\S+ maxReleaseNumber:", re.I)
 _COUNTS = re.compile(r"\bcount: ?(\d+|unlimited) inuse: ?(\d+)\b", re.I)
-_CHECKOUT = re.compile(r"by user: ?(.+?) on host: ?(\S+)", re.I)
+_GRANT = re.compile(r"by user: ?(.+?) on host: ?(\S+)", re.I)
+_PROCESS = re.compile(r"(\S+) \(\S*\)\S* (.+?) granted since:", re.I)
+_PATH_START = re.compile(r" (?:/|\\\\|[A-Za-z]:[\\/])")
 _TOKENS = re.compile(r"\btokens: ?(\d+)", re.I)
 _PID = re.compile(r"\( ?(\d+)\)$")
 _START = re.compile(r"granted since: ?(.+? \d+:[\d:]+(?: [AP]M\b)?)", re.I)
@@ -30,7 +33,7 @@ def parse(lines: list[str]) -> Report:
     report = Report("dsls")
     lines = [_PROMPT.sub("", line) for line in lines]
     report.faults = [(SERVER_DOWN, line) for line in lines if _FAULT.search(line)]
-    if any("ready: no" in words.lower() for _, words in report.faults):
+    if any(words.lower().startswith("ready: no") for _, words in report.faults):
         return report
     for index, line in enumerate(lines):
         if header := _HEADER.search(line):
@@ -74,22 +77,40 @@ def _read_csv(report: Report, lines: list[str], delimiter: str) -> None:
 
 
 def _read_text(report: Report, lines: list[str]) -> None:
-    pool = None
+    starts = [index for index, line in enumerate(lines) if _FEATURE.match(line)]
+    for start, end in itertools.pairwise([*starts, len(lines)]):
+        name, counts = lines[start].split(" ")[0], _COUNTS.search(lines[start])
+        if pool := _pool(name, counts[1], counts[2]) if counts else None:
+            pool.holders = _holders(lines[start + 1 : end])
+            report.pools.append(pool)
+        else:
+            report.errors[name] = "its line has no count and inuse"
+
+
+def _holders(lines: list[str]) -> list[Holder]:
+    """A grant is one checkout, whatever processes follow it. With no grant, each process is one."""
+    holders: list[Holder] = []
+    granted = False
     for line in lines:
-        if feature := _FEATURE.match(line):
-            counts = _COUNTS.search(line)
-            pool = _pool(feature[1], counts[1], counts[2]) if counts else None
-            if pool:
-                report.pools.append(pool)
-            else:
-                report.errors[feature[1]] = "its line has no count and inuse"
-        elif pool:
-            if checkout := _CHECKOUT.search(line):
-                pool.holders.append(Holder(checkout[1], checkout[2], 1))
-            if pool.holders and (tokens := _TOKENS.search(line)):
-                pool.holders[-1].count = int(tokens[1])
-            if checkout and (start := _START.search(line)):
-                pool.holders[-1].start = start[1]
+        start = _START.search(line)
+        if grant := _GRANT.search(line):
+            holders.append(Holder(grant[1], grant[2], 0, start=start[1] if start else None))
+            granted = True
+        elif not granted and (process := _PROCESS.match(line)):
+            holders.append(_process_holder(process[1], process[2], start[1] if start else None))
+        if holders and (tokens := _TOKENS.search(line)):
+            holders[-1].count += int(tokens[1])
+    for holder in holders:
+        holder.count = holder.count or 1
+    return holders
+
+
+def _process_holder(host: str, user_and_program: str, start: str | None) -> Holder:
+    """Both the user and the program's path may hold spaces."""
+    user, *path = _PATH_START.split(user_and_program, maxsplit=1)
+    if not path:
+        user = _PID.sub("", user).strip().rsplit(" ", 1)[0]
+    return Holder(user, host, 0, pid=_pid(user_and_program), start=start)
 
 
 def _pid(process: str) -> int | None:

@@ -5,13 +5,20 @@ from collections.abc import Callable
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.site.license_server import dsls, flexnet, lmx, lsdyna, rlm
-from slurm_releasable.site.license_server.model import Report, ServerUnavailableError
+from slurm_releasable.site.license_server.model import SERVER_DOWN, Report, ServerUnavailableError
 from slurm_releasable.slurm.text import printable
 
 MAX_STATUS_CHARACTERS = 16 * 1024 * 1024
 # No line of these formats comes near this, and it bounds the work of every pattern.
 _MAX_LINE = 1000
 _COLORS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+# How utilities say that they reached no server, in whichever release's words.
+_UNREACHED = re.compile(
+    r"\bno (?:\S+ ){0,3}servers?\b|(?:cannot|can't|could not|unable to|failed to) \w+"
+    r"|refused|timed? ?out|unreachable|no route|unknown host|host not found"
+    r"|not (?:running|responding|available|connected)|\bis down\b",
+    re.I,
+)
 
 FORMATS: dict[str, tuple[re.Pattern[str], Callable[[list[str]], Report]]] = {
     "flexlm": (flexnet.SIGNATURE, flexnet.parse),
@@ -38,6 +45,8 @@ def parse_status(text: str, source: str, format_name: str | None = None) -> Repo
     if not report.pools and report.faults:
         raise ServerUnavailableError(*report.faults[0])
     if not report.pools and not report.errors:
+        if words := next(filter(_UNREACHED.search, lines), None):
+            raise ServerUnavailableError(SERVER_DOWN, words)
         cause = f"the {name} status lists no feature; it ends with {lines[-1][:120]!r}"
         raise InputError(cause, source)
     return report

@@ -10,6 +10,7 @@ UP = "up"
 SERVER_DOWN = "server down"
 VENDOR_DOWN = "vendor daemon down"
 NO_ANSWER = "no answer"
+NO_COUNT = "no count"
 # Stands for the counts of an uncounted feature: more than any job can ask for.
 UNCOUNTED = 2**31 - 1
 
@@ -51,6 +52,8 @@ class Pool:
     holders: list[Holder] = field(default_factory=list)
     # The checkouts of other features that draw on the same tokens.
     sharers: list[Holder] = field(default_factory=list)
+    # It has no count of its own, and is not uncounted: it checks out other features.
+    token_based: bool = False
 
     @property
     def free(self) -> int:
@@ -59,7 +62,7 @@ class Pool:
 
 @dataclass(frozen=True)
 class Feature:
-    """A feature's pools, added up. The three counts are None when it is uncounted."""
+    """A feature's pools, added up. The three counts are None if it is uncounted or token-based."""
 
     name: str
     total: int | None
@@ -70,6 +73,19 @@ class Feature:
     holders: list[Holder]
     # Every checkout that takes from `total`, under whatever feature the server lists it.
     checkouts: list[Holder]
+    token_based: bool
+
+    def total_and_free(self) -> tuple[int, int]:
+        """To decide by. An uncounted feature has enough for any job."""
+        if self.token_based:
+            raise ServerUnavailableError(
+                NO_COUNT,
+                f"{self.name} is token-based, with no count of its own; "
+                "name the feature whose tokens it takes",
+            )
+        if self.total is None or self.free is None:
+            return UNCOUNTED, UNCOUNTED
+        return self.total, self.free
 
     def as_json(self) -> dict[str, Any]:
         hidden = ("name", "checkouts")
@@ -93,6 +109,11 @@ class Report:
             pools_by_name.setdefault(pool.name, []).append(pool)
         return {name: _feature(name, pools) for name, pools in pools_by_name.items()}
 
+    def without_count(self) -> dict[str, str]:
+        """The features that no listing gives a count for, each with the reason."""
+        counted = {pool.name for pool in self.pools}
+        return {name: error for name, error in self.errors.items() if name not in counted}
+
     def feature(self, name: str) -> Feature:
         """Letter case is ignored unless that is ambiguous, as Slurm lowers remote names."""
         features = self.features()
@@ -101,11 +122,13 @@ class Report:
             return features[name if name in features else alike[0]]
         for known, error in self.errors.items():
             if known.lower() == name.lower():
-                raise ServerUnavailableError("no count", f"{known}: {error}")
+                raise ServerUnavailableError(NO_COUNT, f"{known}: {error}")
         if self.faults:
             status, words = self.faults[0]
             raise ServerUnavailableError(status, f"{name} is not listed, and: {words}")
-        nearest = alike or difflib.get_close_matches(name, features, 3, 0.5) or list(features)[:8]
+        names = {known.lower(): known for known in [*features, *self.errors]}
+        close = difflib.get_close_matches(name.lower(), names, 3, 0.5) or list(names)[:8]
+        nearest = alike or [names[each] for each in close]
         hint = f"; it has {', '.join(nearest)}" if nearest else ""
         raise InputError(f"the server lists no feature {name!r}{hint}")
 
@@ -122,4 +145,5 @@ def _feature(name: str, pools: list[Pool]) -> Feature:
         queued=sum(pool.queued for pool in pools),
         holders=[holder for pool in pools for holder in pool.holders],
         checkouts=[each for pool in counted or pools for each in pool.holders + pool.sharers],
+        token_based=not counted and any(pool.token_based for pool in pools),
     )

@@ -32,11 +32,9 @@ def format_answer(report: Report, names: Sequence[str], now: float) -> str:
 def _feature_lines(
     name: str, feature: Feature, starts: dict[str, Bounds]
 ) -> Iterator[Sequence[Word]]:
-    total = free = UNCOUNTED
-    if feature.total is not None and feature.free is not None:
-        total = min(feature.total, UNCOUNTED)
-        free = max(0, total - (feature.total - feature.free))
-    yield "feature", name, total, free, min(feature.queued, UNCOUNTED)
+    total, free = feature.total_and_free()
+    excess = max(0, total - UNCOUNTED)
+    yield "feature", name, total - excess, max(0, free - excess), min(feature.queued, UNCOUNTED)
     for each in feature.checkouts:
         who = uid_of(each.user), each.user, each.host
         pid = each.pid if each.pid and each.pid <= UNCOUNTED else None

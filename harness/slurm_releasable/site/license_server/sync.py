@@ -25,10 +25,11 @@ def set_last_consumed(remote_license: str, feature: Feature) -> int:
 
     It is written even when unchanged, since Slurm works out its deficit only on a write.
     """
-    if feature.total is None or feature.free is None:
+    total, free = feature.total_and_free()
+    if feature.total is None:
         raise InputError(f"{feature.name} is uncounted, so it has no LastConsumed")
     name, server = split_remote_license(remote_license)
-    consumed = feature.total - feature.free
+    consumed = total - free
     where = [f"name={name}", f"server={server}"]
     finished = run_program(
         [
