@@ -1,6 +1,6 @@
 """The output options that `replay` and `report` share."""
 
-import json
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,9 @@ from slurm_releasable.report.terminal import print_runs
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
 FILE = click.Path(dir_okay=False, path_type=Path)
+accounts_csv_option = click.option(
+    "--accounts-csv", type=FILE, help="Write each account's token-hours to this file."
+)
 
 
 def output_options(command: _Command) -> _Command:
@@ -44,17 +47,22 @@ class Output:
     csv: Path | None
     jobs_csv: Path | None
     as_json: bool
+    accounts_csv: Path | None = None
 
     def write(self, runs: Sequence[Run], title: str, notes: Sequence[str] = ()) -> None:
         if self.as_json:
-            click.echo(json.dumps(export.as_json(runs, notes)))
+            sys.stdout.writelines(export.json_pieces(runs, notes))
+            sys.stdout.flush()
         else:
             print_runs(runs, notes)
         if self.html:
             write_page(self.html, runs, title=title, notes=notes)
-        if self.csv:
-            export.write_text(self.csv, export.totals_csv(runs))
-        if self.jobs_csv:
-            export.write_text(self.jobs_csv, export.jobs_csv(runs))
-        for path in filter(None, (self.html, self.csv, self.jobs_csv)):
+        for path, rows in (
+            (self.csv, export.totals_rows),
+            (self.jobs_csv, export.job_rows),
+            (self.accounts_csv, export.account_rows),
+        ):
+            if path:
+                export.write_csv(path, rows(runs))
+        for path in filter(None, (self.html, self.csv, self.jobs_csv, self.accounts_csv)):
             click.echo(f"Wrote {path}", err=True)

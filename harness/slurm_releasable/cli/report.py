@@ -4,21 +4,28 @@ from pathlib import Path
 
 import click
 
-from slurm_releasable.cli._output import FILE, Output, check_outputs, output_options
+from slurm_releasable.cli import _output
 from slurm_releasable.report.from_events import run_from_log
 
 
 @click.command("report")
-@click.argument("log", type=FILE)
-@output_options
+@click.argument("log", type=_output.FILE)
+@_output.output_options
+@_output.accounts_csv_option
 def command(
-    log: Path, html: Path | None, csv: Path | None, jobs_csv: Path | None, as_json: bool
+    log: Path,
+    html: Path | None,
+    csv: Path | None,
+    jobs_csv: Path | None,
+    accounts_csv: Path | None,
+    as_json: bool,
 ) -> None:
-    """Draw the totals and the timeline of the plugin's event log.
+    """Show the handovers and the use of tokens in the plugin's event log.
 
     With no output option, the page goes to LOG's name with .html added, in the current folder.
     """
-    if not (html or csv or jobs_csv or as_json):
+    if not (html or csv or jobs_csv or accounts_csv or as_json):
         html = Path(f"{log.name}.html")
-    check_outputs([html, csv, jobs_csv], [log])
-    Output(html, csv, jobs_csv, as_json).write([run_from_log(log)], f"Handovers in {log.name}")
+    _output.check_outputs([html, csv, jobs_csv, accounts_csv], [log])
+    output = _output.Output(html, csv, jobs_csv, as_json, accounts_csv)
+    output.write([run_from_log(log)], f"Handovers in {log.name}")

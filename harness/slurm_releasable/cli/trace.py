@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from slurm_releasable.cli._trace_options import trace_options
-from slurm_releasable.report.totals import duration
+from slurm_releasable.report.wording import duration
 from slurm_releasable.slurm.text import printable
 from slurm_releasable.trace.model import Trace
 from slurm_releasable.trace.reader import read_jobs

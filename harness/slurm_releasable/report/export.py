@@ -1,54 +1,86 @@
 """Runs as JSON and CSV."""
 
+import contextlib
 import csv
 import dataclasses
-import io
-from collections.abc import Iterable, Sequence
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from slurm_releasable.errors import InputError
+from slurm_releasable.report.breakdown import AccountUse, Use, breakdown, use_of
 from slurm_releasable.report.model import JobHistory, Run
+from slurm_releasable.report.observed import observed
 from slurm_releasable.report.totals import Totals, totals
+from slurm_releasable.report.wording import moment
 
 VERSION = 1
-_JOB_COLUMNS = (
+_JOB_FIELDS = (
     *("id", "name", "user", "partition", "rank", "urgent", "cpus", "tokens", "state"),
-    *("submit", "start", "end", "run_seconds", "suspended_seconds", "lost_seconds"),
+    *("submit", "start", "end"),
+)
+_JOB_COLUMNS = (
+    *(*_JOB_FIELDS, "run_seconds", "suspended_seconds", "lost_seconds", "account", "submit_date"),
+    *("token_hours", "idle_token_hours", "unrequested_token_hours"),
 )
 
+Rows = Iterable[Sequence[Any]]
 
-def as_json(runs: Sequence[Run], notes: Sequence[str] = ()) -> dict[str, Any]:
-    document = {
-        "version": VERSION,
-        "notes": list(notes),
-        "runs": {run.label: _run(run) for run in runs},
-    }
-    rounded: dict[str, Any] = _rounded(document)
-    return rounded
+
+def json_pieces(runs: Sequence[Run], notes: Sequence[str] = ()) -> Iterator[str]:
+    """One JSON object, a job at a time."""
+    yield f'{{"version": {VERSION}, "notes": {json.dumps(list(notes))}, "runs": {{'
+    for number, run in enumerate(runs):
+        yield f"{', ' if number else ''}{json.dumps(run.label)}: "
+        jobs = (
+            _job(run, job) | {"spans": [[s.activity, s.start, s.end] for s in job.spans]}
+            for job in run.jobs
+        )
+        yield from with_jobs(_rounded(_run(run)), map(_rounded, jobs))
+    yield "}}\n"
+
+
+def with_jobs(fields: dict[str, Any], jobs: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """The fields and "jobs" as JSON, without all the jobs in memory at once."""
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    yield encode(fields | {"jobs": []}).removesuffix("]}")
+    for number, job in enumerate(jobs):
+        yield ("," if number else "") + encode(job)
+    yield "]}"
 
 
 def _run(run: Run) -> dict[str, Any]:
+    seen = observed(run)
     return {
         "totals": dataclasses.asdict(totals(run)),
         "fidelity": dataclasses.asdict(run.fidelity) if run.fidelity else None,
         "violations": run.violations,
         "interrupted": run.interrupted,
         "notes": run.notes,
+        "origin": run.origin,
         "pools": run.pools,
+        **dataclasses.asdict(breakdown(run)),
+        "observed": seen and dataclasses.asdict(seen),
         "preemptions": [dataclasses.asdict(preemption) for preemption in run.preemptions],
-        "jobs": [
-            _job(job) | {"spans": [[span.activity, span.start, span.end] for span in job.spans]}
-            for job in run.jobs
-        ],
     }
 
 
-def _job(job: JobHistory) -> dict[str, Any]:
-    return {name: getattr(job, name) for name in _JOB_COLUMNS[:-3]} | {
+def _job(run: Run, job: JobHistory) -> dict[str, Any]:
+    use = Use()
+    for resource in job.tokens:
+        use.add(use_of(job, resource))
+    submitted = None if run.origin is None else moment(run.origin + job.submit)
+    return {name: getattr(job, name) for name in _JOB_FIELDS} | {
         "run_seconds": job.seconds("running"),
         "suspended_seconds": job.seconds("suspended"),
         "lost_seconds": job.seconds("lost"),
+        "account": job.account,
+        "submit_date": submitted and submitted.isoformat()[:19],
+        "token_hours": use.token_hours,
+        "idle_token_hours": use.idle_token_hours,
+        "unrequested_token_hours": use.unrequested_token_hours,
     }
 
 
@@ -60,7 +92,7 @@ def _rounded(value: Any) -> Any:
     return [_rounded(item) for item in value] if isinstance(value, list) else value
 
 
-def totals_csv(runs: Sequence[Run]) -> str:
+def totals_rows(runs: Sequence[Run]) -> Rows:
     """A row for each run, with its fidelity."""
     names = [field.name for field in dataclasses.fields(Totals)]
     lags = [
@@ -80,20 +112,26 @@ def totals_csv(runs: Sequence[Run]) -> str:
                 run.fidelity.warning if run.fidelity else None,
             ]
         )
-    return _csv(rows)
+    return rows
 
 
-def jobs_csv(runs: Sequence[Run]) -> str:
+def job_rows(runs: Sequence[Run]) -> Rows:
     """A row for each job of each run."""
-    rows = ([run.label, *_job(job).values()] for run in runs for job in run.jobs)
-    return _csv([["run", *_JOB_COLUMNS], *rows])
+    rows = ([run.label, *_job(run, job).values()] for run in runs for job in run.jobs)
+    return itertools.chain([["run", *_JOB_COLUMNS]], rows)
 
 
-def _csv(rows: Iterable[Sequence[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
+def account_rows(runs: Sequence[Run]) -> Rows:
+    """A row for each account and resource of each run."""
+    yield ["run", *(field.name for field in dataclasses.fields(AccountUse))]
+    for run in runs:
+        yield from ([run.label, *dataclasses.astuple(each)] for each in breakdown(run).accounts)
+
+
+def write_csv(path: Path, rows: Rows) -> None:
     # Without the byte order mark, spreadsheets read UTF-8 names in the local code page.
-    return "\ufeff" + text.getvalue()
+    with _writing(path, "utf-8-sig") as file:
+        csv.writer(file).writerows([_cell(value) for value in row] for row in rows)
 
 
 def _cell(value: Any) -> Any:
@@ -115,8 +153,15 @@ def check_writable(path: Path) -> None:
         path.unlink()
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str | Iterable[str]) -> None:
+    with _writing(path, "utf-8") as file:
+        file.writelines([text] if isinstance(text, str) else text)
+
+
+@contextlib.contextmanager
+def _writing(path: Path, encoding: str) -> Iterator[IO[str]]:
     try:
-        path.write_text(text, encoding="utf-8", errors="replace", newline="")
+        with path.open("w", encoding=encoding, errors="replace", newline="") as file:
+            yield file
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", path) from error

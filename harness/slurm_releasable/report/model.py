@@ -1,7 +1,9 @@
 """One run of a workload, as every report sees it. Times are seconds from the first submit."""
 
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # "lost" is running time that a requeue threw away.
 Activity = Literal["pending", "held", "running", "suspended", "lost"]
@@ -12,6 +14,24 @@ class Span:
     activity: Activity
     start: float
     end: float
+
+
+class Charge(NamedTuple):
+    """A job's tokens from `time` on. `checked_out` is None until the license server has said."""
+
+    time: float
+    resource: str
+    tokens: int
+    requested: int
+    checked_out: int | None
+
+    @property
+    def idle(self) -> int:
+        return 0 if self.checked_out is None else max(0, self.requested - self.checked_out)
+
+    @property
+    def unrequested(self) -> int:
+        return max(0, (self.checked_out or 0) - self.requested)
 
 
 @dataclass(slots=True)
@@ -31,6 +51,10 @@ class JobHistory:
     state: str = "PENDING"
     end: float | None = None
     account: str = ""
+    # By resource, the owner that the job's use counts for.
+    owners: Mapping[str, str] | None = None
+    # Only where a license server was asked. `tokens` then has the greatest charge.
+    charges: list[Charge] | None = None
 
     @property
     def start(self) -> float | None:
@@ -40,6 +64,23 @@ class JobHistory:
 
     def seconds(self, *activities: Activity) -> float:
         return sum(span.end - span.start for span in self.spans if span.activity in activities)
+
+    def holdings(self, resource: str, *activities: Activity) -> Iterator[tuple[float, Charge]]:
+        """The end and the charge of each stretch of those activities with one charge."""
+        charges = [each for each in self.charges or () if each.resource == resource]
+        requested = charges[0].requested if charges else self.tokens.get(resource, 0)
+        tokens, checked_out = requested, None
+        upcoming = iter(charges)
+        change = next(upcoming, None)
+        for span in self.spans:
+            time = span.start
+            while span.activity in activities and time < span.end:
+                while change and change.time <= time:
+                    tokens, requested, checked_out = change[2:]
+                    change = next(upcoming, None)
+                end = min(span.end, change.time if change else math.inf)
+                yield end, Charge(time, resource, tokens, requested, checked_out)
+                time = end
 
     def enter(self, activity: Activity, start: float, end: float) -> None:
         """Append a span, joined to the last one if it only continues it."""
@@ -61,6 +102,36 @@ class Preemption:
     victim: str
     preemptor: str | None
     action: Literal["suspend", "requeue"]
+    cause: str
+
+
+class ServerAnswer(NamedTuple):
+    """`outside` is the use by no job. While the server fails, its last figure stands."""
+
+    time: float
+    resource: str
+    outside: int
+    failed: bool
+
+
+class ShareChange(NamedTuple):
+    """An owner's share of `pool` from `time` on; None once it owns nothing."""
+
+    time: float
+    resource: str
+    account: str
+    parent: str | None
+    share: int | None
+    pool: int
+
+
+class Observation(NamedTuple):
+    """Under Mode=Observe, the job would have taken tokens from the victims."""
+
+    time: float
+    job: str
+    account: str
+    victims: tuple[str, ...]
     cause: str
 
 
@@ -90,11 +161,20 @@ class Run:
     jobs: list[JobHistory] = field(default_factory=list)
     pools: dict[str, int] = field(default_factory=dict)
     preemptions: list[Preemption] = field(default_factory=list)
+    # Time 0 in seconds since the epoch, if there are dates.
     origin: float | None = None
     fidelity: Fidelity | None = None
     violations: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     interrupted: bool = False
+    # Empty for dates that were written without a zone.
+    zone: str = "UTC"
+    answers: list[ServerAnswer] = field(default_factory=list)
+    shares: list[ShareChange] = field(default_factory=list)
+    # None unless the plugin ran with Mode=Observe.
+    observations: list[Observation] | None = None
+    # An event log can go on after its last job.
+    log_end: float = 0
 
     @property
     def length(self) -> float:

@@ -1,20 +1,22 @@
 """Runs as one self-contained HTML page."""
 
 import os
-from collections.abc import Sequence
-from importlib import resources
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from slurm_releasable.report.export import write_text
-from slurm_releasable.report.model import Run
-from slurm_releasable.report.totals import comparison_rows, tokens_in_use, warnings
+from slurm_releasable.report.export import with_jobs, write_text
+from slurm_releasable.report.model import JobHistory, Run
+from slurm_releasable.report.tables import observed_sentences, run_tables
+from slurm_releasable.report.templates import MOST_ACCOUNTS, OTHER_ACCOUNTS, render
+from slurm_releasable.report.totals import comparison_rows, peak_tokens, tokens_of_jobs, warnings
+from slurm_releasable.report.wording import NO_ACCOUNT
 from slurm_releasable.slurm.record import SUSPEND_CAUSES
 
 # With more runs than this, as from a folder of scenarios, the table has a row for each.
 _MOST_COLUMNS = 4
+_MOST_ROWS = 200
 
 
 def write_page(
@@ -24,40 +26,50 @@ def write_page(
     title: str,
     notes: Sequence[str] = (),
 ) -> None:
-    write_text(Path(path), render_page(runs, title=title, notes=notes))
+    write_text(Path(path), _pieces(runs, title, notes))
 
 
 def render_page(runs: Sequence[Run], *, title: str, notes: Sequence[str] = ()) -> str:
-    assets = resources.files(__package__) / "assets"
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    template = environment.from_string((assets / "page.html.j2").read_text("utf-8"))
+    return "".join(_pieces(runs, title, notes))
+
+
+def _pieces(runs: Sequence[Run], title: str, notes: Sequence[str]) -> Iterator[str]:
     table = [["", *(run.label for run in runs)]]
     table += [[heading, *cells] for heading, cells in comparison_rows(runs)]
     causes = {each.cause for run in runs for each in run.preemptions}
-    return template.render(
+    # Replays of one trace share their jobs and their time axis; scenarios do not.
+    compared = all(run.fidelity for run in runs)
+    return render(
+        "page.html.j2",
         title=title,
         table=table if len(runs) <= _MOST_COLUMNS else list(zip(*table, strict=True)),
         notes=[*notes, *(f"{run.label}: {note}" for run in runs for note in run.notes)],
         warnings=[f"{run.label}: {warning}" for run in runs for warning in warnings(run)],
         causes={cause: text for cause, text in SUSPEND_CAUSES.items() if cause in causes},
-        # Replays of one trace share their jobs and their time axis; scenarios do not.
-        data={"compared": all(run.fidelity for run in runs), "runs": [_drawn(run) for run in runs]},
-        style=(assets / "page.css").read_text("utf-8"),
-        script=(assets / "page.js").read_text("utf-8"),
+        findings=[observed_sentences(run) for run in runs],
+        tables=[run_tables(run, _MOST_ROWS) for run in runs],
+        compared=compared,
+        # Without a "<", no name can end the script element.
+        data=[
+            (piece.replace("<", r"\u003c") for piece in _drawn(run, runs[-1] if compared else run))
+            for run in runs
+        ],
     )
 
 
-def _drawn(run: Run) -> dict[str, Any]:
-    return {
+def _drawn(run: Run, colors_from: Run) -> Iterator[str]:
+    accounts = _largest_accounts(colors_from)
+    fields = {
         "label": run.label,
-        "length": run.length,
+        "length": max(run.length, run.log_end if run.answers else 0),
         "origin": run.origin,
+        "zone": run.zone,
         "pools": [
             {
                 "name": name,
                 "size": size,
-                "steps": [[round(time, 2), used] for time, used in tokens_in_use(run, name)],
+                "peak": peak_tokens(run, name),
+                "layers": list(_layers(run, name, accounts)),
             }
             for name, size in run.pools.items()
         ],
@@ -65,18 +77,50 @@ def _drawn(run: Run) -> dict[str, Any]:
             [round(each.time, 2), each.victim, each.preemptor, each.action, each.cause]
             for each in run.preemptions
         ],
-        "jobs": [
-            {
-                "id": job.id,
-                "name": job.name,
-                "user": job.user,
-                "partition": job.partition,
-                "urgent": job.urgent,
-                "cpus": job.cpus,
-                "tokens": job.tokens,
-                "state": job.state,
-                "spans": [[s.activity, round(s.start, 2), round(s.end, 2)] for s in job.spans],
-            }
-            for job in run.jobs
-        ],
+    }
+    return with_jobs(fields, map(_job, run.jobs))
+
+
+def _largest_accounts(run: Run) -> list[str]:
+    used: dict[str, float] = defaultdict(float)
+    for job in run.jobs:
+        if job.tokens:
+            used[job.account] += job.seconds("running") * sum(job.tokens.values())
+    return [account for account, _ in Counter(used).most_common(MOST_ACCOUNTS)]
+
+
+def _layers(run: Run, resource: str, accounts: list[str]) -> Iterator[dict[str, Any]]:
+    """A pool's use from the bottom up: by account, and then outside Slurm."""
+    groups: dict[int, list[JobHistory]] = defaultdict(list)
+    places = {account: place for place, account in enumerate(accounts)}
+    for job in run.jobs:
+        if resource in job.tokens:
+            groups[places.get(job.account, MOST_ACCOUNTS)].append(job)
+    for place, jobs in sorted(groups.items()):
+        name = accounts[place] if place < len(accounts) else OTHER_ACCOUNTS
+        name = name or (NO_ACCOUNT if len(accounts) > 1 else "jobs")
+        yield _layer(name, f"c{place}", tokens_of_jobs(jobs, resource))
+    outside = [(each.time, each.outside) for each in run.answers if each.resource == resource]
+    if any(count for _, count in outside):
+        yield _layer("outside use", "outside", outside)
+
+
+def _layer(name: str, color: str, steps: Iterable[tuple[float, int]]) -> dict[str, Any]:
+    """The steps are flat: a time, the tokens from then on, a time, and so on."""
+    flat = [number for time, used in steps for number in (round(time, 2), used)]
+    return {"name": name, "color": color, "steps": flat}
+
+
+def _job(job: JobHistory) -> dict[str, Any]:
+    return {
+        "id": job.id,
+        "name": job.name,
+        "user": job.user,
+        "account": job.account,
+        "partition": job.partition,
+        "urgent": job.urgent,
+        "cpus": job.cpus,
+        "tokens": job.tokens,
+        "state": job.state,
+        "spans": [[s.activity, round(s.start, 2), round(s.end, 2)] for s in job.spans],
     }

@@ -1,32 +1,66 @@
-"""Runs as a table in the terminal."""
+"""Runs as tables in the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+import rich.table
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from slurm_releasable.report.model import Run
+from slurm_releasable.report.tables import Table, observed_sentences, run_tables
 from slurm_releasable.report.totals import comparison_rows, warnings
 from slurm_releasable.slurm.text import printable
 
+_MOST_ROWS = 10
+
 
 def print_runs(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:
+    console = plain_console()
+    rows = [[heading, *cells] for heading, cells in comparison_rows(runs)]
+    print_table(console, Table("", ["", *(run.label for run in runs)], rows, names=1))
+    for run in runs:
+        if sentences := observed_sentences(run):
+            console.print(f"\n{' '.join(sentences)}")
+        for table in run_tables(run, _MOST_ROWS):
+            title = f"{table.title}, under {run.label}" if len(runs) > 1 else table.title
+            print_table(console, replace(table, title=title))
+    print_remarks(
+        console,
+        [*notes, *(f"{run.label}: {note}" for run in runs for note in run.notes)],
+        (f"{run.label}: {warning}" for run in runs for warning in warnings(run)),
+    )
+
+
+def plain_console() -> Console:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200
-    table = Table("", box=None, pad_edge=False)
-    for run in runs:
-        table.add_column(Text(printable(run.label)), justify="right")
-    for heading, cells in comparison_rows(runs):
-        table.add_row(heading, *cells)
-    console.print(table)
-    remarks = [*notes, *(f"{run.label}: {note}" for run in runs for note in run.notes)]
-    if remarks:
+    return console
+
+
+def print_table(console: Console, table: Table) -> None:
+    if table.title:
+        console.print(f"\n{printable(table.title)}", style="bold")
+    drawn = rich.table.Table(box=None, pad_edge=False)
+    for number, heading in enumerate(table.headings):
+        # A figure that is cut short would read as another.
+        drawn.add_column(
+            Text(printable(heading)),
+            justify="left" if number < table.names else "right",
+            overflow="fold",
+        )
+    for row in table.rows:
+        drawn.add_row(*(Text(printable(cell)) for cell in row))
+    console.print(drawn)
+    if table.note:
+        console.print(printable(table.note), style="dim")
+
+
+def print_remarks(console: Console, notes: Sequence[str], warned: Iterable[str]) -> None:
+    if notes:
         console.print()
-    for remark in remarks:
-        console.print(f"Note: {printable(remark)}", soft_wrap=True)
-    for run in runs:
-        for warning in warnings(run):
-            line = printable(f"Warning: {run.label}: {warning}")
-            console.print(line, style="bold red", soft_wrap=True)
+    for note in notes:
+        console.print(f"Note: {printable(note)}", soft_wrap=True)
+    for warning in warned:
+        console.print(f"Warning: {printable(warning)}", style="bold red", soft_wrap=True)

@@ -2,12 +2,14 @@
 
 import math
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from slurm_releasable.report.model import Fidelity, JobHistory, Run
+from slurm_releasable.report.wording import date
+from slurm_releasable.report.wording import duration as duration
 
-_HOUR = 3600
+HOUR = 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +35,10 @@ def totals(run: Run) -> Totals:
     # Every job that can be a victim for its tokens; in a run without tokens, every other job.
     ordinary = [job for job in run.jobs if not job.urgent]
     long = [job for job in ordinary if job.tokens] or ordinary
-    waits = [_wait(job) for job in urgent]
+    waits = [wait_of(job) for job in urgent]
     delays = [job.seconds("pending", "held", "suspended", "lost") for job in long]
     capacity = sum(run.pools.values()) * run.length
-    useful = sum(job.seconds("running") * sum(job.tokens.values()) for job in run.jobs)
-    peaks = (used for name in run.pools for _, used in tokens_in_use(run, name))
+    useful = sum(map(_useful_token_seconds, run.jobs))
     return Totals(
         jobs=len(run.jobs),
         unfinished_jobs=sum(job.end is None for job in run.jobs),
@@ -48,15 +49,22 @@ def totals(run: Run) -> Totals:
         long_delay_median=statistics.median(delays) if delays else None,
         long_delay_p95=_percentile(delays, 95),
         long_delay_mean=statistics.fmean(delays) if delays else None,
-        lost_core_hours=sum(job.seconds("lost") * job.cpus for job in run.jobs) / _HOUR,
+        lost_core_hours=sum(job.seconds("lost") * job.cpus for job in run.jobs) / HOUR,
         token_use=useful / capacity if capacity else None,
-        peak_tokens=max(peaks, default=0),
+        peak_tokens=max((peak_tokens(run, name) for name in run.pools), default=0),
         preemptions=len(run.preemptions),
         length=run.length,
     )
 
 
-def _wait(job: JobHistory) -> float:
+def _useful_token_seconds(job: JobHistory) -> float:
+    if not job.charges:
+        return job.seconds("running") * sum(job.tokens.values())
+    holdings = (each for resource in job.tokens for each in job.holdings(resource, "running"))
+    return sum((end - charge.time) * (charge.tokens - charge.idle) for end, charge in holdings)
+
+
+def wait_of(job: JobHistory) -> float:
     """A job that never started counts with what it has waited so far."""
     return job.seconds("pending", "held") if job.start is None else job.start - job.submit
 
@@ -66,34 +74,27 @@ def _percentile(values: Sequence[float], percent: int) -> float | None:
     return sorted(values)[math.ceil(len(values) * percent / 100) - 1] if values else None
 
 
+def peak_tokens(run: Run, resource: str) -> int:
+    return max((used for _, used in tokens_in_use(run, resource)), default=0)
+
+
 def tokens_in_use(run: Run, resource: str) -> list[tuple[float, int]]:
+    return tokens_of_jobs(run.jobs, resource)
+
+
+def tokens_of_jobs(jobs: Iterable[JobHistory], resource: str) -> list[tuple[float, int]]:
     """Each time at which the tokens of running jobs change, with their new sum."""
     changes: dict[float, int] = {}
-    for job in run.jobs:
-        if count := job.tokens.get(resource):
-            for span in job.spans:
-                if span.activity in ("running", "lost"):
-                    changes[span.start] = changes.get(span.start, 0) + count
-                    changes[span.end] = changes.get(span.end, 0) - count
+    for job in jobs:
+        if resource in job.tokens:
+            for end, charge in job.holdings(resource, "running", "lost"):
+                changes[charge.time] = changes.get(charge.time, 0) + charge.tokens
+                changes[end] = changes.get(end, 0) - charge.tokens
     steps, used = [], 0
     for time in sorted(changes):
         used += changes[time]
         steps.append((time, used))
     return steps
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "-"
-    if seconds < 10:
-        return f"{seconds:.1f} s"
-    minutes, rest = divmod(round(seconds), 60)
-    if minutes < 2:
-        return f"{round(seconds)} s"
-    if minutes < 60:
-        return f"{minutes} min {rest:02} s"
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours} h {minutes:02} min" if hours < 72 else f"{hours // 24} d {hours % 24:02} h"
 
 
 _ROWS: dict[str, Callable[[Totals], str]] = {
@@ -122,6 +123,9 @@ def comparison_rows(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
     rows = [(heading, [cell(each) for each in figures]) for heading, cell in _ROWS.items()]
     if any(each.unfinished_jobs for each in figures):
         rows.insert(1, ("Unfinished jobs", [str(each.unfinished_jobs) for each in figures]))
+    if any(run.origin is not None for run in runs):
+        rows.append(("From", [_date(run, 0) for run in runs]))
+        rows.append(("To", [_date(run, max(run.length, run.log_end)) for run in runs]))
     measured = [run.fidelity for run in runs if run.fidelity]
     if measured and len(measured) == len(runs):
         rows.append(("Promises broken", [str(len(run.violations)) for run in runs]))
@@ -133,6 +137,10 @@ def comparison_rows(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
         speeds = [f"{each.speed:g}x, {each.load:.1f} on {each.cores} cores" for each in measured]
         rows.append(("Speed, load", speeds))
     return rows
+
+
+def _date(run: Run, time: float) -> str:
+    return "-" if run.origin is None else date(run.origin + time, run.zone)
 
 
 def _error(fidelity: Fidelity, key: str) -> str:

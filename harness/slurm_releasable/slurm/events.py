@@ -36,6 +36,20 @@ class Event:
         action = self.fields.get("action")
         return action if isinstance(action, str) else None
 
+    def text(self, key: str) -> str:
+        """A further field, or "" if the line has no such text."""
+        value = self.fields.get(key)
+        return value if isinstance(value, str) else ""
+
+    def number(self, key: str) -> float | None:
+        """A further field, or None if the line has no such count or time."""
+        value = self.fields.get(key)
+        return value if isinstance(value, int | float) and 0 <= value < 1e11 else None
+
+    def whole(self, key: str) -> int | None:
+        value = self.number(key)
+        return None if value is None else int(value)
+
 
 def read_events(path: PathLike, on_skip: OnSkip | None = None) -> Iterator[Event]:
     """Stream a log, plain or gzipped.
@@ -43,7 +57,7 @@ def read_events(path: PathLike, on_skip: OnSkip | None = None) -> Iterator[Event
     A torn last line is left out. Any other bad line is an InputError, unless `on_skip` is given:
     that is called with the line number and the cause of each line left out.
     """
-    return _events(read_lines(path), path, on_skip)
+    return events_in_lines(read_lines(path), path, on_skip)
 
 
 def parse_events(
@@ -51,10 +65,11 @@ def parse_events(
 ) -> Iterator[Event]:
     """As `read_events`, from a string."""
     *whole, last = text.split("\n")
-    return _events(enumerate([*(line + "\n" for line in whole), last], 1), name, on_skip)
+    lines = enumerate([*(line + "\n" for line in whole), last], 1)
+    return events_in_lines(lines, name, on_skip)
 
 
-def _events(
+def events_in_lines(
     lines: Iterable[tuple[int, str]], name: PathLike, on_skip: OnSkip | None
 ) -> Iterator[Event]:
     for number, line in lines:
@@ -91,5 +106,13 @@ def _event(text: str, number: int) -> Event:
             raise ValueError(
                 f'the event\'s "{key}" is not {"text" if kind is str else "a whole number"}'
             )
-    common = {key: fields.get(key) for key in _FIELD_TYPES}
-    return Event(float(time), fields["event"], **common, fields=fields, line=number)
+    if not 0 <= (fields.get("count") or 0) < 1e11:
+        raise ValueError('the event\'s "count" is not a number of tokens')
+    return event_of(fields, number)
+
+
+def event_of(fields: dict[str, Any], line: int = 0) -> Event:
+    """From the `fields` of an event that has been checked."""
+    job, resource, count, cause, other, phase = map(fields.get, _FIELD_TYPES)
+    time, name = float(fields["time"]), fields["event"]
+    return Event(time, name, job, resource, count, cause, other, phase, fields, line)

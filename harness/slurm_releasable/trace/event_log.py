@@ -3,43 +3,46 @@
 import math
 from collections.abc import Iterator
 
-from slurm_releasable.report.from_events import run_from_events
-from slurm_releasable.report.model import JobHistory
-from slurm_releasable.slurm.events import parse_events
+from slurm_releasable.report.disk_sort import sorted_on_disk
+from slurm_releasable.report.from_events import follow_jobs
+from slurm_releasable.report.model import JobHistory, Run
+from slurm_releasable.slurm.events import events_in_lines
 from slurm_releasable.trace.model import Trace, TraceJob
 
 
 def read(trace: Trace, lines: Iterator[tuple[int, str]]) -> Iterator[TraceJob]:
     trace.format = "event-log"
-    text = "".join(f"{line}\n" for _, line in lines)
-    events = parse_events(text, on_skip=lambda line, cause: trace.skip(cause, line))
-    run = run_from_events(events, trace.path.name)
-    trace.pools = run.pools
-    trace.notes += run.notes
+    whole = ((number, f"{line}\n") for number, line in lines)
+    events = events_in_lines(whole, trace.path, lambda line, cause: trace.skip(cause, line))
+    run = Run(trace.path.name, pools=trace.pools, notes=trace.notes)
+    yield from sorted_on_disk(
+        (each.job.submit, each.order, _job(each.job)) for each in follow_jobs(events, run)
+    )
     if by_hand := sum(each.cause == "operator" for each in run.preemptions):
         trace.note(f"{by_hand} suspends were an operator's, which a replay does not repeat")
-    origin = run.origin or 0
-    for job in run.jobs:
-        allocated = next((span.start for span in job.spans if span.activity != "pending"), None)
-        yield TraceJob(
-            id=job.id,
-            # The log cuts this to a second. At the latest, it follows all that it may have.
-            submit=origin + min(job.submit + 0.999, math.inf if allocated is None else allocated),
-            start=None if allocated is None else origin + allocated,
-            run_seconds=round(job.seconds("running") or job.seconds("lost"), 3),
-            cpus=job.cpus or 1,
-            never_started=False,
-            state=job.state,
-            name=job.name,
-            user=job.user,
-            partition=job.partition,
-            qos=job.qos,
-            time_limit=job.time_limit,
-            tokens=job.tokens,
-            account=job.account,
-            rank=job.rank,
-            marks=tuple((origin + time, mark) for time, mark in _marks(job)),
-        )
+
+
+def _job(job: JobHistory) -> TraceJob:
+    allocated = next((span.start for span in job.spans if span.activity != "pending"), None)
+    return TraceJob(
+        id=job.id,
+        # The log cuts this to a second. At the latest, it follows all that it may have.
+        submit=min(job.submit + 0.999, math.inf if allocated is None else allocated),
+        start=allocated,
+        run_seconds=round(job.seconds("running") or job.seconds("lost"), 3),
+        cpus=job.cpus or 1,
+        never_started=False,
+        state=job.state,
+        name=job.name,
+        user=job.user,
+        partition=job.partition,
+        qos=job.qos,
+        time_limit=job.time_limit,
+        tokens=job.tokens,
+        account=job.account,
+        rank=job.rank,
+        marks=tuple(_marks(job)),
+    )
 
 
 def _marks(job: JobHistory) -> Iterator[tuple[float, str]]:

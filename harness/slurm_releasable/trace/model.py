@@ -65,6 +65,19 @@ class Trace:
     machine_cpus: int | None = None
     pools: dict[str, int] = field(default_factory=dict)
     credit: str | None = None
+    # Where the clock is relative: the trace's start in seconds since the epoch, if it says.
+    began: float | None = None
+
+    def date_of(self, seconds: float) -> float | None:
+        """One of the trace's times in seconds since the epoch, or None if it has no dates."""
+        if self.clock != "relative":
+            return seconds
+        return None if self.began is None else self.began + seconds
+
+    @property
+    def zone(self) -> str:
+        """What to print after a date. Those that were written without a zone stay as they were."""
+        return "" if self.clock == "dates" else "UTC"
 
     def skip(self, reason: str, line: int | None, example: str = "") -> None:
         if reason not in self.skipped and len(self.skipped) >= _MOST_REASONS:

@@ -53,6 +53,8 @@ def _read_header(trace: Trace, line: str, names: dict[str, dict[str, str]]) -> N
         names[key][words[0]] = words[1].strip("[]")
     elif key in ("maxprocs", "maxnodes") and words[0].isdecimal():
         trace.machine_cpus = max(trace.machine_cpus or 0, int(words[0])) or None
+    elif key == "unixstarttime" and words[0].isdecimal() and len(words[0]) <= 10:
+        trace.began = int(words[0]) or None
     elif key in ("installation", "acknowledge"):
         trace.credit = "; ".join(filter(None, (trace.credit, match[2])))
 

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from slurm_releasable.report.model import JobHistory, Preemption, Run, Span
+from slurm_releasable.report.model import JobHistory, Preemption, Run, ServerAnswer, Span
 from slurm_releasable.report.page import render_page
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\">"
@@ -123,3 +123,33 @@ def test_five_thousand_jobs_can_be_scrolled_searched_and_zoomed(browse):
     assert 20 < seen["drawn"] < 40 and seen["height"] >= 11 and seen["narrowest"] > 10
     assert (seen["last"], seen["found"], seen["focused"]) == ("U2499", ["U1234"], ["L700", "U700"])
     assert 30 < seen["dragged"] < 70
+
+
+def test_use_is_stacked_by_account_under_real_dates(browse):
+    run = handovers("owners", 1)
+    run.origin, run.log_end = 1772409600 - 30, 100
+    run.jobs[0].account, run.jobs[1].account = "crash", MARKUP
+    run.answers = [ServerAnswer(0, "license/a", 10, False)]
+    seen = browse(
+        [run, handovers("other", 1)],
+        """
+        const shown = () => all(".figures h2").filter((h) => h.offsetParent).length;
+        const seen = {
+          legend: all("#layers span").map((entry) => entry.textContent),
+          heights: all("path.used").map((path) => Math.round(path.getBBox().height)),
+          axis: all("#axis text").slice(0, 5).map((text) => text.textContent),
+          when: one("#preemptions td").textContent, images: all("img").length, tables: [shown()],
+        };
+        all("#tabs button")[1].click();
+        seen.tables.push(shown());
+        return seen;
+        """,
+    )
+    assert seen == {
+        "legend": ["crash", MARKUP, "outside use"],
+        "heights": [100, 50, 50],
+        "axis": ["2026-03-01 UTC", "23:59:30", "23:59:40", "23:59:50", "2026-03-02"],
+        "when": "2026-03-02 00:00:10.0",
+        "images": 0,
+        "tables": [2, 1],
+    }

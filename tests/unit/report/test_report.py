@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
@@ -75,6 +76,44 @@ def test_a_handover(log, lines):
     figures = totals(run)
     assert (figures.urgent_wait_p95, figures.long_delay_median) == (8, 55)
     assert figures.token_use == 195 / 200
+
+
+@pytest.mark.parametrize(
+    ("last", "suspended"),
+    [
+        ([event(402, "release", 1), event(455, "resume", 1, suspended_seconds=55)], (400, 455)),
+        ([event(402, "release", 1), event(455, "end", 1, suspended_seconds=55)], (400, 455)),
+        ([event(402, "release", 1, suspended_seconds=2), event(455, "warning")], (400, 455)),
+        # After a restart, the plugin counts from a later phase.
+        ([event(402, "release", 1), event(455, "resume", 1, suspended_seconds=5)], (402, 455)),
+    ],
+    ids=["resumes", "is cancelled", "the log ends", "restart"],
+)
+def test_a_victim_runs_while_its_preemptors_nodes_boot(log, last, suspended):
+    victim = run_from_log(log([*HANDOVER[:5], event(403, "launch", 2), *last])).jobs[0]
+    assert spans(victim) == [("running", 0, suspended[0]), ("suspended", *suspended)]
+
+
+def test_a_job_id_that_is_used_again_is_another_job(log):
+    again = [json.loads(line) for line in HANDOVER]
+    again[2:5] = again[4], *again[2:4]
+    again = [json.dumps(e | {"time": e["time"] + 999, "submit": None}) + "\n" for e in again]
+    run = run_from_log(log([*HANDOVER, *again]))
+    assert [job.id for job in run.jobs] == ["1", "2", "1#2", "2#2"]
+    assert [(p.victim, p.preemptor) for p in run.preemptions] == [("1", "2"), ("1#2", "2#2")]
+
+
+def test_a_log_is_read_as_a_trace_without_keeping_its_jobs(log):
+    def peak(count):
+        jobs = range(1, count + 1)
+        path = log(start(n, n, n, 1) + event(n + 5, "end", n, state="COMPLETED") for n in jobs)
+        tracemalloc.start()
+        assert sum(1 for _ in read_jobs(Trace(path))) == count
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert (peak(4000) - peak(2000)) / 2000 < 300
 
 
 def test_a_job_with_two_resources_is_one_job_and_one_preemption(log):

@@ -1,14 +1,14 @@
 "use strict";
 // Draws the timeline. Users' text only ever goes into textContent.
 
-const { runs, compared } = JSON.parse(document.getElementById("data").textContent);
+const runs = [...document.querySelectorAll("script.run")].map((run) => JSON.parse(run.textContent));
 const ROW = 18;
-const LABELS = 230;
+const DAY = 86400;
 const MANY_JOBS = 300;
 const MOST_LISTED = 1000;
 const TICKS = [0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14400, 21600, 43200];
 const byId = (id) => document.getElementById(id);
-const view = { run: null, zoom: null, shown: [], width: 0 };
+const view = { run: null, zoom: null, shown: [], width: 0, left: 0 };
 
 function add(parent, tag, attributes = {}, text = null) {
   const namespace = tag === "svg" ? "http://www.w3.org/2000/svg" : parent.namespaceURI;
@@ -47,20 +47,38 @@ function rowsInSight() {
 
 function toX(time, [from, to] = range()) {
   const share = Math.min(1, Math.max(0, (time - from) / (to - from)));
-  return LABELS + share * (view.width - LABELS);
+  return view.left + share * (view.width - view.left);
 }
 
 function toTime(x, [from, to]) {
-  const share = Math.min(1, Math.max(0, (x - LABELS) / (view.width - LABELS)));
+  const share = Math.min(1, Math.max(0, (x - view.left) / (view.width - view.left)));
   return from + share * (to - from);
 }
 
+// Where there are dates, ticks fall on whole hours and days.
 function ticks([from, to]) {
-  const least = ((to - from) * 90) / (view.width - LABELS);
-  const step = TICKS.find((each) => each >= least) ?? Math.ceil(least / 86400) * 86400;
+  const origin = view.run.origin ?? 0;
+  const least = ((to - from) * 90) / (view.width - view.left);
+  const step = TICKS.find((each) => each >= least) ?? Math.ceil(least / DAY) * DAY;
   const times = [];
-  for (let n = Math.ceil(from / step); n * step <= to; n++) times.push(n * step);
-  return { times, precise: step < 1 };
+  for (let n = Math.ceil((origin + from) / step); n * step <= origin + to; n++) {
+    times.push(n * step - origin);
+  }
+  return { times, step };
+}
+
+// As in 2026-03-02 08:00:00.0
+function date(time) {
+  const tenths = Math.round((view.run.origin + time) * 10);
+  return new Date(tenths * 100).toISOString().slice(0, 21).replace("T", " ");
+}
+
+const when = (time) => (view.run.origin === null ? clock(time, true) : date(time));
+
+function tickLabel(time, step) {
+  if (view.run.origin === null) return clock(time, step < 1);
+  const [day, hour] = date(time).split(" ");
+  return hour === "00:00:00.0" ? day : hour.slice(0, step < 1 ? 10 : step < 60 ? 8 : 5);
 }
 
 function drawGrid(svg, height, span) {
@@ -71,46 +89,80 @@ function drawGrid(svg, height, span) {
 
 function drawAxis(axis, span) {
   axis.replaceChildren();
-  const { times, precise } = ticks(span);
-  const origin = view.run.origin && new Date(view.run.origin * 1000).toISOString();
-  const since = origin ? `${origin.slice(0, 19).replace("T", " ")} UTC` : "the first submit";
-  add(axis, "text", { x: 0, y: 15 }, `time since ${since}`);
+  const { times, step } = ticks(span);
+  const day = view.run.origin === null ? null : `${date(span[0]).slice(0, 10)} ${view.run.zone}`;
+  add(axis, "text", { x: 0, y: 15 }, day ?? "from first submit");
   for (const time of times.filter((each) => toX(each, span) < view.width - 65)) {
-    add(axis, "text", { x: toX(time, span) + 2, y: 15 }, clock(time, precise));
+    add(axis, "text", { x: toX(time, span) + 2, y: 15 }, tickLabel(time, step));
   }
+}
+
+// The mean of a layer's tokens under each column of pixels.
+function columnMeans(steps) {
+  const sums = new Float64Array(view.width - view.left);
+  const span = range();
+  for (let n = 0; n < steps.length; n += 2) {
+    const [start, end] = [steps[n], steps[n + 2] ?? Infinity].map((t) => toX(t, span) - view.left);
+    for (let x = Math.floor(start); x < end; x++) {
+      sums[x] += steps[n + 1] * (Math.min(end, x + 1) - Math.max(start, x));
+    }
+  }
+  return sums;
+}
+
+function stack(layers) {
+  let below = null;
+  return layers.map((layer) => {
+    below = columnMeans(layer.steps).map((mean, x) => mean + (below?.[x] ?? 0));
+    return { layer, tops: below };
+  });
+}
+
+function drawPool(pool) {
+  const [top, bottom] = [8, 108];
+  const svg = add(byId("pools"), "svg", { height: bottom + 4, role: "img" });
+  const stacked = stack(pool.layers);
+  const highest = Math.max(1, pool.peak, pool.size, ...(stacked.at(-1)?.tops ?? []));
+  const toY = (used) => (bottom - (used / highest) * (bottom - top)).toFixed(1);
+  drawGrid(svg, bottom, range());
+  for (const { layer, tops } of stacked.reverse()) {
+    const outline = Array.from(tops, (used) => `V${toY(used)}h1`).join("");
+    const d = `M${view.left},${bottom}${outline}V${bottom}Z`;
+    add(add(svg, "path", { class: `used ${layer.color}`, d }), "title", {}, layer.name);
+  }
+  const y = toY(pool.size);
+  add(svg, "line", { class: "pool", x1: view.left, x2: view.width, y1: y, y2: y });
+  add(svg, "line", { class: "grid", x1: view.left, x2: view.width, y1: bottom, y2: bottom });
+  add(svg, "text", { class: "label", x: 0, y: 40 }, shorten(pool.name, view.left));
+  add(svg, "text", { x: 0, y: 56 }, `pool ${pool.size} (dashed)`);
+  add(svg, "text", { x: 0, y: 72 }, `jobs' peak ${pool.peak}`);
+  add(svg, "rect", { class: "sight", y: 0, height: bottom });
+  zoomOnDrag(svg, range);
 }
 
 function drawPools() {
-  const [top, bottom] = [8, 78];
+  const { pools } = view.run;
   byId("pools").replaceChildren();
-  if (!view.run.pools.length) add(byId("pools"), "p", {}, "This run has no tokens.");
-  for (const pool of view.run.pools) {
-    const svg = add(byId("pools"), "svg", { height: bottom + 4, role: "img" });
-    const peak = pool.steps.reduce((most, [, used]) => Math.max(most, used), 0);
-    const toY = (used) => bottom - (used / Math.max(1, peak, pool.size)) * (bottom - top);
-    const outline = pool.steps.map(([time, used]) => `H${toX(time).toFixed(1)}V${toY(used)}`);
-    drawGrid(svg, bottom, range());
-    add(svg, "path", { class: "used", d: `M${LABELS},${bottom}${outline.join("")}V${bottom}Z` });
-    const y = toY(pool.size);
-    add(svg, "line", { class: "pool", x1: LABELS, x2: view.width, y1: y, y2: y });
-    add(svg, "line", { class: "grid", x1: LABELS, x2: view.width, y1: bottom, y2: bottom });
-    add(svg, "text", { x: LABELS - 6, y: y + 4, "text-anchor": "end" }, `pool ${pool.size}`);
-    add(svg, "text", { class: "label", x: 0, y: 40 }, shorten(pool.name));
-    add(svg, "text", { x: 0, y: 56 }, `at most ${peak} in use`);
-    add(svg, "rect", { class: "sight", y: 0, height: bottom });
-    zoomOnDrag(svg, range);
+  pools.forEach(drawPool);
+  if (pools.length) drawAxis(add(byId("pools"), "svg", { height: 20 }), range());
+  else add(byId("pools"), "p", {}, "This run has no tokens.");
+  const layers = new Map(pools.flatMap((pool) => pool.layers).map((each) => [each.color, each.name]));
+  byId("layers").replaceChildren();
+  for (const [color, name] of [...layers].sort()) {
+    const entry = add(byId("layers"), "span");
+    add(entry, "i", { class: color });
+    entry.append(name);
   }
-  if (view.run.pools.length) drawAxis(add(byId("pools"), "svg", { height: 20 }), range());
 }
 
-function shorten(text) {
-  const letters = [...text];
-  return letters.length > 30 ? `${letters.slice(0, 29).join("")}…` : text;
+function shorten(text, pixels = 230) {
+  const [letters, most] = [[...text], Math.floor(pixels / 7.5)];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
 function describe(job) {
   const tokens = Object.entries(job.tokens).map(([name, count]) => `${name}=${count}`);
-  const facts = [job.user, job.partition, `${job.cpus} CPUs`, ...tokens, job.state];
+  const facts = [job.user, job.account, job.partition, `${job.cpus} CPUs`, ...tokens, job.state];
   return `${job.id} ${job.name}\n${facts.filter(Boolean).join(", ")}`;
 }
 
@@ -137,7 +189,7 @@ function drawRows() {
     const shade = (first + offset) % 2 ? "stripe" : "clear";
     add(row, "title", {}, describe(job));
     add(row, "rect", { class: shade, x: 0, y, width: view.width, height: ROW, opacity: 0.7 });
-    add(row, "text", { class: "label", x: 0, y: y + 13 }, shorten(`${job.id} ${job.name}`));
+    add(row, "text", { class: "label", x: 0, y: y + 13 }, shorten(`${job.id} ${job.name}`, view.left));
     for (const [activity, start, end] of job.spans) {
       if (end < from || start > to) continue;
       const inset = activity === "pending" ? 6 : 3;
@@ -148,8 +200,8 @@ function drawRows() {
         width: Math.max(1.5, x(end) - x(start)),
         height: ROW - 2 * inset,
       });
-      const when = `${activity} from ${clock(start, true)} for ${clock(end - start, true)}`;
-      add(bar, "title", {}, `${describe(job)}\n${when}`);
+      const stretch = `${activity} from ${when(start)} for ${clock(end - start, true)}`;
+      add(bar, "title", {}, `${describe(job)}\n${stretch}`);
     }
   });
   for (const [time, victim, preemptor] of view.run.preemptions) {
@@ -172,7 +224,7 @@ function listPreemptions() {
   body.replaceChildren();
   for (const [time, victim, preemptor, action, cause] of listed.slice(0, MOST_LISTED)) {
     const row = add(body, "tr");
-    for (const cell of [clock(time, true), title(preemptor), title(victim), action, cause]) {
+    for (const cell of [when(time), title(preemptor), title(victim), action, cause]) {
       add(row, "td", {}, cell);
     }
     row.addEventListener("click", () => focusOn(victim, time));
@@ -186,7 +238,7 @@ function focusOn(id, time) {
   view.zoom = [Math.max(0, time - length / 2), time + length * 1.5];
   draw();
   byId("timeline").scrollTop = (view.rowOf.get(id) ?? 0) * ROW;
-  byId("pools").scrollIntoView();
+  byId("legend").scrollIntoView();
 }
 
 function chooseJobs() {
@@ -200,7 +252,9 @@ function chooseJobs() {
   }[byId("kind").value];
   const wanted = byId("search").value.trim().toLowerCase();
   const matches = (job) =>
-    [job.id, job.name, job.user, job.partition].some((text) => text.toLowerCase().includes(wanted));
+    [job.id, job.name, job.user, job.account, job.partition].some((text) =>
+      text.toLowerCase().includes(wanted),
+    );
   const inRange = (job) => job.spans.some(([, start, end]) => end >= from && start <= to);
   view.shown = view.run.jobs.filter(
     (job) => isOfKind(job) && matches(job) && (!view.zoom || inRange(job)),
@@ -214,7 +268,8 @@ function draw() {
   byId("rows").setAttribute("height", 0); // or it would keep a shorter list scrolled out of sight
   byId("extent").style.height = `${view.shown.length * ROW}px`;
   byId("unzoom").disabled = !view.zoom;
-  view.width = Math.max(LABELS + 100, byId("timeline").clientWidth);
+  view.width = Math.max(200, byId("timeline").clientWidth);
+  view.left = Math.min(230, Math.round(view.width / 3));
   drawPools();
   drawRows();
   listPreemptions();
@@ -246,6 +301,9 @@ function show(run) {
   view.run = run;
   if (!compared) view.zoom = null;
   [...byId("tabs").children].forEach((tab, n) => tab.setAttribute("aria-pressed", runs[n] === run));
+  for (const part of document.querySelectorAll("[data-run]")) {
+    part.hidden = runs[part.dataset.run] !== run;
+  }
   draw();
 }
 
