@@ -87,6 +87,49 @@ extern bool conf_count(const struct conf_pair *pair, int64_t *count,
 			 pair->key, INT32_MAX, pair->value);
 }
 
+extern bool conf_number(const struct conf_pair *pair, int64_t *number,
+			struct conf_error *error)
+{
+	*number = 0;
+	return !pair->value[0] ||
+	       text_to_number(pair->value, strlen(pair->value), INT32_MAX,
+			      number) ||
+	       conf_fail(error, pair->line,
+			 "%s must be a whole number up to %d, not \"%.40s\"",
+			 pair->key, INT32_MAX, pair->value);
+}
+
+extern bool conf_word(const struct conf_pair *pair, char **word,
+		      struct conf_error *error)
+{
+	for (const char *c = pair->value; *c; c++)
+		if (!isgraph((unsigned char) *c))
+			return conf_fail(
+				error, pair->line,
+				"%s must be ASCII with no blank, not \"%.40s\"",
+				pair->key, pair->value);
+	free(*word);
+	*word = pair->value[0] ? mem_copy_string(pair->value) : NULL;
+	return true;
+}
+
+extern bool conf_server(const struct conf_pair *pair, char **address,
+			bool *is_none, struct conf_error *error)
+{
+	if ((*is_none = !strcasecmp(pair->value, "None"))) {
+		free(*address);
+		*address = NULL;
+		return true;
+	}
+	if (pair->value[0] &&
+	    (!strchr(pair->value, '@') || (pair->value[0] == '-')))
+		return conf_fail(error, pair->line,
+				 "%s must be PORT@HOST, a list of those, or "
+				 "None, not \"%.40s\"",
+				 pair->key, pair->value);
+	return conf_word(pair, address, error);
+}
+
 extern bool conf_either(const struct conf_pair *pair, const char *no,
 			const char *yes, bool *choice, struct conf_error *error)
 {

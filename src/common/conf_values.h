@@ -21,6 +21,19 @@ extern bool conf_time_limit(const struct conf_pair *pair, msec_t *duration,
 extern bool conf_count(const struct conf_pair *pair, int64_t *count,
 		       struct conf_error *error);
 
+/* A whole number; an empty value gives 0. */
+extern bool conf_number(const struct conf_pair *pair, int64_t *number,
+			struct conf_error *error);
+
+/* Printable ASCII with no blank. It replaces `*word`; an empty one leaves NULL.
+ */
+extern bool conf_word(const struct conf_pair *pair, char **word,
+		      struct conf_error *error);
+
+/* As conf_word(), for PORT@HOST, a list of those, or None. */
+extern bool conf_server(const struct conf_pair *pair, char **address,
+			bool *is_none, struct conf_error *error);
+
 extern bool conf_either(const struct conf_pair *pair, const char *no,
 			const char *yes, bool *choice,
 			struct conf_error *error);

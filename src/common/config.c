@@ -6,6 +6,8 @@
 #include <strings.h>
 
 #define UNSET (-1)
+/* With a server, a silent node's checkouts can count as outside use. */
+#define DOWN_NODE_DELAY_WITH_SERVER SECONDS(300)
 
 const char *const mode_names[MODE_COUNT] = { "Enforce", "Observe", "Quiesce" };
 
@@ -20,28 +22,39 @@ enum key {
 	KEY_MAX_SUSPENDS,
 	KEY_MAX_SUSPEND_TIME,
 	KEY_INTERACTIVE,
+	KEY_SERVER,
+	KEY_FEATURE,
+	KEY_STATUS_PROGRAM,
+	KEY_POLL_INTERVAL,
+	KEY_HEADROOM,
+	KEY_HEADROOM_FROM,
+	KEY_OWNERS,
 	KEY_LICENSE_NAME,
 	KEY_GRES_NAME,
 	KEY_MODE,
 	KEY_EVENT_LOG,
 	KEY_EVENT_PROGRAM,
+	KEY_READER_PROGRAM,
 	KEY_VERSION,
 	KEY_COUNT
 };
 
 static const char *const setting_names[KEY_COUNT - HOOK_COUNT] = {
-	"ReleaseDelay",	    "ReleaseTimeout", "HookTimeout", "DownNodeDelay",
-	"OnReleaseFailure", "MinRunTime",     "MaxSuspends", "MaxSuspendTime",
-	"Interactive",	    "LicenseName",    "GresName",    "Mode",
-	"EventLog",	    "EventProgram",   "Version",
+	"ReleaseDelay",	    "ReleaseTimeout", "HookTimeout",  "DownNodeDelay",
+	"OnReleaseFailure", "MinRunTime",     "MaxSuspends",  "MaxSuspendTime",
+	"Interactive",	    "Server",	      "Feature",      "StatusProgram",
+	"PollInterval",	    "Headroom",	      "HeadroomFrom", "Owners",
+	"LicenseName",	    "GresName",	      "Mode",	      "EventLog",
+	"EventProgram",	    "ReaderProgram",  "Version",
 };
 
 static const struct resource factory_settings = {
 	.release_timeout = SECONDS(300),
 	.hook_timeout = UNSET,
-	.down_node_delay = NEVER,
+	.down_node_delay = UNSET,
 	.max_suspends = INT64_MAX,
 	.max_suspend_time = NEVER,
+	.server.poll_interval = SECONDS(30),
 };
 
 struct parser {
@@ -57,6 +70,11 @@ static void _clear_resource(struct resource *resource)
 	free(resource->tres);
 	for (int hook = 0; hook < HOOK_COUNT; hook++)
 		free(resource->hooks[hook]);
+	free(resource->server.address);
+	free(resource->server.feature);
+	free(resource->server.status_program);
+	free(resource->server.headroom_from);
+	owner_list_free(&resource->owners);
 	*resource = factory_settings;
 }
 
@@ -66,6 +84,22 @@ static void _copy_settings(struct resource *to, const struct resource *from)
 	*to = *from;
 	for (int hook = 0; hook < HOOK_COUNT; hook++)
 		to->hooks[hook] = mem_copy_string(from->hooks[hook]);
+	to->server.address = mem_copy_string(from->server.address);
+	to->server.feature = mem_copy_string(from->server.feature);
+	to->server.status_program =
+		mem_copy_string(from->server.status_program);
+	to->server.headroom_from = mem_copy_string(from->server.headroom_from);
+	to->owners = owner_list_copy(from->owners);
+}
+
+/* abaqus, for the license abaqus@flex and for the GRES license:abaqus. */
+static char *_own_feature(const struct resource *resource)
+{
+	const char *name = resource_name(resource), *colon = strchr(name, ':');
+	char *feature = mem_copy_string(colon ? (colon + 1) : name);
+
+	feature[strcspn(feature, "@")] = '\0';
+	return feature;
 }
 
 static struct resource *_add(struct config *config, const char *tres,
@@ -83,6 +117,12 @@ static struct resource *_add(struct config *config, const char *tres,
 		resource->pre_suspend_timeout =
 			max64(resource->release_timeout / 3, SECONDS(1));
 	}
+	if (resource->down_node_delay == UNSET)
+		resource->down_node_delay =
+			resource->server.address ? DOWN_NODE_DELAY_WITH_SERVER :
+						   NEVER;
+	if (!resource->server.feature)
+		resource->server.feature = _own_feature(resource);
 	APPEND(config->resources, config->resource_count, resource);
 	return resource;
 }
@@ -126,6 +166,12 @@ static bool _define(struct parser *parser, const char *name)
 			  "ReleaseDelay of %s must be less than its "
 			  "ReleaseTimeout, or every handover would fail",
 			  name);
+	else if (!settings->server.address &&
+		 (settings->server.headroom || settings->server.headroom_from))
+		conf_fail(
+			parser->error, settings->line,
+			"Headroom and HeadroomFrom of %s need a Server to ask",
+			name);
 	else
 		ok = _add(parser->config, tres.chars, settings);
 	free(tres.chars);
@@ -184,6 +230,26 @@ static bool _set_for_resource(struct resource *resource, int key,
 	case KEY_INTERACTIVE:
 		return conf_either(pair, "Exempt", "Suspend",
 				   &resource->suspend_interactive, error);
+	case KEY_SERVER:
+		return conf_server(pair, &resource->server.address,
+				   &resource->server.is_none, error);
+	case KEY_FEATURE:
+		return conf_word(pair, &resource->server.feature, error);
+	case KEY_STATUS_PROGRAM:
+		return conf_path(pair, &resource->server.status_program, error);
+	case KEY_POLL_INTERVAL:
+		return conf_duration(pair, 1, &resource->server.poll_interval,
+				     error);
+	case KEY_HEADROOM:
+		return conf_number(pair, &resource->server.headroom, error);
+	case KEY_HEADROOM_FROM:
+		return conf_word(pair, &resource->server.headroom_from, error);
+	case KEY_OWNERS:
+		if (resource->is_gres)
+			return conf_fail(error, pair->line,
+					 "%s is for licenses, not for a GRES",
+					 pair->key);
+		return conf_owners(pair, &resource->owners, error);
 	default:
 		return conf_path(pair, &resource->hooks[key], error);
 	}
@@ -197,6 +263,8 @@ static bool _set_for_file(struct config *config, int key,
 		return conf_path(pair, &config->event_log, error);
 	if (key == KEY_EVENT_PROGRAM)
 		return conf_path(pair, &config->event_program, error);
+	if (key == KEY_READER_PROGRAM)
+		return conf_path(pair, &config->reader_program, error);
 	if (key == KEY_VERSION)
 		return !strcmp(pair->value, "1") ||
 		       conf_fail(error, pair->line,
@@ -306,6 +374,7 @@ extern void config_free(struct config *config)
 	_drop_resources(config);
 	free(config->event_log);
 	free(config->event_program);
+	free(config->reader_program);
 	free(config->text);
 	free(config->mistake_file);
 	*config = (struct config){ 0 };

@@ -3,6 +3,7 @@
 #ifndef RELEASABLE_CONFIG_H
 #define RELEASABLE_CONFIG_H
 
+#include "common/conf_owners.h"
 #include "common/conf_values.h"
 #include "common/enums.h"
 
@@ -13,6 +14,17 @@
 enum mode { MODE_ENFORCE, MODE_OBSERVE, MODE_QUIESCE, MODE_COUNT };
 
 extern const char *const mode_names[MODE_COUNT];
+
+/* A license server's tokens, as the keys give them. */
+struct server_settings {
+	char *address; /* NULL if there is none to ask */
+	bool is_none; /* Server=None says so */
+	char *feature;
+	char *status_program;
+	msec_t poll_interval;
+	int64_t headroom;
+	char *headroom_from; /* partitions and QOS, with commas */
+};
 
 struct resource {
 	char *tres; /* "license/abaqus" or "gres/license:abaqus" */
@@ -32,12 +44,15 @@ struct resource {
 	msec_t max_suspend_time; /* NEVER if unlimited */
 	bool proceed;
 	bool suspend_interactive;
+	struct server_settings server;
+	struct owner_list owners;
 };
 
 struct config {
 	enum mode mode;
 	char *event_log;
 	char *event_program;
+	char *reader_program;
 	struct resource **resources;
 	size_t resource_count;
 
@@ -67,5 +82,12 @@ extern struct resource *config_find_or_retire(struct config *config,
 
 /* The name without its TRES prefix. */
 extern const char *resource_name(const struct resource *resource);
+
+/* Whether anything tells if a stopped solver has given its tokens back. */
+static inline bool resource_is_verified(const struct resource *resource)
+{
+	return resource->server.address || resource->server.is_none ||
+	       resource->hooks[HOOK_COUNT_PROGRAM];
+}
 
 #endif

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "common/enums.h"
 
+#include <stdbool.h>
+
 const char *const phase_names[PHASE_COUNT] = {
 	[PHASE_RUNNING] = "RUNNING",	     [PHASE_PENDING] = "PENDING",
 	[PHASE_HOLDING] = "HOLDING",	     [PHASE_DRAINING] = "DRAINING",
@@ -41,6 +43,10 @@ const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_RESERVATION] = "reservation",
 	[CAUSE_LIMIT] = "limit",
 	[CAUSE_BOOT] = "boot",
+	[CAUSE_NO_SERVER] = "no-server",
+	[CAUSE_HEADROOM] = "headroom",
+	[CAUSE_OWNER] = "owner",
+	[CAUSE_OWNED] = "owned",
 };
 
 const char *const hook_names[HOOK_COUNT] = {
@@ -54,5 +60,8 @@ const char *const hook_names[HOOK_COUNT] = {
 
 extern const char *cause_name_for_hooks(enum cause why)
 {
-	return cause_names[(why == CAUSE_RECLAIMED) ? CAUSE_PREEMPTED : why];
+	bool is_taken = (why == CAUSE_RECLAIMED) || (why == CAUSE_HEADROOM) ||
+			(why == CAUSE_OWNER);
+
+	return cause_names[is_taken ? CAUSE_PREEMPTED : why];
 }

@@ -51,6 +51,10 @@ enum cause {
 	CAUSE_RESERVATION,
 	CAUSE_LIMIT,
 	CAUSE_BOOT,
+	CAUSE_NO_SERVER,
+	CAUSE_HEADROOM,
+	CAUSE_OWNER,
+	CAUSE_OWNED,
 	CAUSE_COUNT
 };
 
@@ -69,7 +73,7 @@ extern const char *const process_names[PROCESS_COUNT];
 extern const char *const cause_names[CAUSE_COUNT]; /* NULL for CAUSE_NONE */
 extern const char *const hook_names[HOOK_COUNT];
 
-/* For RELEASABLE_CAUSE. A solver must let go for a lender as for a preemptor.
+/* For RELEASABLE_CAUSE. A solver must let go alike, whoever takes its tokens.
  */
 extern const char *cause_name_for_hooks(enum cause why);
 
