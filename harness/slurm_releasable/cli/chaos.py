@@ -10,7 +10,7 @@ import click
 from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
 from slurm_releasable.chaos.play import Result, play
 from slurm_releasable.cli._status import Status, interrupt_on_termination
-from slurm_releasable.cluster.backend import choose_backend
+from slurm_releasable.cluster.backend import NAMES, choose_backend
 from slurm_releasable.scenario.results import outcome_text
 from slurm_releasable.scenario.runner import Runner
 from slurm_releasable.scenario.values import seconds
@@ -51,6 +51,7 @@ def _text(result: Result, options: list[str]) -> str:
     help="How long to act before the drain, such as 90, 10m or 1:30.",
 )
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
+@click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
 @click.option("--slurm-prefix", type=_FOLDER, help="Use the Slurm installed here, with no Docker.")
 @click.option("--slurm-source", type=_FOLDER, help="The configured tree that it was built from.")
 @click.option("--keep", is_flag=True, help="Leave the cluster running.")
@@ -62,6 +63,7 @@ def command(
     seed: int | None,
     duration: float,
     sanitizer: str | None,
+    kind: str | None,
     slurm_prefix: Path | None,
     slurm_source: Path | None,
     keep: bool,
@@ -80,11 +82,11 @@ def command(
         return 0
     interrupt_on_termination()
     with Status(verbose) as status:
-        backend = choose_backend(slurm_prefix, slurm_source, status.show)
+        backend = choose_backend(slurm_prefix, slurm_source, status.show, kind, logs)
         runner = Runner(backend, keep=keep, always_save_logs=bool(logs))
         runner.logs = logs or runner.logs
         result = play(plan, runner, lambda text: status.show(text, f"seed {plan.seed}"))
     local = ["--slurm-prefix", str(slurm_prefix), "--slurm-source", str(slurm_source)]
-    text = _text(result, local if slurm_prefix else [])
+    text = _text(result, local if slurm_prefix else ["--backend", kind] if kind else [])
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else text)
     return {"passed": 0, "failed": 1}.get(result.outcome.status, 2)

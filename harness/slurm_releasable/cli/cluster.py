@@ -12,8 +12,10 @@ import click
 
 from slurm_releasable import bundled
 from slurm_releasable.cli._attach import run_attached
+from slurm_releasable.cluster import running
+from slurm_releasable.cluster.backend import NAMES, choose_backend
+from slurm_releasable.cluster.base import NEED_A_MACHINE, Cluster
 from slurm_releasable.cluster.docker import inventory
-from slurm_releasable.cluster.docker.cluster import DockerBackend, DockerCluster
 from slurm_releasable.cluster.spec import ClusterSpec, File
 from slurm_releasable.errors import InputError
 
@@ -26,12 +28,12 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 @click.group()
 def command() -> None:
-    """Start a real Slurm cluster in containers, work in it and remove it."""
+    """Start a real Slurm cluster in containers or a virtual machine, work in it and remove it."""
 
 
 @contextlib.contextmanager
-def _attached(name: str, node: str | None) -> Iterator[DockerCluster]:
-    cluster = DockerCluster.attach(name, node)
+def _attached(name: str, node: str | None) -> Iterator[Cluster]:
+    cluster = running.attach(name, node)
     try:
         yield cluster
     finally:
@@ -52,17 +54,26 @@ def _site_copy(path: Path) -> tuple[ClusterSpec, list[str]]:
 @click.option("--slurm-conf", type=_FILE, help="Start a small copy of a site's configuration.")
 @click.option("--select", type=click.Choice(["releasable", "stock"]), help="Force this plugin.")
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
+@click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
 @click.option("-k", "only", default="", metavar="TEXT", help="The variant whose label holds it.")
 @_json
 def up(
-    file: Path | None, name: str, slurm_conf: Path | None, only: str, as_json: bool, **forced: str
+    file: Path | None,
+    name: str,
+    slurm_conf: Path | None,
+    kind: str | None,
+    only: str,
+    as_json: bool,
+    **forced: str,
 ) -> None:
     """Start the `cluster:` of a scenario file, by default the demo's, and leave it running."""
     # Imported here, so that `exec` starts quickly.
     from slurm_releasable.cli._status import Status, interrupt_on_termination
     from slurm_releasable.scenario.load import load_file
+    from slurm_releasable.scenario.runner import needs
 
     changes: list[str] = []
+    needed: frozenset[str] = frozenset()
     if file and slurm_conf:
         raise InputError("give a scenario file or --slurm-conf, not both")
     if slurm_conf:
@@ -71,12 +82,16 @@ def up(
         chosen = [each for each in load_file(file or bundled.demo_scenario()) if only in each.label]
         if not chosen:
             raise InputError(f"no variant's label holds {only}", file)
-        spec = chosen[0].spec
+        spec, needed = chosen[0].spec, needs(chosen[0])
     spec = dataclasses.replace(spec, **{key: value for key, value in forced.items() if value})  # type: ignore[arg-type]
 
     interrupt_on_termination()
     with Status() as status:
-        cluster = DockerBackend(status.show).cluster(spec, name, keep=True)
+        backend = choose_backend(None, None, status.show, kind)
+        if missing := sorted(needed & NEED_A_MACHINE.keys() & backend.lacking.keys()):
+            raise InputError(f"needs {missing[0]} ({backend.lacking[missing[0]].reason})", file)
+        running.check_is_free(name)
+        cluster = backend.cluster(spec, name, keep=True)
         began = time.monotonic()
         with cluster:
             seconds = round(time.monotonic() - began, 2)
@@ -129,10 +144,10 @@ def restart(name: str, node: str | None, kill: bool) -> None:
 @_json
 def list_(as_json: bool) -> None:
     """List the clusters."""
-    inventory.remove_abandoned()
+    running.remove_abandoned()
     for network in inventory.leftover_networks():
         click.echo(inventory.why_left(network), err=True)
-    clusters = inventory.clusters()
+    clusters = running.clusters()
     if as_json:
         click.echo(json.dumps({"clusters": list(map(dataclasses.asdict, clusters))}, indent=2))
         return
@@ -148,10 +163,10 @@ def list_(as_json: bool) -> None:
 @click.option("--all", "every", is_flag=True, help="Every cluster that `up` or --keep left.")
 def down(name: str, every: bool) -> None:
     """Remove a cluster with all its files."""
-    clusters = inventory.clusters()
+    clusters = running.clusters()
     names = [each.name for each in clusters if (each.kept if every else each.name == name)]
     if not names and not every:
         raise inventory.no_such_cluster(name, clusters)
     for each in names:
-        inventory.remove(each)
+        running.remove(each)
         click.echo(f"removed {each}")

@@ -9,8 +9,7 @@ import click
 
 from slurm_releasable import bundled
 from slurm_releasable.cli._status import Status, interrupt_on_termination
-from slurm_releasable.cluster import machine
-from slurm_releasable.cluster.backend import choose_backend
+from slurm_releasable.cluster.backend import NAMES, choose_backend
 from slurm_releasable.errors import InputError
 from slurm_releasable.scenario import results
 from slurm_releasable.scenario.load import find_files, load_file
@@ -45,6 +44,7 @@ def _check_writable(path: Path | None) -> None:
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--select", type=click.Choice(["releasable", "stock"]), help="Force this plugin.")
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
+@click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
 @click.option("--slurm-prefix", type=_FOLDER, help="Use the Slurm installed here, with no Docker.")
 @click.option("--slurm-source", type=_FOLDER, help="The configured tree that it was built from.")
 @click.option("-k", "only", multiple=True, metavar="TEXT", help="Only labels that hold the text.")
@@ -62,6 +62,7 @@ def command(
     paths: tuple[Path, ...],
     select: str | None,
     sanitizer: str | None,
+    kind: str | None,
     slurm_prefix: Path | None,
     slurm_source: Path | None,
     only: tuple[str, ...],
@@ -96,11 +97,11 @@ def command(
         def report(outcome: Outcome) -> None:
             status.done(outcome.scenario.label, results.outcome_text(outcome), err=as_json)
 
-        backend = choose_backend(slurm_prefix, slurm_source, status.show)
+        backend = choose_backend(slurm_prefix, slurm_source, status.show, kind, logs)
         runner = Runner(backend, keep=keep, always_save_logs=bool(logs))
         runner.logs = logs or runner.logs
         runner.on_progress = lambda scenario, text: status.show(text, scenario.label)
-        outcomes = runner.run_all(scenarios, jobs or machine.clusters_at_once(), report)
+        outcomes = runner.run_all(scenarios, jobs or backend.clusters_at_once(), report)
 
     if junit:
         results.write_junit(junit, outcomes)

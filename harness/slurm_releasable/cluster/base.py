@@ -22,9 +22,12 @@ from slurm_releasable.errors import SetupError
 
 FEATURES = (
     *("cut-off", "hosts", "users", "backup", "accounting", "mpi", "small-disk"),
-    *("debian", "slurm-25.05", "before-slurm-25.05"),
+    *("debian", "slurm-25.05", "before-slurm-25.05", "cgroup-v2"),
 )
 """What a back end may lack. docs/scenarios.md says what each means."""
+
+PACKAGES = "packages"
+"""A back end may be unable to install a cluster's `packages`."""
 
 MULTI_NODE_SRUN = "multi-node srun"
 """A back end may lack this too. A scenario's steps show that it is needed."""
@@ -39,6 +42,8 @@ class Lack:
     """Whether installing a package would mend it."""
 
 
+NEED_A_MACHINE = dict.fromkeys(("cgroup-v2", PACKAGES), Lack("only --backend vm has that"))
+
 Progress = Callable[[str], None]
 _STOP_SECONDS = 60
 _PROMPT_STOP_SECONDS = 15
@@ -51,6 +56,9 @@ class Cluster(Hosts, abc.ABC):
 
     process_mark = ""
     """If hosts share processes with other clusters: text in the path of our slurmd logs."""
+
+    is_emulated = False
+    """Whether its processor is, so that its programs take many times as long."""
 
     def __init__(self, spec: ClusterSpec, layout: Layout, name: str, keep: bool) -> None:
         spec.check()

@@ -9,7 +9,7 @@ import json
 import socket
 import threading
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
@@ -83,7 +83,9 @@ class Connection:
         write: Callable[[bytes], object],
         chunks: Iterable[bytes],
         close: Callable[[], object],
+        greeting: bytes = b"",
     ) -> None:
+        """The `greeting` makes the other end an agent. By default it is the agent's code."""
         self._host = host
         self._write = write
         self._close = close
@@ -93,7 +95,7 @@ class Connection:
         self._closed = False
         self._stray_output = ""
         threading.Thread(target=self._read, args=(chunks,), daemon=True).start()
-        self._send(b"%d\n%s" % (len(_agent_code()), _agent_code()))
+        self._send(greeting or b"%d\n%s" % (len(_agent_code()), _agent_code()))
 
     def call(self, operation: str, /, **arguments: object) -> Any:
         """Run one of the operations that `agent/server.py` lists."""
@@ -162,3 +164,13 @@ class Connection:
             answer.set_exception(SetupError(f"on {self._host}: {message['error']}"))
         else:
             answer.set_result(message["result"])
+
+
+def over_socket(host: str, channel: socket.socket, greeting: bytes = b"") -> Connection:
+    def chunks() -> Iterator[bytes]:
+        with channel:
+            while data := channel.recv(1 << 18):
+                yield data
+
+    close = functools.partial(channel.shutdown, socket.SHUT_RDWR)
+    return Connection(host, channel.sendall, chunks(), close, greeting)

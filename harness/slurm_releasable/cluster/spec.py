@@ -54,6 +54,8 @@ class ClusterSpec:
     environment: dict[str, str] = field(default_factory=dict)
     """Added for Slurm's daemons and for every command."""
     sanitizer: Sanitizer | None = None
+    packages: tuple[str, ...] = ()
+    """Debian's, to install on every host."""
 
     @functools.cached_property
     def conf(self) -> SlurmConf:

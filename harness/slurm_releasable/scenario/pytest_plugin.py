@@ -28,6 +28,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = group.addoption
     add("--releasable-select", choices=["releasable", "stock"], help="force this select plugin")
     add("--releasable-sanitizer", choices=["asan", "valgrind"], help="run slurmctld in it")
+    add("--releasable-backend", choices=["docker", "vm"], help="containers, or with cgroup v2")
     add("--releasable-logs", default="releasable-logs", help="where the logs of failures go")
     add("--releasable-slurm-prefix", type=Path, help="use the Slurm installed here, not Docker")
     add("--releasable-slurm-source", type=Path, help="the configured tree that it was built from")
@@ -77,7 +78,9 @@ def pytest_configure(config: pytest.Config) -> None:
         except MissingToolError:
             pass  # each test reports it
         except ReleasableError as error:
-            raise pytest.UsageError(str(error).replace("--slurm", "--releasable-slurm")) from None
+            raise pytest.UsageError(
+                re.sub("--(?=slurm|backend)", "--releasable-", str(error))
+            ) from None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ScenarioFile | None":
@@ -99,7 +102,8 @@ def _backend(config: pytest.Config) -> "Backend":
         prefix, source = (
             config.getoption(f"releasable_slurm_{key}") for key in ("prefix", "source")
         )
-        config.stash[_BACKEND] = choose_backend(prefix, source)
+        name, logs = (config.getoption(f"releasable_{key}") for key in ("backend", "logs"))
+        config.stash[_BACKEND] = choose_backend(prefix, source, name=name, logs=Path(logs))
     return config.stash[_BACKEND]
 
 

@@ -13,7 +13,7 @@ from typing import Literal
 
 from slurm_releasable.cluster import machine
 from slurm_releasable.cluster.backend import Backend
-from slurm_releasable.cluster.base import Cluster
+from slurm_releasable.cluster.base import PACKAGES, Cluster
 from slurm_releasable.errors import CheckFailedError, ReleasableError
 from slurm_releasable.scenario import evidence
 from slurm_releasable.scenario.job_checks import measure
@@ -21,6 +21,11 @@ from slurm_releasable.scenario.model import Scenario
 from slurm_releasable.scenario.promises import BrokenPromiseError
 from slurm_releasable.scenario.references import needed_features
 from slurm_releasable.scenario.session import Session
+
+
+def needs(scenario: Scenario) -> frozenset[str]:
+    """What a back end must not lack."""
+    return needed_features(scenario) | ({PACKAGES} if scenario.spec.packages else set())
 
 
 @dataclass
@@ -106,12 +111,12 @@ class Runner:
     def _refusal(self, scenario: Scenario) -> Outcome | None:
         """The outcome of a scenario that the back end cannot run."""
         lacking = self.backend.lacking
-        if not (missing := sorted(needed_features(scenario) & lacking.keys())):
+        if not (missing := sorted(needs(scenario) & lacking.keys())):
             return None
-        needs = ", ".join(f"{feature} ({lacking[feature].reason})" for feature in missing)
+        causes = ", ".join(f"{feature} ({lacking[feature].reason})" for feature in missing)
         if machine.is_ci() and all(lacking[feature].is_installable for feature in missing):
-            return Outcome(scenario, "error", message=f"needs {needs}; in CI that is an error")
-        return Outcome(scenario, "skipped", message=f"needs {needs}")
+            return Outcome(scenario, "error", message=f"needs {causes}; in CI that is an error")
+        return Outcome(scenario, "skipped", message=f"needs {causes}")
 
     def _run_on(self, cluster: Cluster, outcome: Outcome) -> None:
         try:

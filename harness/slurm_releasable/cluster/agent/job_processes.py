@@ -12,6 +12,7 @@ from typing import Any
 
 _PERIOD_SECONDS = 0.025
 _STEP_TITLE = re.compile(rb"slurmstepd: \[(\d+)\.(\w+)")
+_STEP_CGROUP = re.compile(r"^0::(/.*/step_\w+/user)\b", re.M)
 _STEP_DAEMON = b"slurmstepd"
 _PENDING_SIGNALS = re.compile(r"^(?:Sig|Shd)Pnd:\s*(\w+)", re.M)
 _EXITING_OR_SIGNALED = 0x404  # PF_EXITING and PF_SIGNALED in the kernel's task flags
@@ -21,6 +22,8 @@ _EXITING_OR_SIGNALED = 0x404  # PF_EXITING and PF_SIGNALED in the kernel's task 
 class _Process:
     stat: int
     job: int
+    freezer: str | None = None
+    """Its step's cgroup.freeze, or empty if it has none. None until it is the user's program."""
 
 
 def _status(stat: int) -> tuple[bytes, list[bytes]]:
@@ -32,6 +35,23 @@ def _status(stat: int) -> tuple[bytes, list[bytes]]:
 def _signal_is_pending(pid: int, number: int) -> bool:
     masks = _PENDING_SIGNALS.findall(Path(f"/proc/{pid}/status").read_text(errors="replace"))
     return any(int(mask, 16) >> number - 1 & 1 for mask in masks)
+
+
+def _is_frozen(pid: int, process: _Process) -> bool:
+    """proctrack/cgroup freezes a step, and a frozen process looks as if it slept."""
+    if process.freezer is None:
+        step = _STEP_CGROUP.search(Path(f"/proc/{pid}/cgroup").read_text())
+        process.freezer = f"/sys/fs/cgroup{step[1]}/cgroup.freeze" if step else ""
+    if not process.freezer:
+        return False
+    try:
+        freezer = os.open(process.freezer, os.O_RDONLY)
+    except FileNotFoundError:  # as for a cluster that runs inside a real job
+        return False
+    try:
+        return os.read(freezer, 1) == b"1"
+    finally:
+        os.close(freezer)
 
 
 class JobProcesses:
@@ -117,5 +137,6 @@ class JobProcesses:
         if state in b"RD":  # it may be awake only to act on a signal
             if _signal_is_pending(pid, signal.SIGKILL):
                 return None
-            return _signal_is_pending(pid, signal.SIGSTOP)
-        return state in b"Tt"
+            if _signal_is_pending(pid, signal.SIGSTOP):
+                return True
+        return state in b"Tt" or _is_frozen(pid, process)

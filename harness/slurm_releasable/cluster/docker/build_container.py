@@ -2,7 +2,11 @@
 
 import contextlib
 import os
+import shutil
+import tarfile
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 from slurm_releasable.cluster import tools
 from slurm_releasable.cluster.docker import inventory
@@ -20,6 +24,7 @@ class BuildContainer(Hosts):
 
     def __init__(self) -> None:
         super().__init__(ClusterSpec(""), Layout(shared=FOLDER))
+        self._id = ""
 
     def unpack(self, archive: bytes, folder: str = ".") -> None:
         script = 'mkdir -p "$0" && tar -x --no-same-owner -C "$0"'
@@ -35,6 +40,16 @@ class BuildContainer(Hosts):
         self.start(command, lambda _, chunk: data.extend(chunk)).status.result()
         return bytes(data)
 
+    def download(self, path: str, target: Path) -> None:
+        """Copy out a file that is too large to pass through the agent."""
+        with doing(f"copy {path}"), tempfile.TemporaryFile(dir=target.parent) as archive:
+            archive.writelines(api().get_archive(self._id, path)[0])
+            archive.seek(0)
+            with tarfile.open(fileobj=archive) as tar, target.open("wb") as copy:
+                source = tar.extractfile(Path(path).name)
+                assert source
+                shutil.copyfileobj(source, copy, 1 << 20)
+
     def start_container(self, image: str, name: str, network: bool, **host_config: object) -> None:
         with doing("start a container to build in"):
             container = api().create_container(
@@ -49,8 +64,8 @@ class BuildContainer(Hosts):
                 )
                 | host_config,
             )
-            host = self.spec.controllers[0]
-            self._connections[host] = start_with_agent(container["Id"], "the build container")
+            self._id, host = container["Id"], self.spec.controllers[0]
+            self._connections[host] = start_with_agent(self._id, "the build container")
 
 
 @contextlib.contextmanager

@@ -4,7 +4,6 @@ import itertools
 import json
 import os
 import random
-import re
 import threading
 from datetime import datetime
 from typing import Any
@@ -12,69 +11,28 @@ from typing import Any
 import docker.errors
 import docker.types
 
-from slurm_releasable.cluster import tools
-from slurm_releasable.cluster.base import Cluster, Lack, Progress
-from slurm_releasable.cluster.daemons import SANITIZED_CONF, Daemon
+from slurm_releasable.cluster.base import NEED_A_MACHINE, Progress
 from slurm_releasable.cluster.docker import engine, inventory
 from slurm_releasable.cluster.docker.engine import api, doing
-from slurm_releasable.cluster.docker.image import ensure_image
-from slurm_releasable.cluster.docker.plugin import ensure_plugins
+from slurm_releasable.cluster.docker.image_cluster import ImageBackend, ImageCluster
 from slurm_releasable.cluster.hosts import side_by_side
-from slurm_releasable.cluster.layout import Layout
 from slurm_releasable.cluster.spec import ClusterSpec
-from slurm_releasable.errors import InputError, SetupError
 
-_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,39}", re.A)
-_PLUGIN_FOLDER = "/usr/lib/*/slurm-wlm"
 _FIRST_ADDRESS = 10
 
 
-def _exists(name: str) -> InputError:
-    return InputError(f"a cluster named {name} exists; `releasable cluster down` removes it")
-
-
-class DockerBackend:
-    """Builds what clusters need, once, and makes them."""
-
+class DockerBackend(ImageBackend):
     def __init__(self, progress: Progress = lambda _: None) -> None:
-        self._progress = progress
-        self.lacking = {"slurm-25.05": Lack("Debian 13 has Slurm 24.11")}
-        self._image = ""
-        self._plugins: dict[bool, dict[str, bytes]] = {}
+        super().__init__(progress)
+        self.lacking |= NEED_A_MACHINE
 
-    def prepare(self, spec: ClusterSpec) -> None:
-        """Do the slow part now. `cluster` does it too, if need be."""
-        if not self._image:
-            for name in inventory.remove_abandoned():
-                self._progress(f"removed {name}, which an earlier run left")
-            self._image = ensure_image(self._progress)
-        if spec.select != "stock":
-            for asan in {False, spec.sanitizer == "asan"} - self._plugins.keys():
-                self._plugins[asan] = ensure_plugins(self._image, self._progress, asan)
-
-    def cluster(self, spec: ClusterSpec, name: str | None = None, keep: bool = False) -> Cluster:
-        """A cluster that starts when its `with` block is entered."""
-        cluster = DockerCluster(spec, name or f"run-{os.urandom(4).hex()}", keep)
-        self.prepare(spec)
-        if name and any(each.name == name for each in inventory.clusters()):
-            raise _exists(name)
-        cluster.image = self._image
-        if spec.select != "stock":
-            cluster.plugins = {f"plugins/{key}": data for key, data in self._plugins[False].items()}
-            if spec.sanitizer == "asan":
-                cluster.plugins |= {f"asan/{key}": so for key, so in self._plugins[True].items()}
-        return cluster
+    def new_cluster(self, spec: ClusterSpec, name: str, keep: bool) -> ImageCluster:
+        return DockerCluster(spec, name, keep)
 
 
-class DockerCluster(Cluster):
+class DockerCluster(ImageCluster):
     def __init__(self, spec: ClusterSpec, name: str, keep: bool) -> None:
-        if not _NAME.fullmatch(name):
-            raise InputError(
-                f"{name!r} cannot name a cluster: use up to 40 letters, digits, - or _"
-            )
-        super().__init__(spec, Layout(), name, keep)
-        self.image = ""
-        self.plugins: dict[str, bytes] = {}
+        super().__init__(spec, name, keep)
         self._prefix = f"releasable-{name}"
         self._network = self._prefix
         # Docker miscounts a network's endpoints when two come or go at once, and then refuses to
@@ -108,25 +66,12 @@ class DockerCluster(Cluster):
             self._create_host(self.spec.hosts[0], mounts)
             side_by_side(lambda host: self._create_host(host, mounts), self.spec.hosts[1:])
             side_by_side(self._start_host, self.spec.hosts)
-        side_by_side(self._install, self.spec.hosts)
+        side_by_side(self.install, self.spec.hosts)
 
     def destroy(self) -> None:
         if self._created:
             inventory.remove(self.name)
         self.disconnect()
-
-    def kill_processes(self, node: str) -> None:
-        if self.spec.host_of(node) in self.spec.controllers:
-            raise SetupError(f"cannot crash {node}, which shares its host with a controller")
-        # Steps are stopped, so that none reports its job's end. A user's processes die in one
-        # call, since the kernel continues stopped ones whose parent has gone.
-        script = """
-            pkill -STOP -x slurmstepd
-            for user in alice bob; do setpriv --reuid $user bash -c 'kill -KILL -1'; done
-            pkill -KILL -x slurmstepd
-            true
-        """
-        self.run(script, host=node, check=True)
 
     def set_connected(self, host: str, connected: bool) -> None:
         container = self._container(self.spec.host_of(host))
@@ -148,21 +93,13 @@ class DockerCluster(Cluster):
         """An earlier cluster of this name may have left its network."""
         taken = {each["Name"] for each in inventory.networks(self.name)}
         if taken and any(each.name == self.name for each in inventory.clusters()):
-            raise _exists(self.name)
+            raise inventory.name_is_taken(self.name)
         numbered = (f"{self._prefix}.network{number}" for number in itertools.count(2))
         return next(name for name in itertools.chain([self._prefix], numbered) if name not in taken)
 
     def _create_network(self) -> None:
         """Docker's own name service needs iptables, so hosts get fixed addresses."""
-        spec = self.spec
-        remembered = {
-            "slurm_conf": "\n".join(" ".join(map(str, line)) for line in spec.conf.statements),
-            "packed": spec.packed,
-            "slurmd_nodes": spec.slurmd_nodes,
-            "environment": spec.environment,
-            "sanitizer": spec.sanitizer,
-        }
-        labels = inventory.labels(self.name, self.keep) | {inventory.SPEC: json.dumps(remembered)}
+        labels = inventory.labels(self.name, self.keep) | {inventory.SPEC: json.dumps(self.outline)}
         for attempts_left in reversed(range(30)):
             subnet = f"10.{random.SystemRandom().randrange(230, 234)}.{os.urandom(1)[0]}"
             pools = [docker.types.IPAMPool(subnet=f"{subnet}.0/24")]
@@ -180,7 +117,7 @@ class DockerCluster(Cluster):
                     self._created = False
                 if "overlap" not in str(error) or not attempts_left:
                     raise
-        numbered = enumerate(spec.hosts, _FIRST_ADDRESS)
+        numbered = enumerate(self.spec.hosts, _FIRST_ADDRESS)
         self._addresses = {host: f"{subnet}.{number}" for number, host in numbered}
 
     def _volume(self, kind: str) -> Any:
@@ -213,20 +150,4 @@ class DockerCluster(Cluster):
     def _start_host(self, host: str) -> None:
         with self._changing_network:
             self._connections[host] = engine.start_with_agent(self._container(host), host)
-        argv = ["munged", "--foreground", "--force"]
-        munge = Daemon(f"munged-{host}", host, argv, "munge", address=self.layout.munge_socket)
-        self.start_daemon(munge, wait=False)
-        if host == self.spec.controllers[0]:
-            self.unpack(tools.tool_files(self.layout, host) | self.plugins, self.layout.tools)
-        self.wait_until_up(munge)
-
-    def _install(self, host: str) -> None:
-        layout = self.layout
-        script = [f"ln -s {layout.tools}/bin/* /usr/local/bin"]
-        if self.plugins:
-            script.append(f"cp {layout.tools}/plugins/*.so {_PLUGIN_FOLDER}")
-        if self.spec.sanitizer == "asan":
-            lines = f"Include slurm.conf\nPluginDir={layout.tools}/asan:$(echo {_PLUGIN_FOLDER})"
-            script.append(f"mkdir -p {layout.tools}/asan")
-            script.append(f'echo "{lines}" > {layout.conf}/{SANITIZED_CONF}')
-        self.run(["sh", "-ec", "\n".join(script)], host=host, check=True)
+        self.start_munge(host)

@@ -103,6 +103,10 @@ def clusters() -> list[Listed]:
     return listed
 
 
+def name_is_taken(name: str) -> InputError:
+    return InputError(f"a cluster named {name} exists; `releasable cluster down` removes it")
+
+
 def no_such_cluster(name: str, listed: list[Listed]) -> InputError:
     known = ", ".join(each.name for each in listed) or "none"
     return InputError(f"there is no cluster named {name}; clusters: {known}")

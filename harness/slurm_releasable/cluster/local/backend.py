@@ -4,7 +4,8 @@ import os
 import threading
 from pathlib import Path
 
-from slurm_releasable.cluster.base import MULTI_NODE_SRUN, Cluster, Lack, Progress
+from slurm_releasable.cluster import machine
+from slurm_releasable.cluster.base import MULTI_NODE_SRUN, NEED_A_MACHINE, Cluster, Lack, Progress
 from slurm_releasable.cluster.local.installation import find_installation
 from slurm_releasable.cluster.local.isolated import IsolatedCluster
 from slurm_releasable.cluster.local.plain import PlainCluster, temporary_folder
@@ -34,6 +35,9 @@ class LocalBackend:
         self.no_namespaces = self._why_no_namespaces()
         """Why clusters cannot have namespaces here; None if they can."""
         self.lacking = self._find_lacking()
+
+    def clusters_at_once(self) -> int:
+        return machine.clusters_at_once()
 
     def prepare(self, spec: ClusterSpec) -> None:
         """Do the slow part now. `cluster` does it too, if need be."""
@@ -82,7 +86,7 @@ class LocalBackend:
     def _find_lacking(self) -> dict[str, Lack]:
         """Of two reasons for one feature, the later is kept: it is the harder to mend."""
         slurm = self.slurm
-        lacking = {"debian": Lack("only the Docker back end has Debian's paths")}
+        lacking = NEED_A_MACHINE | {"debian": Lack("only the Docker back end has Debian's paths")}
         lacking["small-disk"] = Lack("only the Docker back end gives each host a /dev/shm to fill")
         other_releases = "slurm-25.05" if slurm.version < "25.05" else "before-slurm-25.05"
         lacking[other_releases] = Lack(f"this is Slurm {slurm.version}")

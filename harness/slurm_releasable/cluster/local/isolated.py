@@ -87,7 +87,7 @@ class IsolatedCluster(LocalCluster):
         side_by_side(lambda host: self.run(command, host=host, check=True), self.spec.hosts)
 
     def set_connected(self, host: str, connected: bool) -> None:
-        self._supervisor.tell(["link", self.spec.host_of(host), "up" if connected else "down"])
+        self._supervisor.tell(["link", "up" if connected else "down", self.spec.host_of(host)])
 
     def _commands(self) -> dict[str, str]:
         commands = {name: f"{self.layout.tools}/bin/{name}" for name in tools.COMMANDS}

@@ -6,23 +6,13 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from slurm_releasable.cluster.connection import AGENT_ARGUMENTS, Connection
+from slurm_releasable.cluster.connection import AGENT_ARGUMENTS, Connection, over_socket
 from slurm_releasable.errors import SetupError
 
 _START = "import sys; sys.path.insert(0, sys.argv[1]); from supervisor.main import main; main()"
-
-
-def _connection(host: str, channel: socket.socket) -> Connection:
-    def chunks() -> Iterator[bytes]:
-        with channel:
-            while data := channel.recv(1 << 18):
-                yield data
-
-    return Connection(host, channel.sendall, chunks(), lambda: channel.shutdown(socket.SHUT_RDWR))
 
 
 class Supervisor:
@@ -55,7 +45,7 @@ class Supervisor:
         finally:
             for _, theirs in pairs.values():
                 theirs.close()
-        return {host: _connection(host, ours) for host, (ours, _) in pairs.items()}
+        return {host: over_socket(host, ours) for host, (ours, _) in pairs.items()}
 
     def tell(self, order: object) -> None:
         assert self._process and self._process.stdin and self._process.stdout

@@ -69,15 +69,24 @@ def _make_read_only() -> None:
                 linux.mount("", point, flags=flags)
 
 
-def _make_devices() -> None:
+def make_devices(root: Path) -> None:
+    """Give a host's root its /dev and /proc."""
+    (root / "dev/pts").mkdir(parents=True)
     for name in _DEVICES:
-        _bind(Path("/dev", name), f"/dev/{name}")
+        (root / "dev" / name).touch()
+        linux.mount(f"/dev/{name}", f"{root}/dev/{name}", flags=linux.BIND)
     for name, target in _DEVICE_LINKS.items():
-        _inside(f"/dev/{name}").symlink_to(target)
-    _inside("/dev/pts").mkdir()
-    linux.mount("devpts", str(_inside("/dev/pts")), "devpts", options="newinstance,ptmxmode=666")
-    _inside("/proc").mkdir()
-    linux.mount("proc", str(_inside("/proc")), "proc", _LOCKED_FLAGS)
+        (root / "dev" / name).symlink_to(target)
+    linux.mount("devpts", f"{root}/dev/pts", "devpts", options="newinstance,ptmxmode=666")
+    (root / "proc").mkdir(exist_ok=True)
+    linux.mount("proc", f"{root}/proc", "proc", _LOCKED_FLAGS)
+
+
+def move_to(root: Path) -> None:
+    os.chdir(root)
+    linux.mount(".", "/", flags=linux.MOVE)
+    os.chroot(".")
+    os.chdir("/")
 
 
 def enter(plan: dict[str, Any]) -> None:
@@ -95,11 +104,8 @@ def enter(plan: dict[str, Any]) -> None:
     _make_read_only()
     for number, path in enumerate(plan["shared"]):
         _bind_shared(_STAGE / str(number), path, below_shared)
-    _make_devices()
-    os.chdir(_inside("/"))
-    linux.mount(".", "/", flags=linux.MOVE)
-    os.chroot(".")
-    os.chdir("/")
+    make_devices(_inside("/"))
+    move_to(_inside("/"))
 
     for name, (mode, uid) in plan["folders"].items():
         Path(name).mkdir(parents=True, exist_ok=True)

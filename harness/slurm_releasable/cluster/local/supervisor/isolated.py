@@ -2,26 +2,10 @@
 
 import os
 import socket
-import subprocess
 import sys
 from typing import Any, NoReturn
 
-from . import filesystem, linux
-
-_BRIDGE = "bridge0"
-
-
-def _ip(plan: dict[str, Any], *commands: str, keep: tuple[int, ...] = ()) -> None:
-    done = subprocess.run(
-        [plan["ip"], "-batch", "-"],
-        input="\n".join(commands) + "\n",
-        capture_output=True,
-        text=True,
-        pass_fds=keep,
-        check=False,
-    )
-    if done.returncode:
-        raise OSError(f"cannot set up the network: {' '.join(done.stderr.split())}")
+from . import filesystem, linux, network
 
 
 def _continue_as_first_process() -> None:
@@ -39,15 +23,7 @@ def enter(plan: dict[str, Any]) -> None:
     _continue_as_first_process()
     filesystem.stage(plan["shared"])
     linux.mount("proc", "/proc", "proc", os.ST_NOSUID | os.ST_NODEV | os.ST_NOEXEC)
-    _ip(plan, f"link add name {_BRIDGE} type bridge", f"link set dev {_BRIDGE} up")
-
-
-def set_link(plan: dict[str, Any], host: str, state: str) -> None:
-    _ip(plan, f"link set dev {_port(plan, host)} master {_BRIDGE} {state}")
-
-
-def _port(plan: dict[str, Any], host: str) -> str:
-    return f"port{list(plan['addresses']).index(host)}"
+    network.add_bridge(plan)
 
 
 def start_host(plan: dict[str, Any], host: str, stream: int) -> None:
@@ -64,22 +40,13 @@ def start_host(plan: dict[str, Any], host: str, stream: int) -> None:
     with os.fdopen(reader) as failure:
         if cause := failure.read():
             raise OSError(cause)
-    set_link(plan, host, "up")
+    network.set_links(plan, "up", host)
 
 
 def _set_up_host(plan: dict[str, Any], host: str) -> None:
-    cluster_network = os.open("/proc/self/ns/net", os.O_RDONLY)
-    linux.unshare(linux.NEW_MOUNTS | linux.NEW_NETWORK | linux.NEW_HOST_NAME | linux.NEW_IPC)
+    network.enter_host(plan, host)
+    linux.unshare(linux.NEW_MOUNTS | linux.NEW_HOST_NAME | linux.NEW_IPC)
     socket.sethostname(host)
-    peer = f"name {_port(plan, host)} netns /proc/self/fd/{cluster_network}"
-    _ip(
-        plan,
-        f"link add name eth0 type veth peer {peer}",
-        f"address add {plan['addresses'][host]}/24 dev eth0",
-        "link set dev eth0 up",
-        "link set dev lo up",
-        keep=(cluster_network,),
-    )
     linux.unshare(linux.NEW_PIDS)
     _continue_as_first_process()
     filesystem.enter(plan)

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import folder, isolated, linux, processes
+from . import folder, isolated, linux, network, processes
 
 # Slurm closes every possible descriptor when it forks.
 _OPEN_FILES = 16384
@@ -48,7 +48,7 @@ def _start(plan: dict[str, Any], cleanup: contextlib.ExitStack) -> None:
 
 def _obey(plan: dict[str, Any], order: str, *arguments: str) -> None:
     if order == "link":
-        isolated.set_link(plan, *arguments)
+        network.set_links(plan, *arguments)
     else:
         processes.crash_steps(*arguments)
 

@@ -1,0 +1,1 @@
+"""Clusters in a virtual machine, which has a kernel of its own, with cgroup v2 and swap."""
