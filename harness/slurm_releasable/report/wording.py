@@ -20,6 +20,11 @@ def duration(seconds: float | None) -> str:
     return f"{hours} h {minutes:02} min" if hours < 72 else f"{hours // 24} d {hours % 24:02} h"
 
 
+def brief(seconds: float | None) -> str:
+    """A duration for a sentence: "5 min", not "5 min 00 s"."""
+    return duration(seconds).partition(" 00 ")[0].replace("0.0 s", "0 s")
+
+
 def amount(number: float | None) -> str:
     """Three digits of a fraction are enough, but what is not zero never reads as zero."""
     if number is None:

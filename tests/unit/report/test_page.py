@@ -1,52 +1,16 @@
 """The page, in headless Chromium."""
 
-import html
-import json
-import os
-import re
-import shutil
-import subprocess
-
 import pytest
 
 from slurm_releasable.report.model import JobHistory, Preemption, Run, ServerAnswer, Span
 from slurm_releasable.report.page import render_page
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\">"
-HELPERS = """
-const all = (selector) => [...document.querySelectorAll(selector)];
-const one = (selector) => document.querySelector(selector);
-const ids = () => all("g.job").map((row) => row.dataset.id);
-const set = (selector, value, event) => {
-  one(selector).value = value;
-  one(selector).dispatchEvent(new Event(event));
-};
-"""
 
 
 @pytest.fixture
-def browse(tmp_path):
-    """Open the page, run a script in it, and give what that returns."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not browser:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-
-    def browse(runs, script):
-        probe = f"document.body.dataset.seen = JSON.stringify((() => {{{HELPERS}{script}}})())"
-        page = tmp_path / "page.html"
-        page.write_text(
-            render_page(runs, title=MARKUP, notes=[MARKUP]) + f"<script>{probe}</script>"
-        )
-        options = ["--headless", "--no-sandbox", "--window-size=1300,1200", "--dump-dom"]
-        options += ["--disable-background-networking", f"--user-data-dir={tmp_path}/profile"]
-        done = subprocess.run(
-            [browser, *options, page.as_uri()], capture_output=True, text=True, timeout=120
-        )
-        seen = re.search(r'data-seen="([^"]*)"', done.stdout)
-        assert seen, done.stderr
-        return json.loads(html.unescape(seen[1]))
-
-    return browse
+def browse(chromium):
+    return lambda runs, script: chromium(render_page(runs, title=MARKUP, notes=[MARKUP]), script)
 
 
 def handovers(label, count, name="job"):
