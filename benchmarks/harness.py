@@ -17,12 +17,13 @@ from slurm_releasable.cluster.spec import ClusterSpec, File, Select
 from slurm_releasable.errors import SetupError
 
 _THREE_HOSTS = "NodeName=n[1-2] CPUs=4\nPartitionName=low Nodes=ALL Default=YES\nLicenses=abaqus:10"
+_RULES = "LicenseName=abaqus Server=None\n"
 _EDITED = "src/plugins/select/cons_tres_releasable/slurm/schedule/placement.c"
 
 
 def _seconds_to_ready(select: Select) -> float:
     """With a new back end, so that finding the cached image and plugin counts too."""
-    spec = ClusterSpec(_THREE_HOSTS, {"releasable.conf": File("LicenseName=abaqus\n")}, select)
+    spec = ClusterSpec(_THREE_HOSTS, {"releasable.conf": File(_RULES)}, select)
     began = time.monotonic()
     with DockerBackend().cluster(spec):
         return time.monotonic() - began

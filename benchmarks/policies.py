@@ -36,7 +36,7 @@ def policy_spec(
     ]
     return ClusterSpec(
         "\n".join(lines),
-        {"releasable.conf": File(f"LicenseName=abaqus {rules}\n")},
+        {"releasable.conf": File(f"LicenseName=abaqus Server=None {rules}\n")},
         select="releasable" if policy == "plugin" else "stock",
         packed=True,
     )

@@ -62,7 +62,7 @@ class Workload:
     def releasable_conf(self, kind: Kind) -> str:
         key = "LicenseName" if kind == "-L" else "GresName"
         protection = " MinRunTime=1-00:00:00" if self.protected else ""
-        return f"{key}={self.releasable} Interactive=Suspend{protection}\n"
+        return f"{key}={self.releasable} Server=None Interactive=Suspend{protection}\n"
 
     def node_lines(self, queue: Queue) -> list[str]:
         """Every node has the same loopback address, where guest/mute_node.py listens."""

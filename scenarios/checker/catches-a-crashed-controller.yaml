@@ -8,6 +8,6 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - run: ulimit -c 0; kill -SEGV "$(cat /run/slurm/slurmctld.pid)"

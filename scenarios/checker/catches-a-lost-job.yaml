@@ -12,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/usr/local/bin/gate drain"
+    LicenseName=abaqus Server=None PostSuspend="/usr/local/bin/gate drain"
 steps:
   - run: scontrol create reservation ReservationName=course StartTime=now Duration=1-0 Users=alice Nodes=n1
   - sbatch: -J low --reservation=course -t 60 -L abaqus:10

@@ -19,8 +19,8 @@ cluster:
     Licenses=abaqus:10,cfd:10
     SlurmdTimeout=0
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=12 PostSuspend="/usr/local/bin/gate drain" HookTimeout=60
-    LicenseName=cfd ReleaseDelay=12
+    LicenseName=abaqus Server=None ReleaseTimeout=12 PostSuspend="/usr/local/bin/gate drain" HookTimeout=60
+    LicenseName=cfd Server=None ReleaseDelay=12
 steps:
   # Not solvers, whose reports of progress would be an hour off.
   - sbatch: -J stuck -L abaqus:10 --wrap "exec sleep 9000"

@@ -24,7 +24,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend=/etc/slurm/abaqus-control PostResume=/etc/slurm/abaqus-control \
+    LicenseName=abaqus Server=None PreSuspend=/etc/slurm/abaqus-control PostResume=/etc/slurm/abaqus-control \
       PreResume="/usr/local/bin/gate resume"
   /etc/slurm/abaqus-control: {shipped: hooks/abaqus-control}
 steps:

@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     MaxNodeCount=4
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
+    LicenseName=abaqus Server=None PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

@@ -13,7 +13,7 @@ cluster:
     Epilog=/etc/slurm/epilog
     ReturnToService=1
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/epilog: |
     #!/bin/sh
     exec /usr/local/bin/gate epilog

@@ -13,7 +13,7 @@ cluster:
     Licenses=abaqus:10
     ReturnToService=1
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -w n2 -L abaqus:10
   - expect: {low: running}

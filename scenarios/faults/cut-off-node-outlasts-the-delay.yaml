@@ -8,7 +8,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus DownNodeDelay=2
+    LicenseName=abaqus Server=None DownNodeDelay=2
 steps:
   - sbatch: -J low -w n2 -L abaqus:10
   - expect: {low: running}

@@ -16,7 +16,7 @@ cluster:
     PartitionName=low Nodes=ALL Default=YES
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus DownNodeDelay=<node.delay>
+    LicenseName=abaqus Server=None DownNodeDelay=<node.delay>
 steps:
   - sbatch: -J first -w n2 -L abaqus:10 --no-requeue
   - expect: {first: running}

@@ -7,7 +7,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/usr/local/bin/gate drain"
+    LicenseName=abaqus Server=None PostSuspend="/usr/local/bin/gate drain"
 steps:
   - sbatch: -J low -w n1 -L abaqus:10
   - expect: {low: running}

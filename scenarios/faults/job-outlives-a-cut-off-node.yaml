@@ -18,7 +18,7 @@ cluster:
     ReturnToService=1
     SlurmdTimeout=900
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=600
+    LicenseName=abaqus Server=None ReleaseTimeout=600
 steps:
   - sbatch: -J low -w n[1-2] -N 2 -L abaqus:10 --no-kill
     # An srun that outlived its script would escape proctrack/linuxproc, and wait for n2.

@@ -15,7 +15,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=600 DownNodeDelay=<story.delay>
+    LicenseName=abaqus Server=None ReleaseTimeout=600 DownNodeDelay=<story.delay>
 steps:
   - sbatch: -J low -w n[1-2] -N 2 -L abaqus:10 --no-kill
     # An srun that outlived its script would escape proctrack/linuxproc, and wait for n2.

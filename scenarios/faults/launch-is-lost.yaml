@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     Prolog=/etc/slurm/prolog
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/prolog: |
     #!/bin/sh
     exec /usr/local/bin/gate prolog

@@ -11,7 +11,7 @@ cluster:
     Prolog=/etc/slurm/prolog
     BatchStartTimeout=2
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/prolog: |
     #!/bin/sh
     exec /usr/local/bin/gate prolog

@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseDelay=4
+    LicenseName=abaqus Server=None ReleaseDelay=4
 steps:
   - sbatch: -J low -L abaqus:10
     script: exec solver --delay 3

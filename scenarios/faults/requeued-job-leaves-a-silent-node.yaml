@@ -7,7 +7,7 @@ cluster:
     Licenses=abaqus:10
     ReturnToService=1
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J first -w n2 -L abaqus:4
   - expect: {first: running}

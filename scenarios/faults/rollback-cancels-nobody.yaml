@@ -16,7 +16,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend=/bin/false
+    LicenseName=abaqus Server=None PostSuspend=/bin/false
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

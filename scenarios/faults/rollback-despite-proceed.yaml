@@ -7,7 +7,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=3 OnReleaseFailure=Proceed
+    LicenseName=abaqus Server=None ReleaseTimeout=3 OnReleaseFailure=Proceed
 steps:
   - sbatch: -J low -w n2 -L abaqus:10
   - expect: {low: running}

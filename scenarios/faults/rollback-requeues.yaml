@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=4 PostSuspend="/usr/local/bin/gate drain"
+    LicenseName=abaqus Server=None ReleaseTimeout=4 PostSuspend="/usr/local/bin/gate drain"
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

@@ -7,7 +7,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=8 PostSuspend="/usr/bin/test -e /shared/mended"
+    LicenseName=abaqus Server=None ReleaseTimeout=8 PostSuspend="/usr/bin/test -e /shared/mended"
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

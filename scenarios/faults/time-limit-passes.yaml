@@ -8,9 +8,9 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=a:10,b:10,c:10,d:10
   releasable.conf: |
-    LicenseName=a PostSuspend="/usr/local/bin/gate drain"
-    LicenseName=b,c
-    LicenseName=d PreResume="/usr/local/bin/gate resume"
+    LicenseName=a Server=None PostSuspend="/usr/local/bin/gate drain"
+    LicenseName=b,c Server=None
+    LicenseName=d Server=None PreResume="/usr/local/bin/gate resume"
 steps:
   - sbatch: -J draining -t 1 -L a:10
   - sbatch: -J released -t 1 -L b:10

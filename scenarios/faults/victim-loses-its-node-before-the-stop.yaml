@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     PreemptParameters=suspend_grace_time=120
   releasable.conf: |
-    LicenseName=abaqus DownNodeDelay=8
+    LicenseName=abaqus Server=None DownNodeDelay=8
 steps:
   - sbatch: -J low -w n2 -L abaqus:10
   - expect: {low: running}

@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=n2 PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -c 4 -L abaqus:10
   - expect: {low: running}

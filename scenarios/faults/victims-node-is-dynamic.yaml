@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     MaxNodeCount=4
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - run: slurmd -Z -N dynamic --conf "CPUs=4 RealMemory=8000"
     host: spare

@@ -2,10 +2,10 @@ version: 1
 name: at a first start, a wrong releasable.conf is named with file, line and cause, and nothing moves
 variants:
   mistake:
-    gpu: {line: GresName=gpu, ask: "--gres=gpu:1", cause: gpu}
-    device-files: {line: GresName=dongle, ask: "--gres=dongle:1", cause: dongle}
-    misspelled-key: {line: LicenseName=abaqus ReleaseTimout=9, ask: "-L abaqus:10", cause: ReleaseTimout}
-    misspelled-name: {line: LicenseName=abacus, ask: "-L abaqus:10", cause: abacus}
+    gpu: {line: GresName=gpu Server=None, ask: "--gres=gpu:1", cause: gpu}
+    device-files: {line: GresName=dongle Server=None, ask: "--gres=dongle:1", cause: dongle}
+    misspelled-key: {line: LicenseName=abaqus Server=None ReleaseTimout=9, ask: "-L abaqus:10", cause: ReleaseTimout}
+    misspelled-name: {line: LicenseName=abacus Server=None, ask: "-L abaqus:10", cause: abacus}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=4 RealMemory=8000 Gres=gpu:1,dongle:1

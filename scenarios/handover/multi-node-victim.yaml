@@ -2,11 +2,11 @@ version: 1
 name: every task on every node stops and continues
 variants:
   kind:
-    license: {pool: "Licenses=abaqus:10", gres: "", releasable: LicenseName=abaqus, ask: "-L abaqus:8"}
+    license: {pool: "Licenses=abaqus:10", gres: "", releasable: LicenseName=abaqus Server=None, ask: "-L abaqus:8"}
     gres:
       pool: GresTypes=license
       gres: Gres=license:abaqus:5
-      releasable: GresName=license:abaqus
+      releasable: GresName=license:abaqus Server=None
       ask: --gres=license:abaqus:4
 cluster:
   slurm.conf: |

@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10,matlab:1
     GresTypes=gpu
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   gres.conf: |
     NodeName=n1 Name=gpu File=/dev/null
 steps:

@@ -10,7 +10,7 @@ cluster:
     PartitionName=apart Nodes=n2 PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   select: stock
 steps:
   - sbatch: -J low -n 2 -L abaqus:10

@@ -23,7 +23,7 @@ cluster:
     PreemptMode=<policy.cluster>
     <policy.extra>
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   select: <policy.select>
 steps:
   - sbatch: -J long -n 4 -L abaqus:10

@@ -9,8 +9,8 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10,fluent:4
   releasable.conf: |
-    LicenseName=abaqus
-    LicenseName=fluent
+    LicenseName=abaqus Server=None
+    LicenseName=fluent Server=None
 steps:
   - sbatch: -J low -L abaqus:10,fluent:3
   - expect:

@@ -8,8 +8,8 @@ cluster:
     Licenses=fluent:4
     GresTypes=abaqus
   releasable.conf: |
-    GresName=abaqus
-    LicenseName=fluent
+    GresName=abaqus Server=None
+    LicenseName=fluent Server=None
 steps:
   - sbatch: -J low --gres=abaqus:10 -L fluent:3
   - expect:

@@ -8,7 +8,7 @@ cluster:
     PartitionName=apart Nodes=n2 PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: {is: running, nodes: n1}}

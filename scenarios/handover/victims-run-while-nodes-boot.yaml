@@ -13,7 +13,7 @@ cluster:
     SuspendTimeout=1
     ResumeTimeout=300
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=6
+    LicenseName=abaqus Server=None ReleaseTimeout=6
 steps:
   - sbatch: -J low -L abaqus:10
   - stop: n2

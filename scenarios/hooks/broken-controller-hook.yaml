@@ -17,7 +17,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="<hook.command>" HookTimeout=3
+    LicenseName=abaqus Server=None PostSuspend="<hook.command>" HookTimeout=3
   /etc/slurm/hook: |
     #!/bin/sh
     case $1 in

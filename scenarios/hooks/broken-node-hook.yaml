@@ -14,7 +14,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="<hook.command>" ReleaseTimeout=24
+    LicenseName=abaqus Server=None PreSuspend="<hook.command>" ReleaseTimeout=24
   /etc/slurm/hook: |
     #!/bin/sh
     case $1 in

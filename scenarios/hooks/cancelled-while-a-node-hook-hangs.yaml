@@ -9,7 +9,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="/usr/local/bin/gate before" HookTimeout=6
+    LicenseName=abaqus Server=None PreSuspend="/usr/local/bin/gate before" HookTimeout=6
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
   releasable.conf: |
     EventProgram=/etc/slurm/copy
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/copy: |
     #!/bin/sh
     [ "$RELEASABLE_EVENT" = load ] || gate events

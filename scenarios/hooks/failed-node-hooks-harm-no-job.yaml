@@ -10,7 +10,7 @@ cluster:
     JobAcctGatherType=jobacct_gather/linux
     JobAcctGatherFrequency=1
   releasable.conf: |
-    LicenseName=abaqus PreSuspend=/bin/false PostResume=/bin/false OnReleaseFailure=Proceed
+    LicenseName=abaqus Server=None PreSuspend=/bin/false PostResume=/bin/false OnReleaseFailure=Proceed
 steps:
   - sbatch: -J low -L abaqus:5
   - sbatch: -J doomed -L abaqus:5

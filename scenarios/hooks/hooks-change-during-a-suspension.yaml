@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreResume="/usr/local/bin/gate old-pre" \
+    LicenseName=abaqus Server=None PreResume="/usr/local/bin/gate old-pre" \
       PostResume="/usr/local/bin/gate old-post" PostCancel="/usr/local/bin/gate old-cancel"
 steps:
   - sbatch: -J low -L abaqus:5
@@ -21,7 +21,7 @@ steps:
   - reconfigure: slurmctld
   - expect: {log: "resources: 0", command: {run: scontrol ping}}
   - edit: releasable.conf
-    text: LicenseName=abaqus PreResume="/usr/local/bin/gate new-pre" PostResume="/usr/local/bin/gate new-post"
+    text: LicenseName=abaqus Server=None PreResume="/usr/local/bin/gate new-pre" PostResume="/usr/local/bin/gate new-post"
   - restart: slurmctld
   - run: scancel <doomed>
   - finish: urgent

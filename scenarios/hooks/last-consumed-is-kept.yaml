@@ -6,7 +6,7 @@ cluster:
     NodeName=n1 CPUs=8 RealMemory=8000
     PartitionName=low Nodes=ALL Default=YES
   releasable.conf: |
-    LicenseName=abaqus@flex
+    LicenseName=abaqus@flex Server=None
   sacctmgr: |
     add resource name=abaqus server=flex count=10 allowed=100 cluster=harness type=license
   license-server: {abaqus: 10}

@@ -14,7 +14,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="/usr/local/bin/gate before" PostResume="/usr/local/bin/gate after"
+    LicenseName=abaqus Server=None PreSuspend="/usr/local/bin/gate before" PostResume="/usr/local/bin/gate after"
   /etc/slurm/sum.c: |
     #include <mpi.h>
     #include <stdio.h>

@@ -9,7 +9,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend=/bin/true
+    LicenseName=abaqus Server=None PreSuspend=/bin/true
 steps:
   - run: rm /etc/slurm/releasable.conf && find /var/spool -name releasable_hooks -print -delete
     host: n1

@@ -8,7 +8,7 @@ cluster:
     SchedulerTimeSlice=5
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend=/etc/slurm/note PostResume=/etc/slurm/note \
+    LicenseName=abaqus Server=None PreSuspend=/etc/slurm/note PostResume=/etc/slurm/note \
       PostSuspend=/bin/true PreResume=/bin/true
   /etc/slurm/note: |
     #!/bin/sh

@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend=/etc/slurm/note PostResume=/etc/slurm/note
+    LicenseName=abaqus Server=None PreSuspend=/etc/slurm/note PostResume=/etc/slurm/note
   /etc/slurm/note: |
     #!/bin/sh
     printf '%s ' "$RELEASABLE_HOOK:$RELEASABLE_JOB_NAME:$RELEASABLE_CAUSE:$RELEASABLE_OTHER_JOB" >>/shared/calls

@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="/usr/local/bin/gate before" PostResume="/usr/local/bin/gate after"
+    LicenseName=abaqus Server=None PreSuspend="/usr/local/bin/gate before" PostResume="/usr/local/bin/gate after"
 steps:
   - sbatch: -J low -n 3 -L abaqus:9
     script: |

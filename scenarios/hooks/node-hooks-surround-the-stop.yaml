@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="/etc/slurm/tell suspend" PostResume="/etc/slurm/tell resume"
+    LicenseName=abaqus Server=None PreSuspend="/etc/slurm/tell suspend" PostResume="/etc/slurm/tell resume"
   # A stopped solver cannot answer, so the order works only at the right moment.
   /etc/slurm/tell: |
     #!/bin/sh

@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend=/etc/slurm/leave PreResume=/etc/slurm/take PostCancel=/etc/slurm/take
+    LicenseName=abaqus Server=None PostSuspend=/etc/slurm/leave PreResume=/etc/slurm/take PostCancel=/etc/slurm/take
   /etc/slurm/leave: |
     #!/bin/sh
     echo other output

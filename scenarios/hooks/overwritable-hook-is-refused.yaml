@@ -10,7 +10,7 @@ cluster:
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
     EventProgram=/etc/slurm/link
-    LicenseName=abaqus PreSuspend=/etc/slurm/writable PostSuspend=/etc/slurm/owned \
+    LicenseName=abaqus Server=None PreSuspend=/etc/slurm/writable PostSuspend=/etc/slurm/owned \
       PostCancel=/etc/slurm/open/hook OnReleaseFailure=Proceed
   /etc/slurm/writable: {mode: "777", text: &hook "#!/bin/sh\ntouch /shared/$RELEASABLE_HOOK.ran\n"}
   /etc/slurm/owned: {owner: alice, text: *hook}

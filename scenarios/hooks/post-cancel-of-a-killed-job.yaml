@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
     PartitionName=scavenger Nodes=ALL PriorityTier=1 PreemptMode=CANCEL
   releasable.conf: |
-    LicenseName=abaqus PostCancel=/etc/slurm/note
+    LicenseName=abaqus Server=None PostCancel=/etc/slurm/note
   /etc/slurm/note: |
     #!/bin/sh
     echo "$RELEASABLE_JOB_NAME:$RELEASABLE_CAUSE" >>/shared/calls

@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostCancel=/etc/slurm/note
+    LicenseName=abaqus Server=None PostCancel=/etc/slurm/note
   /etc/slurm/note: |
     #!/bin/sh
     echo "$RELEASABLE_JOB_NAME:$RELEASABLE_CAUSE:$RELEASABLE_COUNT:$RELEASABLE_NODES" >>/shared/calls

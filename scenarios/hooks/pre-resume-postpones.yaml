@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PreResume=/etc/slurm/third-time
+    LicenseName=abaqus Server=None PreResume=/etc/slurm/third-time
   /etc/slurm/third-time: |
     #!/bin/sh
     echo try >>/shared/tries

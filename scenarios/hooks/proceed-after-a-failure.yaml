@@ -12,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus OnReleaseFailure=Proceed ReleaseTimeout=<failure.timeout> <failure.key>
+    LicenseName=abaqus Server=None OnReleaseFailure=Proceed ReleaseTimeout=<failure.timeout> <failure.key>
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

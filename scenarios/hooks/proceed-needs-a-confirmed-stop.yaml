@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus OnReleaseFailure=Proceed ReleaseTimeout=3 HookTimeout=60 \
+    LicenseName=abaqus Server=None OnReleaseFailure=Proceed ReleaseTimeout=3 HookTimeout=60 \
       PreSuspend="/usr/local/bin/gate before" PostResume="/usr/local/bin/gate after"
 steps:
   - sbatch: -J low -L abaqus:10

@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="/etc/slurm/hooks/abaqus-control /etc/slurm/slow-abaqus" \
+    LicenseName=abaqus Server=None PreSuspend="/etc/slurm/hooks/abaqus-control /etc/slurm/slow-abaqus" \
       PostResume="/etc/slurm/hooks/abaqus-control /etc/slurm/slow-abaqus"
   /etc/slurm/hooks/abaqus-control: {shipped: hooks/abaqus-control}
   /etc/slurm/slow-abaqus: |

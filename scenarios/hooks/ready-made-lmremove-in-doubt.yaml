@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl"
+    LicenseName=abaqus Server=None PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl"
   /etc/slurm/hooks/lmremove-checkouts: {shipped: hooks/lmremove-checkouts}
 steps:
   - sbatch: -J twins --array=1-2 -L abaqus:5

@@ -8,7 +8,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl /etc/slurm/lmutil"
+    LicenseName=abaqus Server=None PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl /etc/slurm/lmutil"
   /etc/slurm/hooks/lmremove-checkouts: {shipped: hooks/lmremove-checkouts}
   /etc/slurm/lmutil: |
     #!/bin/sh

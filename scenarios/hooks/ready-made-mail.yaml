@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
   releasable.conf: |
     EventProgram="/etc/slurm/hooks/mail-notice /etc/slurm/sendmail"
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/hooks/mail-notice: {shipped: hooks/mail-notice}
   /etc/slurm/sendmail: |
     #!/bin/sh

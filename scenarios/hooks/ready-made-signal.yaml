@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus PreSuspend="/etc/slurm/hooks/signal-solver solver USR1 0.5" \
+    LicenseName=abaqus Server=None PreSuspend="/etc/slurm/hooks/signal-solver solver USR1 0.5" \
       PostResume="/etc/slurm/hooks/signal-solver solver USR2"
   /etc/slurm/hooks/signal-solver: {shipped: hooks/signal-solver}
 steps:

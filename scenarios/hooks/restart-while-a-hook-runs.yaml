@@ -12,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/usr/local/bin/gate suspend" PreResume="/usr/local/bin/gate resume" \
+    LicenseName=abaqus Server=None PostSuspend="/usr/local/bin/gate suspend" PreResume="/usr/local/bin/gate resume" \
       PostCancel="/usr/local/bin/gate cancel"
 steps:
   - close: suspend

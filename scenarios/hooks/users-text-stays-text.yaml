@@ -10,7 +10,7 @@ cluster:
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
     EventProgram=/etc/slurm/keep
-    LicenseName=abaqus PreSuspend=/etc/slurm/keep PostSuspend=/etc/slurm/keep
+    LicenseName=abaqus Server=None PreSuspend=/etc/slurm/keep PostSuspend=/etc/slurm/keep
   /etc/slurm/keep: |
     #!/bin/sh
     [ "${RELEASABLE_EVENT:-drain}" = drain ] || exit 0

@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:8,other:1
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus,other PostResume="/usr/local/bin/gate continue"
+    LicenseName=abaqus,other Server=None PostResume="/usr/local/bin/gate continue"
 steps:
   - sbatch: -J lender -L abaqus:8
   - expect: {lender: running}

@@ -15,7 +15,7 @@ cluster:
     AccountingStorageType=accounting_storage/slurmdbd
     AccountingStorageTRES=<tres>
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -L abaqus:6
   - sbatch: -J cancelled -L abaqus:4

@@ -13,7 +13,7 @@ cluster:
     Licenses=abaqus:10
     SchedulerParameters=<backfill>
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -t 10 -L abaqus:10
   - expect: {low: running}

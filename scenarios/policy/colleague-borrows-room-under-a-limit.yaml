@@ -18,7 +18,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:16
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   sacctmgr: |
     add account other
     add user bob Account=other

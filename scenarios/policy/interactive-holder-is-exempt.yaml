@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - spawn: srun -J shell -L abaqus:3 --pty solver
   - spawn: salloc -J allocation -L abaqus:3 srun solver

@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus Interactive=Suspend
+    LicenseName=abaqus Server=None Interactive=Suspend
 steps:
   - spawn: srun -J shell -L abaqus:10 --pty solver
   - expect: {shell: running}

@@ -12,7 +12,7 @@ cluster:
     Licenses=abaqus:10
     SchedulerParameters=bf_interval=1
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   sacctmgr: |
     modify account lab set GrpTRES=cpu=2
 steps:

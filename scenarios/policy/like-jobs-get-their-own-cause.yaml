@@ -18,8 +18,8 @@ cluster:
     # The main scheduler is to test both jobs, one right after the other.
     SchedulerParameters=bf_min_prio_reserve=4294967294,bf_interval=-1,sched_interval=1
   releasable.conf: |
-    GresName=license:abaqus MinRunTime=10:00
-    GresName=license:ansys MinRunTime=10:00
+    GresName=license:abaqus Server=None MinRunTime=10:00
+    GresName=license:ansys Server=None MinRunTime=10:00
 steps:
   - sbatch: -J on1 -w n1 --mem=100 --gres=license:abaqus:4,license:ansys:2
   - sbatch: -J on2 -w n2 --mem=7000 --gres=license:abaqus:2,license:ansys:2

@@ -11,7 +11,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=3 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   sacctmgr: |
     add qos double LimitFactor=2
     add qos own

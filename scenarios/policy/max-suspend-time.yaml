@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus MaxSuspendTime=2
+    LicenseName=abaqus Server=None MaxSuspendTime=2
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus MaxSuspends=1
+    LicenseName=abaqus Server=None MaxSuspends=1
 steps:
   - sbatch: -J small -L abaqus:4
   - sbatch: -J large -L abaqus:6

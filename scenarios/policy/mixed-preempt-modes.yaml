@@ -13,7 +13,7 @@ cluster:
     PartitionName=urgent PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J to-suspend -p suspend -L abaqus:3
   - sbatch: -J to-requeue -p requeue -L abaqus:2

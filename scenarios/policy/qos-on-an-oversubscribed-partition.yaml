@@ -14,7 +14,7 @@ cluster:
     add qos urgent Priority=2 Preempt=low
     modify account lab set QOS+=low,urgent
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low --qos low -c 4 -L abaqus:10
   - expect: {low: running}

@@ -8,7 +8,7 @@ cluster:
     PartitionName=all Nodes=ALL Default=YES OverSubscribe=FORCE:1
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   sacctmgr: |
     add qos safe Priority=1
     add qos low Priority=2

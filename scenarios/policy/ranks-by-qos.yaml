@@ -11,7 +11,7 @@ cluster:
     Licenses=abaqus:10
     SchedulerTimeSlice=5
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J left -p low -w n1 -L abaqus:4
   - sbatch: -J right -p low -w n1 -L abaqus:4

@@ -7,7 +7,7 @@ cluster:
     PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
   releasable.conf: |
-    LicenseName=abaqus@flex
+    LicenseName=abaqus@flex Server=None
   sacctmgr: |
     add resource name=abaqus server=flex count=10 allowed=100 cluster=harness type=license
   license-server: {abaqus: 10}

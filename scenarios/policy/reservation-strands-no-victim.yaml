@@ -7,7 +7,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - run: scontrol create reservation ReservationName=course StartTime=now Duration=60 Users=root Licenses=abaqus:4 Flags=ANY_NODES
   - sbatch: -J low -t 5 -L abaqus:6

@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     SchedulerParameters=bf_interval=1,bf_licenses
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/minutes-until: |
     #!/bin/sh
     echo "$((($1 - $(date +%s) + 30) / 60))"

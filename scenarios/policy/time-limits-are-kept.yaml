@@ -10,7 +10,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=3 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseDelay=30
+    LicenseName=abaqus Server=None ReleaseDelay=30
   /etc/slurm/time-left: |
     #!/bin/sh
     echo "$(($(SLURM_TIME_FORMAT=%s squeue -h -j "$1" -o %e) - $(date +%s)))"

@@ -14,7 +14,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - run: scontrol create reservation ReservationName=r Nodes=n1 <reservation.create>
   - sbatch: -J low -w n1 -t 5 -L abaqus:10 <reservation.use>

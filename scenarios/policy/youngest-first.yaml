@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     PreemptParameters=youngest_first
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J young --hold -L abaqus:6
   - sbatch: -J old -L abaqus:4

@@ -19,7 +19,7 @@ cluster:
     # A job counts as starting for this long.
     MessageTimeout=90
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/epilog: |
     #!/bin/sh
     mv /var/spool/slurmd/n1/hidden/* /var/spool/slurmd/n1 || true

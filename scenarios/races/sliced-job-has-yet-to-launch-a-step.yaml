@@ -10,7 +10,7 @@ cluster:
     SchedulerTimeSlice=8
     AuthInfo=cred_expire=120
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/srun-prolog: |
     #!/bin/sh
     exec /usr/local/bin/gate launch

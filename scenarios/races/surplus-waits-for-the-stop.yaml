@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     PreemptParameters=suspend_grace_time=5
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -L abaqus:10
     script: trap '' TSTP; echo ready; exec sleep 600

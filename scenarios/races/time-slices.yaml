@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     SchedulerTimeSlice=5
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J first -n 4 -L abaqus:5
   - expect: {first: running}

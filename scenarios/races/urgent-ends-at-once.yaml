@@ -14,7 +14,7 @@ cluster:
     Licenses=abaqus:10
     PreemptParameters=suspend_grace_time=0
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -n <cores> -L abaqus:10
   - expect: {low: running}

@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     AuthInfo=cred_expire=60
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/srun-prolog: |
     #!/bin/sh
     exec /usr/local/bin/gate launch

@@ -16,7 +16,7 @@ cluster:
     Licenses=abaqus:10
     <prolog>
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/prolog: |
     #!/bin/sh
     [ "$SLURM_JOB_PARTITION" = urgent ] || exec /usr/local/bin/gate prolog

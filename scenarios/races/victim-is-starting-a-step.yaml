@@ -12,7 +12,7 @@ cluster:
     Licenses=abaqus:10
     Prolog=/etc/slurm/prolog
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/prolog: |
     #!/bin/sh
     [ "$SLURMD_NODENAME" = n1 ] || exec /usr/local/bin/gate prolog

@@ -19,7 +19,7 @@ cluster:
     PreemptParameters=suspend_grace_time=<grace>
     TaskProlog=/etc/slurm/slurmstepd
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/slurmstepd: |
     #!/usr/bin/python3
     import os, time

@@ -12,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10,fluent:10
   releasable.conf: |
-    LicenseName=abaqus,fluent
+    LicenseName=abaqus,fluent Server=None
 steps:
   - sbatch: -J blocker -p urgent -L <choice.other>:10
   - expect: {blocker: running}

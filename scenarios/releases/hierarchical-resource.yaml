@@ -8,7 +8,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/resources.yaml: |
     - resource: power
       mode: MODE_2

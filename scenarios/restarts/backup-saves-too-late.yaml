@@ -13,7 +13,7 @@ cluster:
     SlurmctldHost=ctl
     SlurmctldHost=backup
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

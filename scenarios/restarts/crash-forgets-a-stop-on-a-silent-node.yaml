@@ -7,7 +7,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:11
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
+    LicenseName=abaqus Server=None PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
 steps:
   - sbatch: -J low -w n1 -L abaqus:10
   - sbatch: -J witness -p urgent -w n2 -L abaqus:1 --hold

@@ -12,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
+    LicenseName=abaqus Server=None PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

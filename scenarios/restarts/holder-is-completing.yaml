@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
     Epilog=/etc/slurm/epilog
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/epilog: |
     #!/bin/sh
     exec /usr/local/bin/gate epilog

@@ -11,7 +11,7 @@ cluster:
     Licenses=abaqus:10
     PriorityType=priority/basic
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /usr/local/bin/await-state: |
     #!/bin/sh
     until squeue -h -t all -j "$1" -o %T | grep -qx "$2"; do sleep 0.2; done

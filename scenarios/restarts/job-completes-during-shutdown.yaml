@@ -13,7 +13,7 @@ cluster:
     Licenses=abaqus:10
     MessageTimeout=10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - run: salloc --no-shell -J empty -L abaqus:10
   - run: pkill -STOP -x slurmd

@@ -12,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   # Each distinct LIMIT(USAGE) of the tokens, over all associations and QOS.
   /usr/local/bin/limit-usage: |
     #!/bin/sh

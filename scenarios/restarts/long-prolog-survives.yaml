@@ -10,7 +10,7 @@ cluster:
     Prolog=/etc/slurm/prolog
     BatchStartTimeout=5
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/prolog: |
     #!/bin/sh
     exec /usr/local/bin/gate prolog

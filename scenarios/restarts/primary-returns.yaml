@@ -9,7 +9,7 @@ cluster:
     SlurmctldHost=ctl
     SlurmctldHost=backup
   releasable.conf: |
-    LicenseName=abaqus PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
+    LicenseName=abaqus Server=None PostSuspend="/usr/local/bin/gate drain" PreResume="/usr/local/bin/gate resume"
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

@@ -18,7 +18,7 @@ cluster:
     SlurmctldHost=ctl
     <fault.backup>
   releasable.conf: |
-    LicenseName=abaqus,other
+    LicenseName=abaqus,other Server=None
 steps:
   # Not a solver: the license server would never hear of its death behind the cut.
   - sbatch: -J first -w n2 -L abaqus:10 --no-requeue --wrap "exec sleep 600"

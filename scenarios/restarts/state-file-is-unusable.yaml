@@ -14,7 +14,7 @@ cluster:
     MinJobAge=2
     ReturnToService=1
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   # Not a solver: the license server would never hear of its death behind the cut.
   - sbatch: -J first -w n2 -L abaqus:10 --no-requeue --wrap "exec sleep 600"

@@ -8,7 +8,7 @@ cluster:
     Licenses=abaqus:10
     ReturnToService=1
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J first -w n1 -L abaqus:5 --no-requeue
   - sbatch: -J second -w n2 -L abaqus:5 --no-requeue

@@ -9,7 +9,7 @@ cluster:
     PartitionName=main Nodes=ALL Default=YES
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus,fluent@flex
+    LicenseName=abaqus,fluent@flex Server=None
   sacctmgr: |
     add qos urgent
     add resource name=fluent server=flex count=10 allowed=100 cluster=harness type=license

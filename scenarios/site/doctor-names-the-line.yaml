@@ -15,8 +15,8 @@ cluster:
   gres.conf: |
     NodeName=n1 Name=license Type=cfd Count=4 Flags=CountOnly,Explicit
   releasable.conf: |
-    LicenseName=abaqus PreSuspend=/etc/slurm/let-go PreResume=/etc/slurm/may-resume
-    GresName=license:cfd
+    LicenseName=abaqus Server=None PreSuspend=/etc/slurm/let-go PreResume=/etc/slurm/may-resume
+    GresName=license:cfd Server=None
   /etc/slurm/let-go: |
     #!/bin/sh
   /etc/slurm/may-resume: |

@@ -10,7 +10,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus PostResume=/bin/true
+    LicenseName=abaqus Server=None PostResume=/bin/true
   /etc/slurm/prolog: |
     #!/bin/sh
     touch /shared/prolog-ran

@@ -8,7 +8,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /usr/local/bin/mislabel-plugin: |
     #!/bin/sh -e
     # Put a copy marked as point release 99 in the plugin's place.

@@ -8,7 +8,7 @@ cluster:
     MessageTimeout=3
     ReturnToService=1
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   # No process, so nothing outlives the node.
   - run: salloc --no-shell -J first -w n2 -L abaqus:10

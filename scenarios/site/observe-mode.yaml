@@ -10,7 +10,7 @@ cluster:
     Licenses=abaqus:10
   releasable.conf: |
     Mode=Observe
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

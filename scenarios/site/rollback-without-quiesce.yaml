@@ -10,7 +10,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   license-server: {abaqus: 10}
 steps:
   - sbatch: -J low -L abaqus:10

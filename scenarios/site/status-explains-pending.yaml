@@ -13,7 +13,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus MaxSuspends=1
+    LicenseName=abaqus Server=None MaxSuspends=1
 steps:
   - sbatch: -J low -L abaqus:10 --mem 5000
   - expect: {low: running}

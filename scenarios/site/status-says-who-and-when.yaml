@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
 steps:
   - run: scontrol create reservation ReservationName=r Nodes=n1 StartTime=now Duration=10 Users=alice
   - sbatch: -J reserved --reservation=r -t 5 -L abaqus:10

@@ -9,7 +9,7 @@ cluster:
     PartitionName=cfd Nodes=ALL
     Licenses=abaqus:20,fluent:20
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   /etc/slurm/releasable_policy.lua: {shipped: job_submit.lua}
   job_submit.lua: |
     function slurm_job_submit(job_desc, part_list, submit_uid)

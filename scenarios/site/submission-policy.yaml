@@ -13,7 +13,7 @@ cluster:
   gres.conf: |
     Name=gpu File=/dev/zero
   releasable.conf: |
-    LicenseName=abaqus
+    LicenseName=abaqus Server=None
   job_submit.lua: {shipped: job_submit.lua}
 steps:
   - sbatch: -J tokens -H -L abaqus:3

@@ -129,7 +129,7 @@ def test_the_example_for_a_sites_ci_passes(releasable):
     hook = "/etc/slurm/hooks/abaqus-suspend"
     files = {
         "scenarios/abaqus.yaml": re.search(r"```yaml\n(version.*?)```", page, re.S)[1],
-        "slurm/releasable.conf": f"LicenseName=abaqus PreSuspend={hook}\n",
+        "slurm/releasable.conf": f"LicenseName=abaqus Server=None PreSuspend={hook}\n",
         "slurm/hooks/abaqus-suspend": "#!/bin/sh\necho site-hook-ran\n",
     }
     for name, text in files.items():

@@ -51,6 +51,7 @@ steps:
 
   - stop: slurmctld
   - run: cp --remove-destination /opt/releasable/upgrade/*.so /usr/lib/*/slurm-wlm
+  - {edit: releasable.conf, replace: DEFAULT, with: DEFAULT Server=None}
   - start: slurmctld
   - expect: {released: {record: {process: STOPPED}}, gates: {drain: 2, resume: 2}}
   - *phases

@@ -118,9 +118,9 @@ class ChaosCluster:
             served += [f'PreSuspend="{HELPER} abaqus suspend"']
             served += [f'PostResume="{HELPER} abaqus resume"']
         return [
-            "LicenseName=DEFAULT ReleaseTimeout=10 HookTimeout=4",
+            "LicenseName=DEFAULT Server=None ReleaseTimeout=10 HookTimeout=4",
             f"LicenseName={','.join(PLAIN)}",
             " \\\n    ".join([f"LicenseName={HOOKED}", *moody]),
             " \\\n    ".join([f"LicenseName={SERVED}", *served]),
-            f"GresName={GRES} ReleaseTimeout=10",
+            f"GresName={GRES} Server=None ReleaseTimeout=10",
         ]
