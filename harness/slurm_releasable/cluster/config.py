@@ -38,6 +38,7 @@ BASE_LISTS = {
 
 _ENTRIES = {"nodename", "partitionname", "nodeset", "downnodes"}
 _NODE_ADDRESS = {"nodeaddr", "nodehostname", "port", "bcastaddr"}
+_READER = "harness-reader"
 _DEVICE_GRES = {"gpu", "mps", "shard", "nic"}
 
 
@@ -117,22 +118,27 @@ def releasable_settings(spec: ClusterSpec) -> list[list[Setting]]:
     return [each.settings for each in statements if not each.error]
 
 
-def _own_event_log(spec: ClusterSpec) -> str | None:
+def _own_setting(spec: ClusterSpec, key: str) -> str | None:
     settings = (each for line in releasable_settings(spec) for each in line)
-    return next((each.value for each in settings if each.key.lower() == "eventlog"), None)
+    return next((each.value for each in settings if each.key.lower() == key), None)
 
 
 def event_log(spec: ClusterSpec, layout: Layout) -> str:
-    return _own_event_log(spec) or layout.event_log
+    return _own_setting(spec, "eventlog") or layout.event_log
 
 
 def host_files(spec: ClusterSpec, layout: Layout) -> dict[str, File]:
     """Every file for a host, by its full path."""
     files = {"cgroup.conf": File("CgroupPlugin=disabled\n")} | spec.files
     files["slurm.conf"] = File(slurm_conf(spec, layout))
-    if (own := files.get("releasable.conf")) and not _own_event_log(spec):
+    added = [] if _own_setting(spec, "eventlog") else [f"EventLog={layout.event_log}"]
+    if layout.tools != Layout.tools and not _own_setting(spec, "readerprogram"):
+        # The harness's commands are then not on the hooks' PATH.
+        files[_READER] = File(f'#!/bin/sh\nPATH={layout.tools}/bin:$PATH exec releasable "$@"\n')
+        added.append(f"ReaderProgram={layout.conf}/{_READER}")
+    if (own := files.get("releasable.conf")) and added:
         # At the end, so that the plugin's messages have the scenario's line numbers.
-        text = f"{own.text.rstrip()}\nEventLog={layout.event_log}\n"
+        text = "\n".join([own.text.rstrip(), *added, ""])
         files["releasable.conf"] = File(text, own.mode, own.owner)
     return {
         name if name.startswith("/") else f"{layout.conf}/{name}": file

@@ -11,6 +11,7 @@ from slurm_releasable.slurm.hostlist import fold_hosts
 from slurm_releasable.slurm.releasable_conf import (
     PROGRAM_KEYS,
     SELECT_TYPE,
+    SERVER_KEYS,
     read_releasable_conf,
 )
 from slurm_releasable.slurm.syntax import Setting
@@ -204,16 +205,21 @@ def _releasable_conf(conf: SlurmConf, path: Path, result: ShrunkConf) -> str:
     if not own.exists():
         marked = ", ".join(conf.licenses) or "nothing, as the file has no Licenses"
         result.changes.append(f"no releasable.conf is beside the file; marked releasable: {marked}")
-        return "".join(f"LicenseName={name}\n" for name in conf.licenses)
+        return "".join(f"LicenseName={name} Server=None\n" for name in conf.licenses)
     releasable = read_releasable_conf(own)
     lines = [f"Mode={releasable.mode}"]
-    programs = {key.lower() for key in PROGRAM_KEYS}
+    left_out = {key.lower() for key in (*PROGRAM_KEYS, *SERVER_KEYS, "Owners")}
     for resource in releasable.resources:
         if "@" in resource.name:
             result.changes.append(f"left out {resource.name}, which is in the site's database")
             continue
-        words = [str(each) for key, each in resource.settings.items() if key not in programs]
-        lines.append(" ".join([str(replace(resource.head, value=resource.name)), *words]))
+        words = [str(each) for key, each in resource.settings.items() if key not in left_out]
+        head = replace(resource.head, value=resource.name)
+        lines.append(" ".join([str(head), "Server=None", *words]))
+        if resource.value("Server").lower() != "none":
+            result.changes.append(f"{resource.name} has Server=None, so no license server is asked")
+        if resource.owners:
+            result.changes.append(f"left out the Owners of {resource.name}, the site's accounts")
     if keys := dict.fromkeys(setting.key for setting in releasable.programs):
         result.changes.append(f"left out of releasable.conf, as site programs: {', '.join(keys)}")
     return "\n".join(lines) + "\n"

@@ -38,16 +38,18 @@ def test_keeps_partitions_preemption_and_licenses(tmp_path):
     }
     assert (conf.value("PreemptMode"), conf.licenses) == ("REQUEUE,GANG", {"abaqus": 40, "cfd": 2})
     assert (conf.nodes["n1"].cpus, conf.nodes["n3"].gres) == (64, {"token:cfd": 8})
-    assert shrunk.files["releasable.conf"] == "LicenseName=abaqus\nLicenseName=cfd\n"
+    marked = "LicenseName=abaqus Server=None\nLicenseName=cfd Server=None\n"
+    assert shrunk.files["releasable.conf"] == marked
 
 
 def test_says_what_it_left_out(tmp_path):
-    (tmp_path / "releasable.conf").write_text("LicenseName=abaqus PreResume=/site/x MinRunTime=5")
+    own = "PreResume=/site/x MinRunTime=5 Server=27000@flex Headroom=2 Owners=crash:9"
+    (tmp_path / "releasable.conf").write_text(f"LicenseName=abaqus {own}")
     shrunk, _ = shrink(tmp_path)
-    for word in ("SlurmctldHost", "Prolog", "NodeAddr", "gpu", "AllowGroups", "PreResume"):
+    for word in ("SlurmctldHost", "Prolog", "NodeAddr", "gpu", "AllowGroups", "PreResume", "Owners"):
         assert word not in "".join(shrunk.files.values())
         assert word in "".join(shrunk.changes)
-    assert "LicenseName=abaqus MinRunTime=5" in shrunk.files["releasable.conf"]
+    assert "LicenseName=abaqus Server=None MinRunTime=5\n" in shrunk.files["releasable.conf"]
 
 
 def test_no_partition_is_left_empty(tmp_path):
