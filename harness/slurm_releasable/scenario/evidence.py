@@ -1,6 +1,7 @@
 """The state of a cluster in a few lines, for the report of a failure."""
 
 from slurm_releasable.scenario.history import History
+from slurm_releasable.scenario.server_record import Line
 from slurm_releasable.slurm.text import printable
 
 _MOST_JOBS = 25
@@ -23,14 +24,18 @@ def _queue(history: History) -> list[str]:
     return table(rows) if jobs else ["empty"]
 
 
+def _holder(checkout: Line) -> str:
+    return f"desktop {checkout['desktop']}" if "desktop" in checkout else f"job {checkout['job']}"
+
+
 def _counts(history: History) -> list[str]:
     counts = history.slurm.counts.items()
     lines = [f"{pool}: {n.used} of {n.total} used" for pool, n in counts if pool.resource != "mem"]
     lines += [
-        f"license server: job {each['job']} has {each['count']} {each['feature']}"
-        for each in history.checkouts.values()
+        printable(f"license server: {_holder(each)} has {each['count']} {each['feature']}")
+        for each in history.server.checkouts.values()
     ]
-    lines.append(f"license server: {len(history.refusals)} refusals")
+    lines.append(f"license server: {len(history.server.refusals)} refusals")
     unhealthy = (node for node in history.slurm.nodes if not history.slurm.is_healthy(node))
     return lines + [f"{node} is {history.slurm.nodes[node]}" for node in unhealthy][:_MOST_JOBS]
 

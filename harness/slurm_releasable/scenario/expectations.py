@@ -99,8 +99,13 @@ class Expectation:
         for name, amount in wanted.get("in-use", {}).items():
             used = self._history.checked_out(feature_name(name))
             check_amount(f"jobs' {name} at the license server", amount, used)
-        if "refusals" in wanted:
-            check_amount("the server's refusals", wanted["refusals"], len(self._history.refusals))
+        server = self._history.server
+        for key, count in (("desktops", server.on_desktops), ("queued", server.queued)):
+            for name, amount in wanted.get(key, {}).items():
+                check_amount(f"the server's `{key}` of {name}", amount, count(feature_name(name)))
+        refusals = {"refusals": len(server.refusals), "desktop-refusals": server.desktop_refusals}
+        for key in refusals.keys() & wanted.keys():
+            check_amount(f"the server's {key.replace('-', ' ')}", wanted[key], refusals[key])
 
     def _check_nodes(self, wanted: dict[str, Any]) -> None:
         for node, word in wanted.items():

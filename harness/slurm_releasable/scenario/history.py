@@ -7,9 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slurm_releasable.scenario.controller_log import ControllerLog
+from slurm_releasable.scenario.server_record import ServerRecord
 from slurm_releasable.scenario.slurm_policy import SlurmPolicy
 from slurm_releasable.scenario.snapshot import Job, Snapshot
 from slurm_releasable.slurm.events import Event
+
+VICTIM_CAUSES = ("preempted", "reclaimed", "owner", "headroom")
+_REFUSED_FILE = ("the last good file stays in force", "nothing is released")
+_LOAD_SECONDS = 1.0
 
 
 @dataclass
@@ -49,11 +54,10 @@ class History:
     first_ran: dict[int, float] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
     solvers: dict[int, dict[str, SolverRun]] = field(default_factory=dict)
-    checkouts: dict[int, dict[str, Any]] = field(default_factory=dict)
-    refusals: list[dict[str, Any]] = field(default_factory=list)
+    server: ServerRecord = field(default_factory=ServerRecord)
     log: ControllerLog = field(default_factory=ControllerLog)
     policy: SlurmPolicy = field(default_factory=SlurmPolicy)
-    """It is asked for only while a job is suspended."""
+    """It is asked for only while a job is suspended, or may wait for an owner's tokens."""
     victims: set[int] = field(default_factory=set)
     """Every job that was suspended for its tokens."""
     preemptors: dict[int, set[int]] = field(default_factory=dict)
@@ -67,6 +71,9 @@ class History:
     _pauses: dict[tuple[str, int], list[list[float]]] = field(default_factory=dict)
     """When a job's processes on a host stopped, and when they continued or went."""
     _loads: list[Event] = field(default_factory=list)
+    good_loads: list[float] = field(default_factory=list)
+    """When the plugin put releasable.conf in force."""
+    _refused_at: float = -math.inf
 
     @property
     def now(self) -> float:
@@ -107,12 +114,21 @@ class History:
         for event in events:
             self.events.append(event)
             if event.event == "load":
+                self.good_loads.append(event.time)
                 # A load has a line for each resource.
                 self._loads = [*(e for e in self._loads if abs(event.time - e.time) < 0.1), event]
             elif event.event == "hold" and event.job:
                 self.preemptors[event.job] = set(event.fields.get("victims") or ())
-            elif event.event == "drain" and event.job and event.cause in ("preempted", "reclaimed"):
+            elif event.event == "drain" and event.job and event.cause in VICTIM_CAUSES:
                 self.victims.add(event.job)
+            elif event.event == "warning" and event.fields["message"].endswith(_REFUSED_FILE):
+                self._refused_at = event.time
+            if event.event in ("load", "warning"):
+                self._drop_refused_load()
+
+    def _drop_refused_load(self) -> None:
+        """Its warning can come before or after its lines."""
+        self.good_loads = [t for t in self.good_loads if abs(t - self._refused_at) > _LOAD_SECONDS]
 
     def lends(self, resource: str) -> bool:
         """False if the configuration that was last loaded has handovers of it turned off."""
@@ -130,14 +146,10 @@ class History:
                 run.progressed = line["time"]
             elif event in ("finish", "death"):
                 run.outcome = event
-        elif event == "checkout":
-            self.checkouts[line["handle"]] = line
-        elif event == "checkin":
-            self.checkouts.pop(line["handle"], None)
-        elif event == "refusal":
-            self.refusals.append(line)
         elif event == "gate":
             self.gates[line["name"]] += 1
+        else:
+            self.server.add(line)
 
     def processes(self, job: int) -> tuple[int, int]:
         """How many can run, and how many are stopped."""
@@ -165,8 +177,8 @@ class History:
         return min(sums, default=0.0)
 
     def checked_out(self, feature: str, job: int | None = None) -> int:
-        own = (each for each in self.checkouts.values() if job in (None, each["job"]))
-        return sum(each["count"] for each in own if each["feature"] == feature)
+        by_job = self.server.by_job(feature)
+        return by_job.total() if job is None else by_job[job]
 
     def current_solvers(self, job: Job) -> list[SolverRun]:
         """Those started since the job was last requeued."""

@@ -11,6 +11,7 @@ from slurm_releasable.cluster.config import feature_name
 from slurm_releasable.scenario.history import History
 from slurm_releasable.scenario.holdings import Holdings
 from slurm_releasable.scenario.rules import Rules
+from slurm_releasable.scenario.server_pools import ServerPools
 from slurm_releasable.scenario.snapshot import ALLOCATED, Job
 from slurm_releasable.scenario.suspicion import Suspicion
 from slurm_releasable.slurm.duration import parse_duration
@@ -22,9 +23,10 @@ _ROUNDING_SECONDS = 10.0
 
 
 class Losses:
-    def __init__(self, history: History, rules: Rules) -> None:
+    def __init__(self, history: History, rules: Rules, server: ServerPools) -> None:
         self._history = history
         self._rules = rules
+        self._server = server
         self._holdings = Holdings(history, rules)
         self._faulted: set[int] = set()
         self._launched: set[int] = set()
@@ -81,15 +83,18 @@ class Losses:
             return 0
 
     def _check_launch(self, job: Job) -> None:
-        """Only a CountProgram can tell the plugin that a stopped solver has kept its tokens."""
+        """Only a Server or a CountProgram can show the plugin a stopped solver's checkouts."""
         history = self._history
         victims = sorted(history.preemptors[job.id])
         stopped = [each for each in victims if history.processes(each)[0] == 0]
         tokens = self._holdings.releasable(job)
         for resource in {pool.resource for pool in tokens}:
-            settings, feature = self._rules.settings(resource) or {}, feature_name(resource)
+            settings = self._rules.settings(resource) or {}
+            asked = self._rules.server_feature(resource)
+            feature = asked or feature_name(resource)
+            can_tell = settings.get("countprogram") or (asked and not self._server.may_mislead)
             proceeds = settings.get("onreleasefailure", "").lower() == "proceed"
-            if proceeds or not settings.get("countprogram") or feature not in self._rules.served:
+            if proceeds or not can_tell or feature not in self._rules.served:
                 continue
             needs = sum(count for pool, count in tokens.items() if pool.resource == resource)
             others = history.checked_out(feature) - history.checked_out(feature, job.id)

@@ -130,9 +130,11 @@ class Observer:
         return {job: self._cluster.read_file(path) or "" for job, path in shared.items()}
 
     def _poll_policy(self) -> None:
-        """Up to four commands, so they run only while a job is suspended, and seldom."""
+        """Up to four commands, so they run only while a job waits for tokens, and seldom."""
         with self.changed:
-            is_needed = any(job.is_released for job in self.history.slurm.jobs.values())
+            slurm = self.history.slurm
+            is_needed = any(job.is_released for job in slurm.jobs.values())
+            is_needed |= bool(self.rules.owners and slurm.in_state("PENDING"))
         if not is_needed or time.monotonic() - self._policy_asked < _POLICY_PERIOD:
             return
         self._policy_asked, spec = time.monotonic(), self._cluster.spec

@@ -8,8 +8,10 @@ from slurm_releasable.errors import CheckFailedError
 from slurm_releasable.scenario.history import History, Stretch
 from slurm_releasable.scenario.holdings import Holdings
 from slurm_releasable.scenario.losses import Losses
+from slurm_releasable.scenario.ping_pong import PingPong
 from slurm_releasable.scenario.rules import Rules
 from slurm_releasable.scenario.snapshot import ALLOCATED, Job, Pool
+from slurm_releasable.scenario.supply import Supply
 from slurm_releasable.scenario.suspicion import AGREE_SECONDS, Suspicion
 from slurm_releasable.scenario.waits import Waits
 
@@ -46,8 +48,10 @@ class Checker:
         self._rules = rules
         self._allow_refusals = allow_refusals
         self._holdings = Holdings(history, rules)
-        self._waits = Waits(history, rules)
-        self._losses = Losses(history, rules)
+        self._supply = Supply(history, rules)
+        self._waits = Waits(history, rules, self._supply)
+        self._ping_pong = PingPong(history)
+        self._losses = Losses(history, rules, self._supply.server)
         self._watched: dict[tuple[object, ...], _Watch] = {}
         self._fault_ended = 0.0
         self._nodes_back = 0.0
@@ -71,12 +75,16 @@ class Checker:
         self._check_counts()
         self._check_overlaps()
         self._check_refusals()
+        if evidence := self._ping_pong.evidence():
+            raise BrokenPromiseError("stranded", evidence)
+        self._supply.update()
+        self._waits.update()
         now = self._history.now
         if fault:
             self._fault_ended = now
             self.note_fault()
         found = [*self._miscounts(), *self._waits.suspended(), *self._disagreements()]
-        found += self._losses.suspicions()
+        found += [*self._waits.pending(), *self._losses.suspicions()]
         self.doubts = list(found)
         found += [*self._waits.held(), self._silence()]
         self._watched = {each.key: self._watched.get(each.key, _Watch(now)) for each in found}
@@ -152,8 +160,8 @@ class Checker:
         return bool(submits) and str(submits[-1]) != job.fields.get("SubmitTime")
 
     def _check_refusals(self) -> None:
-        if self._history.refusals and not self._allow_refusals:
-            first = self._history.refusals[0]
+        if self._history.server.refusals and not self._allow_refusals:
+            first = self._history.server.refusals[0]
             job = self._history.jobs.get(first["job"], f"job {first['job']}")
             wanted = f"{first['count']} {first['feature']} with {first['free']} free"
             raise BrokenPromiseError("over-granted", f"the license server refused {job} {wanted}")

@@ -78,7 +78,7 @@ class _References:
             self._check_command(step)
         elif action == "expect":
             self._check_expect(step)
-        elif action == "finish":
+        elif action in ("finish", "solver"):
             for name in as_list(step.value):
                 self._check_job(step, name)
         elif action == "edit":

@@ -7,7 +7,8 @@ from slurm_releasable.cluster.spec import ClusterSpec
 from slurm_releasable.errors import InputError
 from slurm_releasable.scenario.snapshot import Job
 from slurm_releasable.scenario.values import seconds
-from slurm_releasable.slurm.releasable_conf import parse_releasable_conf
+from slurm_releasable.slurm.releasable_conf import ReleasableConf, Resource, parse_releasable_conf
+from slurm_releasable.slurm.releasable_values import Owner
 
 _KINDS = {"licensename": "license", "gresname": "gres"}
 _DEFAULT_TIMEOUT = 300.0
@@ -22,12 +23,11 @@ _SLOW_KEYS = (
 _PROTECTIONS = ("minruntime", "maxsuspends", "maxsuspendtime")
 
 
-def _is_broken(spec: ClusterSpec) -> bool:
+def _parsed(spec: ClusterSpec) -> ReleasableConf | None:
     try:
-        parse_releasable_conf(spec.files["releasable.conf"].text.encode(), "releasable.conf")
+        return parse_releasable_conf(spec.files["releasable.conf"].text.encode(), "releasable.conf")
     except (KeyError, InputError):
-        return True
-    return False
+        return None
 
 
 @dataclass
@@ -38,6 +38,10 @@ class Rules:
     counts_memory: bool = False
     served: dict[str, int] = field(default_factory=dict)
     """The license server's pools."""
+    owners: dict[str, tuple[Owner, ...]] = field(default_factory=dict)
+    """As last written, by resource."""
+    _asked: dict[str, Resource] = field(default_factory=dict)
+    """The resources that have a Server."""
     _exempts_young_jobs: bool = False
 
     def learn(self, spec: ClusterSpec) -> None:
@@ -45,8 +49,12 @@ class Rules:
         self.served = server_pools(spec.conf) | spec.server_tokens
         texts = (spec.slurm_conf, *spec.sacctmgr)
         self._exempts_young_jobs = any("preemptexempttime" in text.lower() for text in texts)
-        if self.resources and _is_broken(spec):
+        conf = _parsed(spec)
+        if self.resources and not conf:
             return  # The last good file stays in force.
+        lines = conf.resources if conf and spec.select != "stock" else []
+        self.owners = {each.tres.lower(): each.owners for each in lines if each.owners}
+        self._asked = {each.tres.lower(): each for each in lines if each.server}
         defaults: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS.values()}
         for head, *rest in releasable_settings(spec) if spec.select != "stock" else []:
             if kind := _KINDS.get(head.key.lower()):
@@ -62,6 +70,35 @@ class Rules:
         if untyped == "gres/gpu":
             return None
         return self.resources.get(resource.lower(), self.resources.get(untyped))
+
+    def lacks_server(self, resource: str) -> bool:
+        """Such a resource lends nothing."""
+        settings = self.settings(resource) or {}
+        return not (settings.get("server") or settings.get("countprogram"))
+
+    def server_features(self) -> dict[str, str]:
+        """What the license server calls each resource that has a Server."""
+        return {name: each.effective("Feature") for name, each in self._asked.items()}
+
+    def server_feature(self, resource: str) -> str:
+        """Empty if the resource has no Server."""
+        name = resource.lower()
+        line = self._asked.get(name) or self._asked.get(name.partition(":")[0])
+        return str(line.effective("Feature")) if line else ""
+
+    def poll_interval(self, resource: str) -> float:
+        return float(self._asked[resource].effective("PollInterval"))
+
+    def _of_feature(self, feature: str) -> list[Resource]:
+        return [each for each in self._asked.values() if each.effective("Feature") == feature]
+
+    def headroom(self, feature: str) -> int:
+        return max(int(each.effective("Headroom")) for each in self._of_feature(feature))
+
+    def gives_headroom(self, feature: str, job: Job) -> bool:
+        own = {job.fields.get(key, "").lower() for key in ("Partition", "QOS")}
+        lists = (each.effective("HeadroomFrom") for each in self._of_feature(feature))
+        return any(name.lower() in own for names in lists for name in names)
 
     def _of_job(self, job: Job) -> list[dict[str, str]]:
         found = (self.settings(pool.resource) for pool in job.tokens)

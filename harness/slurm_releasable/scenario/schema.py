@@ -20,7 +20,9 @@ JOB_WORDS = (
 EVENTS = (
     *("load", "start", "hold", "drain", "release", "launch", "wait", "reacquire", "resume"),
     *("rollback", "end", "hook", "observe", "rebuild", "warning", "invariant"),
+    *("use", "server", "share"),
 )
+SERVER_STATES = ("up", "down", "hung", "vendor-down", "empty", "garbled", "flood", "stale")
 _SCALAR = ["string", "number", "boolean"]
 
 
@@ -88,7 +90,10 @@ _EVENT = _by_type(
 CHECKS = {
     "used": _map(_AMOUNT),
     "total": _map(_AMOUNT),
-    "server": _table({"in-use": _map(_AMOUNT), "refusals": _AMOUNT}),
+    "server": _table(
+        dict.fromkeys(("in-use", "desktops", "queued"), _map(_AMOUNT))
+        | dict.fromkeys(("refusals", "desktop-refusals"), _AMOUNT)
+    ),
     "nodes": _map(_TEXT),
     "gates": _map(_AMOUNT),
     "events": _one_or_more(_EVENT),
@@ -98,7 +103,11 @@ CHECKS = {
 }
 _EXPECT = _table(CHECKS, others=_by_type("object", _table(_JOB), _JOB["is"]))
 _SERVER = dict.fromkeys(("total", "outside", "reserved", "queued"), _map(_COUNT))
-_SERVER |= {"state": {"enum": ["up", "down", "hung"]}, "remove-after": _TIME}
+_SERVER |= dict.fromkeys(("remove-after", "delay", "linger"), _TIME)
+_SERVER |= dict.fromkeys(("restart", "lmremove", "pids", "start-times"), _FLAG)
+_SPELLING = _scalar(r"^([^{}]|\{(user|USER|host|HOST)\})+$", "a text with {user} or {host}")
+_SERVER |= {"state": {"enum": list(SERVER_STATES)}, "user-as": _SPELLING, "host-as": _SPELLING}
+_HOLDS = {"holds": _map(_COUNT)}
 _TERMINAL = {"terminal": _TEXT}
 _EDITS = dict.fromkeys(("replace", "with", "append", "text"), _TEXT) | {"remove": _FLAG}
 
@@ -120,6 +129,8 @@ ACTIONS: dict[str, tuple[Schema, Schema]] = {
     "close": (_one_or_more(_NAME), {}),
     "open": (_one_or_more(_NAME), {}),
     "server": (_table(_SERVER), {}),
+    "desktop": (_NAME, _HOLDS | {"login": _TEXT, "machine": _TEXT, "queue": _FLAG} | _OUTCOME),
+    "solver": (_TEXTS, _HOLDS),
     "restart": (_TEXT, {"signal": {"enum": ["TERM", "KILL"]}}),
     "stop": (_TEXT, {}),
     "kill": (_TEXT, {}),
@@ -132,7 +143,7 @@ ACTIONS: dict[str, tuple[Schema, Schema]] = {
 }
 """Each action's own value, and the keys that may stand beside it."""
 
-_NEEDS = {"repeat": ["steps"]}
+_NEEDS = {"repeat": ["steps"], "desktop": ["holds"], "solver": ["holds"]}
 _CONDITION = _map(_TEXTS)
 _STEP = {
     "type": "object",

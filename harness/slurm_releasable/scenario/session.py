@@ -7,21 +7,20 @@ from types import TracebackType
 from typing import Any, Self
 
 from slurm_releasable.cluster.base import Cluster
-from slurm_releasable.cluster.spec import File
 from slurm_releasable.scenario import sanitizers
 from slurm_releasable.scenario.expectations import Expectation
 from slurm_releasable.scenario.model import Scenario, Step
 from slurm_releasable.scenario.promises import BrokenPromiseError
 from slurm_releasable.scenario.references import job_names_in
 from slurm_releasable.scenario.schema import SCHEMA
-from slurm_releasable.scenario.steps import actions, faults, terminals
+from slurm_releasable.scenario.steps import actions, faults, license_server, terminals
 from slurm_releasable.scenario.steps.context import StepContext, StepFailedError, default_deadline
 from slurm_releasable.scenario.suspicion import AGREE_SECONDS
 from slurm_releasable.scenario.validate import validate
 from slurm_releasable.scenario.values import NotYetError, seconds
 
 _STEP_SCHEMA = {"$ref": "#/$defs/step", "$defs": SCHEMA["$defs"]}
-_ACTIONS = actions.ACTIONS | faults.ACTIONS | terminals.ACTIONS
+_ACTIONS = actions.ACTIONS | faults.ACTIONS | license_server.ACTIONS | terminals.ACTIONS
 _SETTLE_SECONDS = 900.0
 
 
@@ -92,10 +91,9 @@ class Session(StepContext):
     def settle(self) -> None:
         """End every fault, and wait until nothing is in doubt or a promise is broken."""
         cluster = self.cluster
-        self.server_conditions = {}
-        cluster.write_files({f"{cluster.layout.stand_ins}/conditions.json": File("{}")})
         cluster.run(["find", cluster.layout.stand_ins, "-name", "closed-*", "-delete"], check=True)
         cluster.heal()
+        license_server.reset(self)
 
         def check() -> None:
             for doubt in self.observer.checker.doubts:
@@ -119,7 +117,7 @@ class Session(StepContext):
                 left = [f"{job} {job.state}" for job in slurm.jobs.values() if not job.ended]
                 left += [f"job {job} on {h}" for h, job, *_ in self.history.processes_by_host()]
                 counts = [f"{n.used} {pool} in Slurm" for pool, n in slurm.counts.items() if n.used]
-                checkouts = self.history.checkouts.values()
+                checkouts = self.history.server.checkouts.values()
                 counts += [f"{each['count']} {each['feature']} at the server" for each in checkouts]
             if left or counts:
                 raise NotYetError("stranded" if left else "over-granted", ", ".join(left + counts))

@@ -64,21 +64,39 @@ class SlurmPolicy:
             return False
         return self.outranks(job, other) or job.started < other.started
 
+    def _mode(self, job: Job) -> str:
+        if self.by_qos:
+            return self.qos_modes.get(job.fields.get("QOS", ""), "").upper()
+        return self._partition(job).get("PreemptMode", "").upper()
+
     def suspends(self, job: Job) -> bool:
         """Whether the job's PreemptMode is SUSPEND."""
-        mode = self._partition(job).get("PreemptMode", "")
-        if self.by_qos:
-            mode = self.qos_modes.get(job.fields.get("QOS", ""), "")
-        return "SUSPEND" in mode.upper()
+        return "SUSPEND" in self._mode(job)
+
+    def ends(self, job: Job) -> bool:
+        """Whether preemption requeues or cancels the job, with no GraceTime in its partition."""
+        is_prompt = self._partition(job).get("GraceTime", "0") == "0"
+        return is_prompt and any(mode in self._mode(job) for mode in ("REQUEUE", "CANCEL"))
+
+    def nodes_for(self, job: Job) -> set[str]:
+        """Of its partition, if that starts jobs."""
+        partition = self._partition(job)
+        nodes = partition.get("Nodes", "(null)") if partition.get("State") == "UP" else "(null)"
+        return set() if nodes == "(null)" else set(expand_hosts(nodes))
+
+    def accounts(self, job: Job) -> list[str]:
+        """Its own, then those above it."""
+        accounts = [job.fields.get("Account", "")]
+        while (parent := self.parents.get(accounts[-1])) and parent not in accounts:
+            accounts.append(parent)
+        return accounts
 
     def is_near_reservation(self, job: Job) -> bool:
         """Whether a reservation could bound its end."""
         return "Reservation" in job.fields or not self.reserved_nodes.isdisjoint(job.nodes)
 
     def covers(self, limit: Limit, job: Job) -> bool:
-        accounts = [job.fields.get("Account", "")]
-        while (parent := self.parents.get(accounts[-1])) and parent not in accounts:
-            accounts.append(parent)
+        accounts = self.accounts(job)
         return (
             limit.qos in ("", job.fields.get("QOS"), self._partition(job).get("QoS"))
             and limit.account in ("", *(accounts[:1] if limit.user else accounts))

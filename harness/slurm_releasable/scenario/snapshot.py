@@ -118,6 +118,7 @@ class Snapshot:
     counts: dict[Pool, Count] = field(default_factory=dict)
     nodes: dict[str, str] = field(default_factory=dict)
     """Each node's state, such as MIXED or DOWN+NOT_RESPONDING."""
+    cpus: dict[str, int] = field(default_factory=dict)
 
     def in_state(self, *states: str) -> list[Job]:
         return [job for job in self.jobs.values() if job.state in states]
@@ -207,6 +208,7 @@ def parse_snapshot(text: str, time: float) -> Snapshot | None:
             fields = parse_fields(record)
             node = fields["NodeName"]
             snapshot.nodes[node] = fields["State"]
+            snapshot.cpus[node] = int(fields.get("CPUEfctv", 0))
             used = _gres(fields.get("GresUsed", "")) | {"mem": int(fields["AllocMem"])}
             totals = _gres(fields.get("Gres", "")) | {"mem": int(fields["RealMemory"])}
             for name, total in totals.items():

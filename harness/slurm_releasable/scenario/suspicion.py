@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 RESUME_SECONDS = 10.0
 AGREE_SECONDS = 30.0
+STEP_START_SECONDS = 5.0
+"""What a suspend may lose to a victim whose step is starting, or that is between two steps."""
 
 
 @dataclass(frozen=True)

@@ -1,37 +1,47 @@
-"""Find a suspended or held job that waits with no cause, or with a cause that is not so."""
+"""Find a job that waits with no cause, or with a cause that is not so."""
 
 from collections.abc import Iterator
 
 from slurm_releasable.scenario.borrowers import Borrowers
 from slurm_releasable.scenario.history import History
 from slurm_releasable.scenario.holdings import Holdings
+from slurm_releasable.scenario.owner_waits import OwnerWaits
+from slurm_releasable.scenario.ownership import Ownership
 from slurm_releasable.scenario.rules import Rules
 from slurm_releasable.scenario.snapshot import Job
+from slurm_releasable.scenario.supply import Supply
 from slurm_releasable.scenario.suspicion import AGREE_SECONDS, RESUME_SECONDS, Suspicion
 
 _IN_HOOKS = ("DRAINING", "REACQUIRING")
 
 
 class Waits:
-    def __init__(self, history: History, rules: Rules) -> None:
+    def __init__(self, history: History, rules: Rules, supply: Supply) -> None:
         self._history = history
         self._rules = rules
         self._holdings = Holdings(history, rules)
-        self._borrowers = Borrowers(history, rules)
+        self._supply = supply
+        self._ownership = Ownership(history, rules, supply)
+        self._borrowers = Borrowers(history, rules, supply, self._ownership)
+        self._owner_waits = OwnerWaits(history, rules, supply, self._ownership)
+
+    def update(self) -> None:
+        """Call it for each snapshot."""
+        self._ownership.update()
+        self._borrowers.update()
+
+    def pending(self) -> Iterator[Suspicion]:
+        return self._owner_waits.pending()
 
     def suspended(self) -> Iterator[Suspicion]:
-        self._borrowers.update()
         slurm = self._history.slurm
         busy = slurm.in_state("RUNNING", "CONFIGURING", "COMPLETING")
         suspended = slurm.in_state("SUSPENDED")
-        charged = self._holdings.sum([*busy, *(job for job in suspended if not job.is_released)])
+        charged = self._supply.used_by([*busy, *(job for job in suspended if not job.is_released)])
         busy_cores = {core for job in busy for core in job.cores}
 
         def lacks_tokens(job: Job) -> bool:
-            return job.is_released and any(
-                count > slurm.counts[pool].total - slurm.counts[pool].withheld - charged[pool]
-                for pool, count in self._holdings.releasable(job).items()
-            )
+            return job.is_released and not self._supply.fits(job, charged)
 
         ready = [
             job
@@ -51,6 +61,7 @@ class Waits:
             if job in short:
                 if not any(other.cores & job.cores for other in suspended if other is not job):
                     yield from self._borrowers.suspicions(job)
+                    yield from self._owner_waits.suspicions(job)
             elif not any(self._may_come_first(other, job) for other in waiting if other is not job):
                 yield self._could_resume(job)
         for job in suspended:
@@ -77,22 +88,29 @@ class Waits:
     def _could_resume(self, job: Job) -> Suspicion:
         in_hooks = job.phase in _IN_HOOKS
         limit = RESUME_SECONDS + (self._rules.hook_time(job) if in_hooks else 0)
+        awaits_server = job.phase == "DRAINING" and self._supply.server.may_show_checkouts(job)
+        if awaits_server:
+            limit = max(limit, RESUME_SECONDS + self._rules.timeout(job))
         if job.phase == "DRAINING":
             # A step that starts as its srun is stopped takes MessageTimeout to stop.
             limit += AGREE_SECONDS
         evidence = f"{job} has stayed suspended though its tokens, cores and nodes are free"
         if job.cause == "limit":
             evidence += ", and it would exceed no limit"
-        return Suspicion(("suspended", job.id, in_hooks), "stranded", limit, evidence)
+        key = ("suspended", job.id, in_hooks, awaits_server)
+        return Suspicion(key, "stranded", limit, evidence)
 
     def _is_limited(self, job: Job) -> bool:
         # The record goes on naming the preemptor, or the lender, while that job runs.
         named = job.cause == "limit" or job.phase == "RELEASED"
-        return job.is_released and named and self._borrowers.exceeds_a_limit(job)
+        return job.is_released and named and self._supply.exceeds_a_limit(job)
 
     def _is_postponed(self, job: Job) -> bool:
         if job.record and job.record.waits_for_nodes:
             return not all(map(self._history.slurm.is_healthy, job.record.nodes))
+        # Tokens that a job has left, or that a new controller finds, wait for the query's end.
+        if job.is_released and self._supply.server.may_hang and self._supply.server.charge(job):
+            return True
         hook = {"hook": "preresume", "server": "countprogram"}.get(job.cause or "")
         return bool(hook and self._rules.has(job, hook))
 
@@ -100,5 +118,6 @@ class Waits:
         """Whether `other` has a claim on what `job` needs. Of two in hooks, neither waits."""
         if job.phase in _IN_HOOKS:
             return False
-        shared = self._holdings.of(other).keys() & self._holdings.of(job).keys()
+        own, others = (self._holdings.of(each) | self._supply.needs(each) for each in (job, other))
+        shared = own.keys() & others.keys()
         return any(pool.resource != "mem" for pool in shared) or bool(other.cores & job.cores)

@@ -13,7 +13,7 @@ from slurm_releasable.slurm.events import Event
 START = 1000
 RUNS, STOPPED = [1, 0], [0, 1]
 PARTITIONS = "".join(
-    f"PartitionName={name} QoS=N/A PriorityTier={tier} PreemptMode={mode}\n"
+    f"PartitionName={name} Nodes=n1 State=UP QoS=N/A PriorityTier={tier} PreemptMode={mode}\n"
     for name, tier, mode in [
         ("lowest", 0, "GANG,SUSPEND"),
         ("low", 1, "GANG,SUSPEND"),
@@ -40,7 +40,8 @@ def job(number, state, tokens, record="", **fields):
         f"JobId={number} JobName=j\n   UserId={fields.pop('user', 'alice')}(1)\n"
         f"   JobState={state} Reason=None Dependency=(null)\n   Licenses=abaqus:{tokens} "
         + " ".join(f"{key}={value}" for key, value in fields.items())
-        + f"\n     Nodes=n1 CPU_IDs={number} Mem=0 GRES=\n"
+        + "\n"
+        + f"     Nodes=n1 CPU_IDs={number} Mem=0 GRES=\n" * (state != "PENDING")
         + (f"   SystemComment=[releasable/1 {record}]\n" if record else "")
     )
     is_charged = state in ("RUNNING", "CONFIGURING")
@@ -50,7 +51,9 @@ def job(number, state, tokens, record="", **fields):
 class Run:
     def __init__(self, settings="", policy="", by_qos=False):
         self.rules = Rules()
-        self.configure(f"LicenseName=abaqus {settings}")
+        self.configure(
+            f"LicenseName=abaqus {'Server=None' * ('Server' not in settings)} {settings}"
+        )
         self.history = History(policy=parse_policy(PARTITIONS + policy, by_qos, "SUSPEND,GANG"))
         self.checker = Checker(self.history, self.rules, allow_refusals=True)
         self.time, self.node = START, "MIXED"
@@ -65,7 +68,7 @@ class Run:
         text = (
             f"LicenseName=abaqus\n    Total=10 Used={sum(each[3] for each in jobs)}\n"
             + "".join(each[1] for each in jobs)
-            + f"NodeName=n1 Arch=x\n   RealMemory=1 AllocMem=0\n   State={self.node}\n"
+            + f"NodeName=n1 CPUEfctv=8\n   RealMemory=1 AllocMem=0\n   State={self.node}\n"
         )
         processes = {number: counts for number, _, counts, _ in jobs if counts}
         change = {"before": self.time, "time": self.time + 0.025, "jobs": processes}
@@ -229,7 +232,7 @@ def test_a_job_with_processes_is_in_no_backoff():
 def test_a_typo_leaves_the_last_good_settings_in_force():
     run = Run("ReleaseTimeout=7")
     run.configure("LicenseName=abaqus ReleaseTimeuot=7")
-    assert run.rules.settings("license/abaqus") == {"releasetimeout": "7"}
+    assert run.rules.settings("license/abaqus") == {"server": "None", "releasetimeout": "7"}
 
 
 def after_a_handover(log="", output=""):
@@ -289,6 +292,7 @@ def test_an_end_with_another_cause_is_no_loss(ended, log):
         ("CountProgram=/bin/count", 10, True),
         ("CountProgram=/bin/count", 9, False),
         ("CountProgram=/bin/count OnReleaseFailure=Proceed", 10, False),
+        ("Server=27000@ctl", 10, True),
         ("", 10, False),
     ],
 )

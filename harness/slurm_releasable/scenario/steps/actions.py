@@ -1,7 +1,5 @@
 """Steps that users and operators take: submit, run, finish, edit."""
 
-import dataclasses
-import json
 import re
 import shlex
 from typing import Any
@@ -14,7 +12,7 @@ from slurm_releasable.scenario.job_names import Submission
 from slurm_releasable.scenario.model import Step
 from slurm_releasable.scenario.references import job_name
 from slurm_releasable.scenario.steps.context import Action, StepContext
-from slurm_releasable.scenario.values import NotYetError, as_list, is_true, seconds
+from slurm_releasable.scenario.values import as_list, is_true, seconds
 
 RUNS_SOLVER = re.compile(r"(?<![\w/.-])solver(?![\w/.-])")
 
@@ -57,30 +55,12 @@ def _run(context: StepContext, step: Step) -> None:
 
 def _finish(context: StepContext, step: Step) -> None:
     """Solvers look for a file with their job's id."""
-    ids: set[int] = set()
-
-    def find() -> None:
-        with context.observer.changed:
-            for name in as_list(step.value):
-                if not (found := context.job_names.ids(name)):
-                    raise NotYetError(f"a job {name}", "none in the queue")
-                ids.update(found)
-
-    context.wait_if_needed(find, step)
-    folder = context.cluster.layout.stand_ins
+    ids, folder = context.job_ids(step), context.cluster.layout.stand_ins
     context.cluster.write_files({f"{folder}/finish-{number}": File("") for number in ids})
 
 
 def _edit(context: StepContext, step: Step) -> None:
-    context.written = edited(context.written, step)
-    _configure(context)
-
-
-def _configure(context: StepContext) -> None:
-    spec = context.scenario.variant_rewrite.spec(context.written)
-    with context.observer.changed:
-        context.observer.rules.learn(spec)
-    context.cluster.configure(spec)
+    context.configure(edited(context.written, step))
 
 
 def _held_up_controller(context: StepContext) -> Daemon | None:
@@ -94,12 +74,11 @@ def _reconfigure(context: StepContext, step: Step) -> None:
     result = cluster.run(["scontrol", "reconfigure"], timeout=deadline)
     if result.status and (hung := _held_up_controller(context)):
         cluster.restart_daemon(hung, kill=True)
-        context.wait_for(lambda: None, deadline)
-    elif was_held_up and "Socket timed out" in result.output:
-        # A later Slurm drops the client after MessageTimeout, just as scontrol gives up.
-        context.wait_for(lambda: None, deadline)
-    else:
+    # A later Slurm drops a silent client after MessageTimeout, just as scontrol gives up.
+    elif not (was_held_up and "Socket timed out" in result.output):
         check_outcome("scontrol reconfigure", {}, result)
+    # slurmctld replies before it runs itself again, so only a later answer is the new process's.
+    context.wait_for(lambda: None, deadline)
     context.observer.checker.note_reconfigure()
 
 
@@ -130,23 +109,6 @@ def _open(context: StepContext, step: Step) -> None:
     context.cluster.run(["rm", "-f", *_gates(context, step)], check=True)
 
 
-def _server(context: StepContext, step: Step) -> None:
-    conditions = context.server_conditions
-    for key, value in step.value.items():
-        if key == "state":
-            conditions[key] = value
-        elif key == "remove-after":
-            conditions["remove_after"] = seconds(value)
-        elif key == "total":
-            pools = context.written.server_tokens | {name: int(n) for name, n in value.items()}
-            context.written = dataclasses.replace(context.written, server_tokens=pools)
-            _configure(context)
-        else:
-            conditions[key] = conditions.get(key, {}) | {name: int(n) for name, n in value.items()}
-    path = f"{context.cluster.layout.stand_ins}/conditions.json"
-    context.cluster.write_files({path: File(json.dumps(conditions))})
-
-
 ACTIONS: dict[str, Action] = {
     "sbatch": _sbatch,
     "run": _run,
@@ -157,5 +119,4 @@ ACTIONS: dict[str, Action] = {
     "save": _save,
     "close": _close,
     "open": _open,
-    "server": _server,
 }

@@ -3,15 +3,15 @@
 import os
 import time
 from collections.abc import Callable
-from typing import Any
 
 from slurm_releasable.cluster.base import Cluster
+from slurm_releasable.cluster.spec import ClusterSpec
 from slurm_releasable.errors import CheckFailedError
 from slurm_releasable.scenario.job_names import JobNames
 from slurm_releasable.scenario.model import Scenario, Step
 from slurm_releasable.scenario.observer import Observer
 from slurm_releasable.scenario.terminal import Terminal
-from slurm_releasable.scenario.values import NotYetError, seconds
+from slurm_releasable.scenario.values import NotYetError, as_list, seconds
 
 _DEFAULT_WITHIN = 30.0
 _SLOWER_UNDER_SANITIZER = 4
@@ -38,7 +38,7 @@ class StepContext:
         self.history = self.observer.history
         self.job_names = JobNames(self.history)
         self.written = self.scenario.written
-        self.server_conditions: dict[str, Any] = {}
+        self.desktops: set[str] = set()
         self.terminals: dict[str, Terminal] = {}
         self.downed_at: dict[str, float] = {}
 
@@ -46,6 +46,27 @@ class StepContext:
         """In seconds."""
         slower = _SLOWER_UNDER_SANITIZER if self.cluster.spec.sanitizer else 1
         return seconds(step.keys.get("within", default_deadline())) * slower
+
+    def configure(self, written: ClusterSpec) -> None:
+        """Change the cluster's files, and tell no daemon."""
+        self.written, spec = written, self.scenario.variant_rewrite.spec(written)
+        with self.observer.changed:
+            self.observer.rules.learn(spec)
+        self.cluster.configure(spec)
+
+    def job_ids(self, step: Step) -> set[int]:
+        """Of the jobs that are the step's value."""
+        ids: set[int] = set()
+
+        def find() -> None:
+            with self.observer.changed:
+                for name in as_list(step.value):
+                    if not (found := self.job_names.ids(name)):
+                        raise NotYetError(f"a job {name}", "none in the queue")
+                    ids.update(found)
+
+        self.wait_if_needed(find, step)
+        return ids
 
     def raise_failure(self) -> None:
         if self.observer.failure:
