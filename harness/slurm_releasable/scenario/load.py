@@ -139,6 +139,7 @@ def _cluster(table: Table, file: str) -> ClusterSpec:
         packed=is_true(table.get("packed")),
         environment=dict(table.get("environment", {})),
         sanitizer=table.get("sanitizer"),
+        packages=tuple(as_list(table.get("packages", []))),
     )
 
 

@@ -165,6 +165,7 @@ _CLUSTER = {
     "license-server": _map(_COUNT),
     "environment": _map(_TEXT),
     "packed": _FLAG,
+    "packages": _one_or_more(_scalar(r"^[a-z0-9][a-z0-9+.-]+$", "the name of a Debian package")),
     "sanitizer": {"enum": ["asan", "valgrind"]},
 }
 _BESIDE_SLURM_CONF = r"^(cgroup|topology|plugstack|mpi|acct_gather)\.conf$|^\w+\.lua$"
