@@ -40,7 +40,8 @@ class Qemu:
         if self.has_kvm:
             processor = "-accel kvm -cpu host -smp 2"
         disk = str(guest / "disk").replace(",", ",,")
-        devices = "-device nvme,serial=disks -device nvme-ns,drive=root -device nvme-ns,drive=swap"
+        # Two disks of one kind would get their names in no fixed order.
+        devices = "-device nvme,serial=root,drive=root -device virtio-blk-pci,drive=swap"
         devices += " -device virtio-serial-pci,max_ports=2 -device virtserialport,chardev=port"
         return [
             *(self.program, "-machine", "q35,sata=off,smbus=off", "-m", str(self.megabytes)),

@@ -18,7 +18,7 @@ from slurm_releasable.cluster.local.supervisor import linux
 from slurm_releasable.cluster.vm.guest import hosts
 from slurm_releasable.cluster.vm.multiplex import Multiplexer
 
-_SWAP = "/dev/nvme0n2"
+_SWAP = "/dev/vda"
 # Slurm closes every possible descriptor when it forks.
 _OPEN_FILES = 4096
 _ORDERS: dict[str, Callable[..., None]] = {
@@ -36,7 +36,7 @@ def _set_up() -> None:
     for kind, folder in (("proc", "/proc"), ("sysfs", "/sys"), ("cgroup2", "/sys/fs/cgroup")):
         linux.mount(kind, folder, kind)
     linux.mount("tmpfs", "/run", "tmpfs")
-    subprocess.run(["modprobe", "--all", "overlay", "veth", "bridge"], check=True)
+    subprocess.run(["modprobe", "--all", "overlay", "veth", "bridge", "virtio_blk"], check=True)
     subprocess.run(["mkswap", "--quiet", _SWAP], check=True)
     linux.swap_on(_SWAP)
 
