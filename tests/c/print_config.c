@@ -21,6 +21,26 @@ static void _print_number(const char *key, int64_t number, int64_t unit)
 		printf("%s=%" PRId64 "\n", key, number / unit);
 }
 
+static void _print_server(const struct server_settings *server)
+{
+	_print_text("Server", server->is_none ? "None" : server->address);
+	_print_text("Feature", server->feature);
+	_print_text("StatusProgram", server->status_program);
+	_print_number("PollInterval", server->poll_interval, SECONDS(1));
+	_print_number("Headroom", server->headroom, 1);
+	_print_text("HeadroomFrom", server->headroom_from);
+}
+
+static void _print_owners(const struct owner_list *owners)
+{
+	printf("Owners=");
+	for (size_t i = 0; i < owners->count; i++)
+		printf("%s%s:%" PRId64 "%s", i ? "," : "",
+		       owners->items[i].account, owners->items[i].amount,
+		       owners->items[i].is_percent ? "%" : "");
+	printf("\n");
+}
+
 static void _print_resource(const struct resource *resource)
 {
 	printf("%s on line %d\n", resource->tres, resource->line);
@@ -37,6 +57,9 @@ static void _print_resource(const struct resource *resource)
 		    resource->proceed ? "Proceed" : "Rollback");
 	_print_text("Interactive",
 		    resource->suspend_interactive ? "Suspend" : "Exempt");
+	_print_server(&resource->server);
+	_print_owners(&resource->owners);
+	_print_number("lends", resource_is_verified(resource), 1);
 }
 
 int main(int argc, char **argv)
@@ -51,6 +74,7 @@ int main(int argc, char **argv)
 		_print_text("Mode", mode_names[config.mode]);
 		_print_text("EventLog", config.event_log);
 		_print_text("EventProgram", config.event_program);
+		_print_text("ReaderProgram", config.reader_program);
 		for (size_t i = 0; i < config.resource_count; i++)
 			_print_resource(config.resources[i]);
 	} else {

@@ -62,7 +62,7 @@ RESOURCE_KEYS = {
     "StatusProgram": Key(values.path, ""),
     "PollInterval": Key(partial(values.duration, least=1), 30),
     "Headroom": Key(values.number, 0),
-    "HeadroomFrom": Key(values.names, ()),
+    "HeadroomFrom": Key(values.word, ""),
     "Owners": Key(values.owners, ()),
 }
 _SPELLINGS = {key.lower(): key for key in (*FILE_KEYS, *RESOURCE_KEYS, "LicenseName", "GresName")}
@@ -102,8 +102,7 @@ class Resource(Entry):
         if (setting := self.get(key)) and setting.value:
             return RESOURCE_KEYS[key].read(setting)
         if key == "Feature":
-            name, _, gres_type = self.name.partition(":")
-            return gres_type or name if self.kind == "gres" else name.partition("@")[0]
+            return self.name.rpartition(":")[2].partition("@")[0]
         if key == "DownNodeDelay" and self.server:
             return _DOWN_NODE_DELAY_WITH_SERVER
         if key == "HookTimeout":
@@ -128,6 +127,15 @@ class ReleasableConf:
     @property
     def mode(self) -> str:
         return str(self.effective("Mode"))
+
+    @property
+    def meaning(self) -> dict[str, dict[str, Any]]:
+        """Equal for two files that differ only in layout, order and comments."""
+        own = {key: self.effective(key) for key in FILE_KEYS}
+        return {"": own} | {
+            each.tres: {key: each.effective(key) for key in RESOURCE_KEYS}
+            for each in self.resources
+        }
 
     @property
     def programs(self) -> list[Setting]:
@@ -175,7 +183,7 @@ class _Parser:
         accepted = {}
         for setting in settings[1:] if head else settings:
             with self._reporting():
-                _check(setting, on_resource_line=head is not None)
+                _check(setting, _KINDS[head.key.lower()] if head else None)
                 accepted[setting.key.lower()] = setting
         if statement.error:
             with self._reporting():
@@ -203,12 +211,10 @@ class _Parser:
                 f"ReleaseDelay of {name} must be less than its ReleaseTimeout, "
                 "or every handover would fail"
             )
-        if resource.kind == "gres" and resource.owners:
-            raise head.error(f"{name} is a GRES, and only a license can have Owners")
         if not resource.server and (
             resource.effective("Headroom") or resource.value("HeadroomFrom")
         ):
-            raise head.error(f"Headroom and HeadroomFrom of {name} need a Server")
+            raise head.error(f"Headroom and HeadroomFrom of {name} need a Server to ask")
         resources.append(resource)
 
     @contextlib.contextmanager
@@ -221,23 +227,26 @@ class _Parser:
             self._on_error(error)
 
 
-def _check(setting: Setting, on_resource_line: bool) -> None:
+def _check(setting: Setting, kind: str | None) -> None:
+    """`kind` is that of the resource whose line it is on, if any."""
     key = _SPELLINGS.get(setting.key.lower())
     if key is None:
         nearest = difflib.get_close_matches(setting.key.lower(), _SPELLINGS, 1)
         hint = f"; did you mean {_SPELLINGS[nearest[0]]}?" if nearest else ""
         raise setting.error(f"unknown key {setting.key}{hint}")
     if key in FILE_KEYS:
-        if on_resource_line:
+        if kind:
             raise setting.error(
                 f"{setting.key} applies to the whole file; put it on a line of its own"
             )
         FILE_KEYS[key].read(setting)
     elif key in RESOURCE_KEYS:
-        if not on_resource_line:
+        if not kind:
             raise setting.error(
                 f"{setting.key} belongs on a line that starts with LicenseName or GresName"
             )
+        if key == "Owners" and kind == "gres":
+            raise setting.error(f"{setting.key} is for licenses, not for a GRES")
         RESOURCE_KEYS[key].read(setting)
     else:
         raise setting.error(f"{setting.key} must start a line of its own")

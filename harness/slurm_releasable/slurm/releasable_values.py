@@ -3,6 +3,7 @@
 Each reader raises an InputError that names the setting's line.
 """
 
+import itertools
 import math
 import re
 from typing import NamedTuple
@@ -58,8 +59,9 @@ def count(setting: Setting) -> float:
 
 
 def number(setting: Setting) -> int:
-    if re.fullmatch(r"[0-9]+", setting.value) and int(setting.value) <= _MAX_COUNT:
-        return int(setting.value)
+    """An empty one is 0."""
+    if re.fullmatch(r"[0-9]*", setting.value) and int(setting.value or 0) <= _MAX_COUNT:
+        return int(setting.value or 0)
     raise _must_be(setting, f"a whole number up to {_MAX_COUNT}")
 
 
@@ -67,34 +69,25 @@ def server(setting: Setting) -> str:
     """NO_SERVER if none needs asking, and empty if the file does not say."""
     if setting.value.lower() == NO_SERVER.lower():
         return NO_SERVER
-    if setting.value and not re.fullmatch(r"(?!-)(?=.*@)[!-~]+", setting.value):
+    if setting.value and ("@" not in setting.value or setting.value.startswith("-")):
         raise _must_be(setting, "PORT@HOST, a list of those, or None")
-    return setting.value
+    return word(setting)
 
 
 def word(setting: Setting) -> str:
     if not re.fullmatch(r"[!-~]*", setting.value):
-        raise _must_be(setting, "one word")
+        raise _must_be(setting, "ASCII with no blank")
     return setting.value
 
 
-def names(setting: Setting) -> tuple[str, ...]:
-    if setting.value and not re.fullmatch(r"[!-+\--~]+(,[!-+\--~]+)*", setting.value):
-        raise _must_be(setting, "names with commas between them")
-    return tuple(filter(None, setting.value.split(",")))
-
-
 def owners(setting: Setting) -> tuple[Owner, ...]:
-    found: dict[str, Owner] = {}
-    for item in setting.value.split(",") if setting.value else ():
-        match = _OWNER.fullmatch(item)
-        if not match or int(match[2]) > (100 if match[3] else _MAX_COUNT):
-            raise _must_be(setting, "a list of ACCOUNT:TOKENS or ACCOUNT:PERCENT%")
-        account = match[1].lower()
-        if account in found:
-            raise setting.error(f"{setting.key} names {account:.40} twice")
-        found[account] = Owner(account, int(match[2]), bool(match[3]))
-    return tuple(found.values())
+    """By account."""
+    items = setting.value.split(",") if setting.value else []
+    found = sorted(_owner(item, setting) for item in items)
+    for first, second in itertools.pairwise(found):
+        if first.account == second.account:
+            raise setting.error(f'{setting.key} names "{first.account:.40}" twice')
+    return tuple(found)
 
 
 def choice(setting: Setting, choices: tuple[str, ...]) -> str:
@@ -131,6 +124,16 @@ def check_name(name: str, is_gres: bool, head: Setting) -> None:
             f"{name} has device files, which a suspended job keeps using; "
             "only count-only GRES can be released"
         )
+
+
+def _owner(item: str, setting: Setting) -> Owner:
+    match = _OWNER.fullmatch(item)
+    if not match or int(match[2]) > (100 if match[3] else _MAX_COUNT):
+        raise setting.error(
+            f"{setting.key} takes ACCOUNT:TOKENS or ACCOUNT:PERCENT%, with commas between, "
+            f'not "{item:.40}"'
+        )
+    return Owner(match[1].lower(), int(match[2]), bool(match[3]))
 
 
 def _is_unlimited(setting: Setting) -> bool:

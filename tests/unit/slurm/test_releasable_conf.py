@@ -10,7 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.slurm.releasable_conf import FILE_KEYS, RESOURCE_KEYS, read_releasable_conf
+from slurm_releasable.slurm.releasable_conf import (
+    CONTROLLER_HOOKS,
+    FILE_KEYS,
+    RESOURCE_KEYS,
+    read_releasable_conf,
+)
 
 REPOSITORY = Path(__file__).parents[3]
 EXAMPLE = (REPOSITORY / "etc/releasable.conf.example").read_bytes()
@@ -24,6 +29,10 @@ LicenseName=abaqus,ansys@flex \\
 repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=400)
 
 
+def shown(value):
+    return ",".join(map(str, value)) if isinstance(value, tuple) else value
+
+
 def doctors_reading(path):
     errors = []
     try:
@@ -35,7 +44,8 @@ def doctors_reading(path):
     lines = [f"{key}={conf.effective(key)}" for key in FILE_KEYS]
     for each in conf.resources:
         lines.append(f"{each.tres} on line {each.head.line}")
-        lines += [f"{key}={each.effective(key)}" for key in RESOURCE_KEYS]
+        lines += [f"{key}={shown(each.effective(key))}" for key in RESOURCE_KEYS]
+        lines.append(f"lends={int(not each.lacks_server)}")
     return lines
 
 
@@ -51,7 +61,8 @@ def read(tmp_path_factory):
     """What both parsers make of these bytes; a disagreement fails the test."""
     folder = tmp_path_factory.mktemp("parsers")
     program, path = folder / "print_config", folder / "releasable.conf"
-    names = ("conf_syntax", "conf_values", "config", "config_file", "enums", "text", "util")
+    names = ("conf_owners", "conf_syntax", "conf_values", "config", "config_file")
+    names += ("enums", "text", "util")
     sources = ["tests/c/print_config.c", *(f"src/common/{name}.c" for name in names)]
     command = ["cc", "-D_GNU_SOURCE", "-Isrc", *sources, "-o", program]
     subprocess.run(command, cwd=REPOSITORY, check=True)
@@ -97,6 +108,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, content):
         ("ReleaseTimeout=1:30", "HookTimeout=90"),
         ("", "MaxSuspendTime=inf"),
         ("MaxSuspendTime=2:00:00", "MaxSuspendTime=7200"),
+        ("", "lends=0"),
+        ("CountProgram=/x", "lends=1"),
+        ("Server=NONE", "lends=1"),
+        ("Server=NONE", "DownNodeDelay=inf"),
+        ("Server=1@a,1@b", "DownNodeDelay=300"),
+        ("Server=1@a Server= MinRunTime=1", "lends=0"),
+        ("Feature=b Feature= MinRunTime=1", "Feature=a"),
+        ("Owners=NVH:30%,crash:060", "Owners=crash:60,nvh:30%"),
         ("MaxSuspends=2147483647", "MaxSuspends=2147483647"),
         ("PreResume=/x PreResume= MinRunTime=1", "PreResume="),
         (r'PreResume="/café --tag \#1 C:\x"', r"PreResume=/café --tag #1 C:\x"),
@@ -122,6 +141,11 @@ def test_values(read, written, meant):
         (CLEAN.encode("utf-16-le"), 2, "plain UTF-8"),
         (gzip.compress(CLEAN.encode(), mtime=0), 1, "plain UTF-8"),
         (b"LicenseName=a:10\noops", 1, "without a count"),
+        (b"LicenseName=a \\\n Server=flex", 2, "PORT@HOST"),
+        (b"LicenseName=a Server=None Headroom=1", 1, "need a Server"),
+        (b"LicenseName=a Owners=crash:1,nvh:101%", 1, 'not "nvh:101%"'),
+        (b"LicenseName=a Owners=crash:1,nvh:1,CRASH:2", 1, 'names "crash" twice'),
+        (b"GresName=DEFAULT Owners=crash:1", 1, "not for a GRES"),
         (b"Include other.conf", 1, "expected Key=Value"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -183,11 +207,21 @@ GOOD_VALUES = {
     "MaxSuspends": any_of("0", "3", "2147483647", "Unlimited", "INFINITE"),
     "OnReleaseFailure": any_of("Rollback", "proceed"),
     "Interactive": any_of("exempt", "Suspend"),
+    "Server": any_of("27000@flex", "@flex", "1@a,1@b:1@c"),
+    "Feature": any_of("", "abaqus", "a@b:c"),
+    "PollInterval": TIMES,
+    "Headroom": any_of("", "0", "10"),
+    "HeadroomFrom": any_of("", "low", "low,Scavenger"),
+    "Owners": any_of("", "crash:60", "NVH:100%,crash:0,a%:007"),
 }
 NUMBERS = any_of("", "0", "1", "60", "300", "365", "366", "31536000", "31536001", "9" * 20, "+1")
 ANY_VALUE = st.one_of(
     *GOOD_VALUES.values(),
     PATHS,
+    any_of("None", "NONE", "-c@x", '"1@a 1@b"', "/é@x"),
+    st.lists(any_of("a", "A", "a:1", "b:2%", "100", "101", "9" * 10, *":,,%"), max_size=6).map(
+        "".join
+    ),
     st.lists(NUMBERS, min_size=1, max_size=4).map(":".join),
     st.tuples(NUMBERS, st.lists(NUMBERS, max_size=4).map(":".join)).map("-".join),
     st.lists(any_of("a", "gpu", "NIC", "default", "/é", *":,@[|;*=\x7f"), max_size=5).map("".join),
@@ -218,7 +252,9 @@ def sound_files(draw):
     for n in range(draw(st.integers(1, 5))):
         if kind := draw(any_of("LicenseName", "GresName", None)):
             names = draw(any_of(f"a{n}", "DEFAULT", f"b{n}@flex,B{n}", f"default,c{n}"))
-            text += pair(kind, names) + pairs(RESOURCE_KEYS)
+            keys = [key for key in RESOURCE_KEYS if (kind, key) != ("GresName", "Owners")]
+            line = pairs(keys)
+            text += pair(kind, names) + " Server=1@a" * ("headroom" in line.lower()) + line
         else:
             text += pairs(FILE_KEYS)
         text += draw(LINE_ENDS)
@@ -246,5 +282,7 @@ def test_they_agree_on_damaged_files(read, content, data):
 def test_they_agree_on_any_value_of_each_key(read, value):
     for key in (*FILE_KEYS, "LicenseName", "GresName"):
         read(f"GresName=a\n{key}={value}".encode())
-    for key in RESOURCE_KEYS:
+    # Both parsers read all hooks in one place.
+    for key in RESOURCE_KEYS.keys() - {*CONTROLLER_HOOKS, "PostResume"}:
         read(f"LicenseName=a {key}={value}".encode())
+    read(f"LicenseName=a Server=1@a Headroom={value} HeadroomFrom={value}".encode())
