@@ -25,10 +25,14 @@ _SAVE_POLL = 0.05
 
 @dataclass(frozen=True)
 class ConfigState:
-    """`mistake` reads "file:line: cause". `in_force` is None if this user cannot tell."""
+    """`mistake` reads "file:line: cause". `in_force` is None if this user cannot tell.
+
+    `is_unread` says that the file on disk has other settings than those in force.
+    """
 
     mistake: str | None
     in_force: ReleasableConf | None
+    is_unread: bool = False
 
 
 def config_state(conf_path: Path | None, running: dict[str, str] | None = None) -> ConfigState:
@@ -49,9 +53,10 @@ def config_state(conf_path: Path | None, running: dict[str, str] | None = None) 
         return ConfigState(mistake, None if mistake else on_disk)
     mistake = mistake or (str(saved.mistake) if saved.mistake else None)
     try:
-        return ConfigState(mistake, parse_releasable_conf(saved.text or b"", str(path)))
+        in_force = parse_releasable_conf(saved.text or b"", str(path))
     except InputError:  # It has a key of a later release.
         return ConfigState(mistake, None)
+    return ConfigState(mistake, in_force, bool(on_disk and on_disk.meaning != in_force.meaning))
 
 
 def saved_config(running: dict[str, str]) -> SavedConfig | None:

@@ -6,7 +6,14 @@ from slurm_releasable.site.live import Job
 from slurm_releasable.slurm.hostlist import fold_hosts
 from slurm_releasable.slurm.record import SUSPEND_CAUSES, Record
 
+NO_SERVER_FIX = "add Server=PORT@HOST, or Server=None if no license server needs asking"
 _PENDING = {
+    "no-server": "nothing is lent, as releasable.conf has neither Server nor CountProgram for "
+    "its resource",
+    "server": "the license server has too few tokens for it, because of use outside Slurm or "
+    "Headroom, or does not answer",
+    "owned": "other accounts own the tokens that it needs: they use them within their shares, or "
+    "it could not be preempted to give them back",
     "no-victims": "the running jobs that it outranks and may suspend hold too few tokens",
     "protected": "the tokens are held by jobs that MinRunTime, MaxSuspends, MaxSuspendTime or "
     "Interactive protects, or whose last handover failed",
@@ -27,11 +34,12 @@ _WAITING = {
     "cores": "another job has its cores",
     "limit": "that would exceed a limit of its account, user or QOS",
     "server": "the license server shows too few free tokens, or CountProgram fails",
+    "headroom": "its tokens are kept free for people outside Slurm, until two polls show room",
     "hook": "PreResume postponed the resume",
     "node": "one of its nodes does not answer",
 }
 _HELD = {
-    "server": _WAITING["server"],
+    "server": "the license server does not show its tokens free yet, or cannot be asked",
     "boot": "its nodes are being powered up, and its victims run on until they are",
     "hook": "a victim's PreSuspend or PostSuspend failed",
     "node": "a victim's node does not answer",
@@ -134,6 +142,8 @@ def _in_handover(record: Record) -> str:
             return f"first in line to resume, but {silent}"
         case "HOLDING":
             return f"held before launch: {_HELD.get(cause, 'its tokens are not really free yet')}"
+        case "DRAINING" if cause == "server":
+            return f"stopped, but the license server still shows its checkouts: {suspended}"
         case "DRAINING":
             return f"being stopped: {suspended}"
         case "RELEASED":

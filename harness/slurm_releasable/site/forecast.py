@@ -1,41 +1,26 @@
 """Whom a job waits for, and when that is over if every job runs to its time limit.
 
 Each job that has tokens, or is a victim with a claim to them, keeps them until some time. A waiting
-job can go on once enough of those that it cannot suspend have ended. Victims are reckoned in the
-order in which they resume, so each one's end is known to the jobs behind it.
+job can go on once enough of those that it cannot suspend have ended, or once it keeps its account
+within its share. Victims are reckoned in the order in which they resume, so each one's end is known
+to the jobs behind it.
 """
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import partial
 
+from slurm_releasable.site import precedence
 from slurm_releasable.site.explain import SCHEDULER_REASONS
-from slurm_releasable.site.live import Count, Job
-from slurm_releasable.site.ranks import Ranks
+from slurm_releasable.site.holdings import Holdings
+from slurm_releasable.site.live import Job
+from slurm_releasable.site.queue import ALLOCATED, Pool, Queue, cause_of, is_charged, is_lent
 
-# A resource and, for a GRES, its node.
-Pool = tuple[str, str]
-
-_LENT = ("DRAINING", "RELEASED", "WAITING")
-_ALLOCATED = ("RUNNING", "SUSPENDED", "CONFIGURING", "COMPLETING")
 _ENDED_BY_OTHER_JOBS = {
-    *("", "preempted", "reclaimed", "recovered", "cores", "tokens", "limit", "backoff"),
-    *("no-victims", "protected", "reservation", "claimed", "quiesced"),
+    *("", "preempted", "reclaimed", "recovered", "cores", "tokens", "limit", "backoff", "owner"),
+    *("no-victims", "protected", "reservation", "claimed", "quiesced", "no-server", "owned"),
 }
-
-
-@dataclass(frozen=True)
-class Queue:
-    """What the reckoning goes by. `pools` has Slurm's counts, with no withheld token as free."""
-
-    now: float
-    jobs: list[Job]
-    pools: dict[Pool, Count]
-    ranks: Ranks
-    cpus: dict[int, dict[str, set[int]]] = field(default_factory=dict)
-    release_timeout: Callable[[Job], float] = lambda job: math.inf
-    hands_over: bool = True
-    """False under Mode=Quiesce and Mode=Observe, where no job is suspended for tokens."""
 
 
 @dataclass(frozen=True)
@@ -47,37 +32,25 @@ class Wait:
     lacks_tokens: bool = False
     """The end of every job that is shown would not free enough."""
     counts_on_preempting: bool = False
+    counts_on_share: bool = False
 
-
-def is_lent(job: Job) -> bool:
-    return job.state != "PENDING" and job.record is not None and job.record.phase in _LENT
-
-
-def is_charged(job: Job) -> bool:
-    gave_up = job.record is not None and "lent" in job.record.flags
-    return job.state in _ALLOCATED and not is_lent(job) and not gave_up
+    def then(self, other: "Wait") -> "Wait":
+        """Both must be over."""
+        until, lacks = max(self.until, other.until), self.lacks_tokens or other.lacks_tokens
+        return replace(self, ends=self.ends | other.ends, until=until, lacks_tokens=lacks)
 
 
 class Forecast:
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
-        self._ranks = queue.ranks
-        self._resources = {resource for resource, _ in queue.pools}
-        allocated = [job for job in queue.jobs if job.state in _ALLOCATED]
+        allocated = [job for job in queue.jobs if job.state in ALLOCATED]
         self._jobs = {job.id: job for job in allocated}
-        self._tokens = {job.id: self._tokens_of(job) for job in allocated}
+        self._holdings = Holdings(queue, allocated)
         self._ends = {job.id: self._end_of(job) for job in allocated}
-        self._users: dict[Pool, list[Job]] = {pool: [] for pool in queue.pools}
-        for job in filter(is_charged, allocated):
-            self._add_user(job)
-        # What is neither free nor a known job's never comes free, as far as we can tell.
-        self._usable = {
-            pool: min(count.total, count.free + self._sum(pool, self._users[pool]))
-            for pool, count in queue.pools.items()
-        }
         self._victims: dict[int, Wait] = {}
         self._alike: dict[object, Wait | None] = {}
-        for victim in sorted(filter(is_lent, allocated), key=self._resume_order):
+        in_order = partial(precedence.resume_order, queue)
+        for victim in sorted(filter(is_lent, allocated), key=in_order):
             self._reckon_victim(victim)
 
     def wait(self, job: Job) -> Wait | None:
@@ -85,8 +58,8 @@ class Forecast:
         if job.state == "PENDING":
             if job.reason not in SCHEDULER_REASONS | {"Priority"}:
                 return None
-            wants = self._wants(job)
-            key = (job.partition, job.qos, _cause(job), tuple(wants.items()))
+            wants = self._holdings.wants(job)
+            key = (self._standing(job), cause_of(job), tuple(wants.items()))
             if key not in self._alike:
                 self._alike[key] = self._reckon_pending(job, wants)
             return self._alike[key]
@@ -95,95 +68,116 @@ class Forecast:
             return Wait({each.id: self._ends[each.id] for each in draining}, self._hold_ends(job))
         return self._victims.get(job.id)
 
+    def _standing(self, job: Job) -> object:
+        """All that precedence asks of a pending job."""
+        account = job.account if self._queue.ownership.owners else None
+        limit = job.time_limit if self._queue.reservations else None
+        return job.partition, job.qos, job.reservation, "+" in job.label, account, limit
+
+    def _waits_for_jobs(self, job: Job) -> bool:
+        if cause_of(job) != "server":
+            return cause_of(job) in _ENDED_BY_OTHER_JOBS
+        servers = [view for name, view in self._queue.servers.items() if job.uses(name)]
+        return bool(servers) and not any(view.problem for view in servers)
+
     def _reckon_victim(self, victim: Job) -> None:
-        if _cause(victim) == "operator":
+        if cause_of(victim) == "operator":
             return  # It has no claim.
-        if _cause(victim) in _ENDED_BY_OTHER_JOBS:
+        if self._waits_for_jobs(victim):
             wait = self._victims[victim.id] = self._victim_s_wait(victim)
-            self._ends[victim.id] = wait.until + self._time_left(victim)
+            self._ends[victim.id] = wait.until + self._queue.time_left(victim)
             self._delay_borrowers(victim, wait.until)
-        needs = self._tokens[victim.id].items()
-        could_fit = all(need <= self._queue.pools[pool].total for pool, need in needs)
-        if could_fit and _cause(victim) != "backoff":
-            self._add_user(victim)
+        if self._holdings.could_fit(victim) and cause_of(victim) != "backoff":
+            self._holdings.add_user(victim)
 
     def _victim_s_wait(self, victim: Job) -> Wait:
-        needs = self._tokens[victim.id]
-        wait = self._tokens_come(needs, lambda other: not self._borrows(other, victim))
+        needs = self._holdings.of(victim)
+        borrows = partial(precedence.surely_reclaims, self._queue, victim)
+        wait = self._tokens_come(needs, lambda other: not borrows(other))
+        if (own := self._share_comes(victim, needs, borrows)) and own.until < wait.until:
+            wait = own
         # Each of these must end, however many tokens come free before.
         others = list(self._on_its_cores(victim))
-        if _cause(victim) == "limit":
-            sharing = (other for pool in needs for other in self._users[pool])
-            others += [other for other in sharing if not self._borrows(other, victim)]
+        if cause_of(victim) == "limit":
+            sharing = (other for pool in needs for other in self._holdings.users[pool])
+            others += [other for other in sharing if not borrows(other)]
         if (preemptor := self._preemptor(victim)) and is_charged(preemptor):
             others.append(preemptor)
         ends = {other.id: self._ends[other.id] for other in others}
-        return Wait(wait.ends | ends, max([wait.until, *ends.values()]), wait.lacks_tokens)
+        return wait.then(Wait(ends, max([self._queue.now, *ends.values()])))
 
     def _reckon_pending(self, job: Job, wants: dict[Pool, int]) -> Wait | None:
-        free = {pool[0] for pool, need in wants.items() if need <= self._queue.pools[pool].free}
-        is_short = _cause(job) or free != {name for name, _ in wants}
-        if not is_short or _cause(job) not in _ENDED_BY_OTHER_JOBS:
+        if not (cause_of(job) or self._holdings.is_short(wants)) or not self._waits_for_jobs(job):
             return None
+        preempts = partial(precedence.surely_preempts, self._queue, job)
+        own = self._share_comes(job, wants, preempts)
+        if self._cannot_borrow(job):
+            return own if own and own.ends else Wait({}, math.inf)
         without_victims = self._tokens_come(wants, lambda other: True)
-        wait = self._tokens_come(wants, lambda other: not self._may_preempt(job, other))
+        wait = self._tokens_come(wants, lambda other: not preempts(other))
+        if own and own.until < wait.until:
+            wait = own
         if not wait.ends and not wait.lacks_tokens:
-            # By rank it could start. If the plugin refuses it, we cannot tell who is protected.
-            return without_victims if _cause(job) and without_victims.ends else None
-        return Wait(wait.ends, wait.until, wait.lacks_tokens, wait.until < without_victims.until)
+            # It could start. If the plugin refuses it, we cannot tell who is protected.
+            return without_victims if cause_of(job) and without_victims.ends else None
+        return replace(wait, counts_on_preempting=wait.until < without_victims.until)
+
+    def _cannot_borrow(self, job: Job) -> bool:
+        is_owned = any(map(job.uses, self._queue.ownership.owners))
+        return is_owned and self._queue.hands_over and self._queue.ranks.preempt_mode(job) == "off"
 
     def _tokens_come(self, needs: dict[Pool, int], keeps: Callable[[Job], bool]) -> Wait:
-        ends: dict[int, float] = {}
-        until, lacks_tokens = self._queue.now, False
+        wait = Wait({}, self._queue.now)
         for pool, need in needs.items():
-            keepers = sorted(filter(keeps, self._users[pool]), key=lambda job: self._ends[job.id])
-            short = need + self._sum(pool, keepers) - self._usable[pool]
+            keepers = filter(keeps, self._holdings.users[pool])
+            wait = wait.then(self._room_comes(pool, need - self._holdings.usable[pool], keepers))
+        return wait
+
+    def _share_comes(
+        self, job: Job, needs: dict[Pool, int], takes_by_rank: Callable[[Job], bool]
+    ) -> Wait | None:
+        """Until the job keeps its account within its share. None if that might not be enough."""
+        ownership = self._queue.ownership
+        if not any(resource in ownership.owners for resource, _ in needs):
+            return None
+        wait = Wait({}, self._queue.now, counts_on_share=True)
+        for pool, need in needs.items():
+            users, size = self._holdings.users[pool], self._holdings.usable[pool]
+            if owner := ownership.owner_of(job, pool[0]):
+                others = (each for each in users if not ownership.counts_against(each, owner))
+                if not all(precedence.gives_way(self._queue, each, job) for each in others):
+                    return None
+                users = [each for each in users if ownership.counts_against(each, owner)]
+                size = min(size, owner.share)
+            elif pool[0] in ownership.owners:
+                return None
+            else:
+                users = [each for each in users if not takes_by_rank(each)]
+            wait = wait.then(self._room_comes(pool, need - size, users))
+        return None if wait.lacks_tokens else wait
+
+    def _room_comes(self, pool: Pool, excess: int, keepers: Iterable[Job]) -> Wait:
+        """`excess` is by how much the waiting job alone exceeds the room; usually below 0."""
+        in_order = sorted(keepers, key=lambda job: self._ends[job.id])
+        short = excess + self._holdings.total(pool, in_order)
+        ends = {job.id: self._ends[job.id] for job in in_order} if short > 0 else {}
+        until = self._queue.now
+        for job in in_order:
             if short > 0:
-                ends |= {job.id: self._ends[job.id] for job in keepers}
-            for job in keepers:
-                if short > 0:
-                    until = max(until, self._ends[job.id])
-                    short -= self._tokens[job.id][pool]
-            lacks_tokens |= short > 0
-        return Wait(ends, math.inf if lacks_tokens else until, lacks_tokens)
+                until = max(until, self._ends[job.id])
+                short -= self._holdings.of(job)[pool]
+        return Wait(ends, math.inf if short > 0 else until, short > 0)
 
     def _delay_borrowers(self, victim: Job, resumes: float) -> None:
         """A borrower that the victim may have to suspend ends later by the victim's time."""
+        may_reclaim = partial(precedence.may_reclaim, self._queue, victim)
         delayed = set()
-        for pool, need in self._tokens[victim.id].items():
-            alive = [job for job in self._users[pool] if self._ends[job.id] > resumes]
-            if need + self._sum(pool, alive) > self._usable[pool]:
-                delayed |= {job.id for job in alive if self._borrows(job, victim)}
+        for pool, need in self._holdings.of(victim).items():
+            alive = [job for job in self._holdings.users[pool] if self._ends[job.id] > resumes]
+            if need + self._holdings.total(pool, alive) > self._holdings.usable[pool]:
+                delayed |= {job.id for job in alive if may_reclaim(job)}
         for number in delayed:
-            self._ends[number] += self._time_left(victim)
-
-    def _borrows(self, job: Job, victim: Job) -> bool:
-        is_suspendable = self._queue.hands_over and self._ranks.preempt_mode(job) == "suspend"
-        # A job that has never run has lent nothing.
-        if is_lent(job) or not is_suspendable or _cause(victim) == "backoff":
-            return False
-        resumed = job.record.since if job.record and job.record.suspends else None
-        if max(job.start, resumed or 0) < _suspended_at(victim):
-            return False
-        if self._ranks.outranks(victim, job):
-            return True
-        is_older = (victim.start, victim.id) < (job.start, job.id)
-        if not is_older or self._ranks.outranks(job, victim):
-            return False
-        return not self._keeps_its_turn(job, victim)
-
-    def _keeps_its_turn(self, equal: Job, victim: Job) -> bool:
-        """An equal that was suspended first runs on, if the two can fit together."""
-        if not equal.record or not equal.record.owed or equal.record.owed > _suspended_at(victim):
-            return False
-        return all(
-            need + self._tokens[equal.id].get(pool, 0) <= self._queue.pools[pool].total
-            for pool, need in self._tokens[victim.id].items()
-        )
-
-    def _may_preempt(self, job: Job, other: Job) -> bool:
-        is_preemptable = self._queue.hands_over and self._ranks.preempt_mode(other) != "off"
-        return is_preemptable and self._ranks.outranks(job, other)
+            self._ends[number] += self._queue.time_left(victim)
 
     def _on_its_cores(self, victim: Job) -> Iterable[Job]:
         own = self._queue.cpus.get(victim.id, {})
@@ -191,26 +185,23 @@ class Forecast:
             theirs = self._queue.cpus.get(other.id, {})
             if other is victim or not any(own[n] & theirs[n] for n in own.keys() & theirs.keys()):
                 continue
-            if self._ranks.takes_cores(other, victim) and _cause(other) != "operator":
+            if self._queue.ranks.takes_cores(other, victim) and cause_of(other) != "operator":
                 yield other
 
     def _preemptor(self, victim: Job) -> Job | None:
         """The job that it is suspended for, while that is what keeps it."""
-        if not victim.record or victim.record.phase == "WAITING" or _cause(victim) == "backoff":
+        if not victim.record or victim.record.phase == "WAITING" or cause_of(victim) == "backoff":
             return None
         return self._jobs.get(victim.record.for_job or 0)
 
     def _drains_for(self, job: Job, held: Job) -> bool:
         """A victim drains until its tokens are really free, and so does a job that completes."""
         drains = job.state == "COMPLETING" or (job.record and job.record.phase == "DRAINING")
-        return bool(drains and self._tokens[job.id].keys() & self._tokens[held.id].keys())
-
-    def _resume_order(self, victim: Job) -> tuple[int, float, int]:
-        return -self._ranks.rank(victim), _suspended_at(victim), victim.id
+        return bool(drains and self._holdings.of(job).keys() & self._holdings.of(held).keys())
 
     def _hold_ends(self, job: Job) -> float:
         """A boot or a restart starts the timeout anew, and the record does not say when."""
-        is_booting = _cause(job) == "boot"
+        is_booting = cause_of(job) == "boot"
         return math.inf if is_booting else self._queue.now + self._queue.release_timeout(job)
 
     def _end_of(self, job: Job) -> float:
@@ -218,50 +209,7 @@ class Forecast:
         if job.state == "COMPLETING":
             return self._queue.now
         if phase == "HOLDING":
-            return self._hold_ends(job) + self._time_left(job)
+            return self._hold_ends(job) + self._queue.time_left(job)
         if is_lent(job) or (job.state == "SUSPENDED" and phase != "REACQUIRING"):
             return math.inf  # Its time limit stands still.
-        return self._queue.now + self._time_left(job)
-
-    def _time_left(self, job: Job) -> float:
-        limit = job.time_limit + self._ranks.partition(job).overtime
-        if math.isinf(limit) or (job.record and "unlaunched" in job.record.flags):
-            return limit
-        return max(0, limit - job.time_used)
-
-    def _tokens_of(self, job: Job) -> dict[Pool, int]:
-        tokens: dict[Pool, int] = {}
-        for name in self._resources:
-            nodes = job.nodes if name.startswith("gres/") else ("",)
-            count = job.asks(name)
-            if job.record and nodes and (is_lent(job) or not count):
-                count = math.ceil(job.record.tokens.get(name, 0) / len(nodes))
-            tokens |= {(name, node): count for node in nodes if count}
-        return {pool: count for pool, count in tokens.items() if pool in self._queue.pools}
-
-    def _wants(self, job: Job) -> dict[Pool, int]:
-        """Only Slurm knows where it will run, so it is taken to need a GRES on every node."""
-        asked = {name: job.asks(name) for name in self._resources}
-        return {
-            (name, node): asked[name]
-            for (name, node), count in self._queue.pools.items()
-            if asked[name] and (not node or asked[name] <= count.total)
-        }
-
-    def _add_user(self, job: Job) -> None:
-        for pool in self._tokens[job.id]:
-            self._users[pool].append(job)
-
-    def _sum(self, pool: Pool, jobs: Iterable[Job]) -> int:
-        return sum(self._tokens[job.id][pool] for job in jobs)
-
-
-def _cause(job: Job) -> str:
-    """That of a pending job's last run says nothing about its wait."""
-    if not job.record or (job.state == "PENDING" and job.record.phase != "PENDING"):
-        return ""
-    return job.record.cause or ""
-
-
-def _suspended_at(victim: Job) -> float:
-    return (victim.record and (victim.record.owed or victim.record.since)) or 0
+        return self._queue.now + self._queue.time_left(job)

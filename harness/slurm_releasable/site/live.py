@@ -7,17 +7,19 @@ import re
 import secrets
 import socket
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from slurm_releasable.errors import SetupError
 from slurm_releasable.site.program import run_program
+from slurm_releasable.slurm.accounts import parse_rows, token_limits
 from slurm_releasable.slurm.conf import counted_names
 from slurm_releasable.slurm.duration import parse_duration
 from slurm_releasable.slurm.hostlist import expand_hosts
-from slurm_releasable.slurm.record import Record, parse_record
+from slurm_releasable.slurm.record import VICTIM_PHASES, Record, parse_record
 
 _TIMEOUT = 60
+_DATABASE_TIMEOUT = 10
 _USUAL_CONFS = ("/etc/slurm/slurm.conf", "/run/slurm/conf/slurm.conf", "/usr/local/etc/slurm.conf")
 # These would filter or reshape the output.
 _USER_PREFERENCES = ("SQUEUE_", "SINFO_", "SCONTROL_", "SLURM_JSON", "SLURM_YAML")
@@ -42,6 +44,7 @@ _JOB_FIELDS = (
     "StartTime",
     "TimeLimit",
     "TimeUsed",
+    "Account",
 )
 _LOST = {"down", "not_responding", "unknown"}
 _ENDED = {
@@ -74,6 +77,9 @@ class Job:
     start: float = 0
     time_limit: float = math.inf
     time_used: float = 0
+    account: str = ""
+    charges: dict[str, int] = field(default_factory=dict)
+    """What the plugin charges it where its checkouts differ from its request."""
 
     def asks(self, resource: str) -> int:
         """A request is for a resource if they are equal, or one is the other with a GRES type."""
@@ -83,9 +89,32 @@ class Job:
             if f"{name}:".startswith(f"{resource}:") or resource.startswith(f"{name}:")
         )
 
+    def recorded(self, resource: str) -> int:
+        return self.record.tokens.get(resource, 0) if self.record else 0
+
+    def uses(self, resource: str) -> bool:
+        return bool(self.asks(resource) or self.recorded(resource) or self.charges.get(resource))
+
+    def tokens_in(self, resource: str, node: str) -> int:
+        """What an allocated job has or had: of a GRES on `node`, or of a license if that is ""."""
+        if node and node not in self.nodes:
+            return 0
+        is_victim = self.record is not None and self.record.phase in VICTIM_PHASES
+        if self.asks(resource) and not is_victim:
+            return self.asks(resource)
+        return math.ceil(self.recorded(resource) / (len(self.nodes) if node else 1))
+
     @property
     def ended(self) -> bool:
         return self.state in _ENDED
+
+
+@dataclass(frozen=True)
+class Account:
+    """`limits` has its GrpTRES on tokens. The root's `parent` is empty."""
+
+    parent: str
+    limits: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -95,6 +124,15 @@ class Count:
     total: int
     used: int
     free: int
+
+
+@dataclass(frozen=True)
+class Reservation:
+    name: str
+    start: float
+    end: float
+    nodes: frozenset[str] = frozenset()
+    has_licenses: bool = False
 
 
 @dataclass(frozen=True)
@@ -207,6 +245,36 @@ def partitions() -> list[dict[str, str]]:
     return _show("partitions")
 
 
+def reservations() -> list[Reservation]:
+    return [
+        Reservation(
+            fields["ReservationName"],
+            _epoch(fields.get("StartTime", "")),
+            _epoch(fields.get("EndTime", "")),
+            frozenset(expand_hosts(fields.get("Nodes", "").replace("(null)", ""))),
+            fields.get("Licenses", "(null)") != "(null)",
+        )
+        for fields in _show("reservations")
+        if "ReservationName" in fields
+    ]
+
+
+def accounting(entity: str, columns: str, *conditions: str) -> list[list[str]]:
+    """Rows from slurmdbd."""
+    command = ("sacctmgr", "--noheader", "--parsable2", "show", entity, *conditions)
+    text = ask(*command, f"format={columns}", timeout=_DATABASE_TIMEOUT)
+    return parse_rows(text, len(columns.split(",")))
+
+
+def accounts(config: dict[str, str]) -> dict[str, Account]:
+    """This cluster's, as far as PrivateData shows them."""
+    cluster = f"cluster={config.get('clustername', '')}"
+    rows = accounting("assoc", "Account,User,ParentName,GrpTRES", cluster)
+    return {
+        name: Account(parent, token_limits(tres)) for name, user, parent, tres in rows if not user
+    }
+
+
 def license_counts() -> dict[str, Count]:
     """By TRES name. Free leaves out what is used outside Slurm."""
     counts = {}
@@ -249,6 +317,10 @@ def _gres(text: str) -> dict[str, int]:
     return counted_names(re.sub(r"\([^)]*\)", "", text.replace(":(null)", "")))
 
 
+def _epoch(text: str) -> int:
+    return int(text) if text.isdecimal() else 0
+
+
 def _seconds(text: str) -> float:
     """squeue has words for no limit, for one that is not set yet, and for one above a year."""
     try:
@@ -286,7 +358,8 @@ def _job(row: dict[str, str]) -> Job:
         qos=row["QOS"],
         nodes=tuple(expand_hosts(row["NodeList"])),
         reservation=row["Reservation"],
-        start=int(row["StartTime"]) if row["StartTime"].isdecimal() else 0,
+        start=_epoch(row["StartTime"]),
         time_limit=_seconds(row["TimeLimit"]),
         time_used=_seconds(row["TimeUsed"]) if ":" in row["TimeUsed"] else 0,
+        account=row["Account"].lower(),
     )

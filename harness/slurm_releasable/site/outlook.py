@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass, field
 
-from slurm_releasable.site.forecast import Forecast, Queue, Wait
+from slurm_releasable.site.forecast import Forecast, Wait
 from slurm_releasable.site.live import Job
+from slurm_releasable.site.queue import Queue
 from slurm_releasable.slurm.duration import format_duration
 from slurm_releasable.slurm.releasable_conf import ReleasableConf
 
@@ -68,7 +69,7 @@ class Outlooks:
         if wait.lacks_tokens:
             return (
                 "the end of every job would not free enough tokens; the rest are used outside "
-                "Slurm or withheld, or the pool is too small"
+                "Slurm, withheld or kept as Headroom, or the pool is too small"
             )
         if not wait.ends:
             return "no job's time limit bounds this wait"
@@ -96,14 +97,28 @@ class Outlooks:
                 "that is when its tokens are free; it also needs nodes, and jobs ahead of it in "
                 "the queue go first"
             )
-        if wait.counts_on_preempting:
+        if wait.counts_on_share:
+            caveats.append("it then keeps its account within its share, and borrowers give way")
+        elif wait.counts_on_preempting:
             caveats.append("it must then preempt jobs of lower rank, which may be protected")
+        caveats += self._beyond_slurm(job)
         if self._partial:
             caveats.append("jobs that PrivateData hides can make it later")
         if self._queue.ranks.qos == {}:
             caveats.append(
                 "the QOS cannot be read from slurmdbd, so every job is taken to keep its tokens"
             )
+        return caveats
+
+    def _beyond_slurm(self, job: Job) -> list[str]:
+        queue, caveats = self._queue, []
+        if any(map(job.uses, queue.servers)):
+            caveats.append("more use outside Slurm, or beyond jobs' requests, can make it later")
+        elif any(map(job.uses, queue.unseen_servers)):
+            unseen = "the license server's count" if self._conf else "any license server or owners"
+            caveats.append(f"it leaves out {unseen}, which cannot be read on this host")
+        if any(map(job.uses, queue.ownership.owners)):
+            caveats.append("an account that takes its share back can make it later")
         return caveats
 
     def _further_jobs(self, victim: Job) -> str:

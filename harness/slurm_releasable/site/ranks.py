@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from slurm_releasable.errors import SetupError
 from slurm_releasable.site import live
 from slurm_releasable.site.live import Job
-
-_DATABASE_TIMEOUT = 10
+from slurm_releasable.slurm.ranks import QOS_COLUMNS, Qos, parse_qos, preempt_mode
 
 
 @dataclass(frozen=True)
@@ -16,12 +15,6 @@ class Partition:
     preempt_mode: str = "off"
     overtime: float = 0
     """OverTimeLimit, in seconds."""
-
-
-@dataclass(frozen=True)
-class Qos:
-    preempts: frozenset[str] = frozenset()
-    preempt_mode: str = "off"
 
 
 @dataclass(frozen=True)
@@ -63,12 +56,12 @@ class Ranks:
 
 
 def read_ranks(config: dict[str, str]) -> Ranks:
-    default_mode = _mode(config.get("preemptmode", ""), "off")
+    default_mode = preempt_mode(config.get("preemptmode", ""))
     default_overtime = _overtime(config.get("overtimelimit", ""), 0)
     partitions = {
         fields["PartitionName"]: Partition(
             int(fields.get("PriorityTier", 1)),
-            _mode(fields.get("PreemptMode", ""), default_mode),
+            preempt_mode(fields.get("PreemptMode", ""), default_mode),
             _overtime(fields.get("OverTimeLimit", ""), default_overtime),
         )
         for fields in live.partitions()
@@ -79,21 +72,10 @@ def read_ranks(config: dict[str, str]) -> Ranks:
 
 
 def _read_qos(default_mode: str) -> dict[str, Qos]:
-    command = "sacctmgr --noheader --parsable2 show qos format=name,preempt,preemptmode"
     try:
-        text = live.ask(*command.split(), timeout=_DATABASE_TIMEOUT)
+        return parse_qos(live.accounting("qos", QOS_COLUMNS), default_mode)
     except SetupError:
         return {}
-    rows = (line.split("|") for line in text.splitlines() if line.count("|") == 2)
-    return {
-        name: Qos(frozenset(filter(None, preempts.split(","))), _mode(mode, default_mode))
-        for name, preempts, mode in rows
-    }
-
-
-def _mode(text: str, default: str) -> str:
-    modes = set(text.lower().split(",")) & {"off", "cancel", "requeue", "suspend"}
-    return min(modes, default=default)
 
 
 def _overtime(text: str, default: float) -> float:

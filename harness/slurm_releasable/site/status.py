@@ -6,11 +6,15 @@ from dataclasses import dataclass, field, replace
 from slurm_releasable.errors import InputError
 from slurm_releasable.site import live
 from slurm_releasable.site.explain import asks_for, explain, why_no_victim
-from slurm_releasable.site.forecast import Queue
+from slurm_releasable.site.notes import JobDetails, cluster_notes
 from slurm_releasable.site.outlook import Blocker, Outlook, Outlooks
+from slurm_releasable.site.owners import OwnerStatus, owner_statuses
+from slurm_releasable.site.queue import Queue
+from slurm_releasable.site.servers import ServerStatus
 from slurm_releasable.site.silent_nodes import Silence, SilentNode
 from slurm_releasable.site.survey import Survey, free_tokens, queue_of, take_survey
 from slurm_releasable.slurm.record import VICTIM_PHASES
+from slurm_releasable.slurm.status_file import Counters
 
 HANDOVER_PHASES = VICTIM_PHASES | {"HOLDING"}
 _MOST_DETERRED = 5
@@ -27,6 +31,10 @@ class ResourceStatus:
     lent: int
     in_transit: int
     withheld: int
+    lacks_server: bool = False
+    poll_interval: int | None = None
+    server: ServerStatus | None = None
+    owners: list[OwnerStatus] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -52,11 +60,16 @@ class JobStatus:
     blocker_count: int
     latest: float | None
     caveats: list[str]
+    account: str
+    details: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Status:
-    """`partial` is true when PrivateData may hide jobs, so `lent` and `in_transit` may be low."""
+    """`partial` is true when PrivateData may hide jobs, so `lent` and `in_transit` may be low.
+
+    `started` and `counters` are None where the plugin's status file cannot be read.
+    """
 
     time: float
     enabled: bool
@@ -67,6 +80,9 @@ class Status:
     notes: list[str]
     silent_nodes: list[SilentNode] = field(default_factory=list)
     config_mistake: str | None = None
+    config_stale: bool = False
+    started: float | None = None
+    counters: Counters | None = None
 
 
 @dataclass(frozen=True)
@@ -87,7 +103,7 @@ def in_handover(job: live.Job) -> bool:
 def cluster_status(with_outlook: bool = True) -> Status:
     """Without the outlook, fewer questions go to Slurm and none to slurmdbd."""
     survey = take_survey()
-    jobs, names, silence = survey.jobs, list(survey.counts), survey.silence
+    jobs, names, state = survey.jobs, list(survey.counts), survey.conf_state
     shown = [j for j in jobs if in_handover(j) or (j.state == "PENDING" and asks_for(j, names))]
     shown.sort(key=lambda job: (job.state == "PENDING", job.id))
     labels = _labels(survey)
@@ -96,14 +112,17 @@ def cluster_status(with_outlook: bool = True) -> Status:
         survey.enabled,
         survey.conf.mode if survey.conf else None,
         survey.is_partial,
-        [resource_status(name, count, jobs, silence) for name, count in survey.counts.items()],
+        [_resource(name, survey) for name in names],
         _statuses(shown, survey, with_outlook),
-        _notes(survey),
+        cluster_notes(survey),
         [
             replace(node, job_labels=[labels.get(number, str(number)) for number in node.jobs])
-            for node in silence.nodes()
+            for node in survey.silence.nodes()
         ],
-        survey.mistake,
+        state.mistake,
+        bool(state.mistake or state.is_unread),
+        survey.view.file.started if survey.view.file else None,
+        survey.view.counters,
     )
 
 
@@ -114,7 +133,7 @@ def job_status(label: str) -> JobsStatus:
     if not found:
         hidden = ", or PrivateData hides it" if survey.is_partial else ""
         raise InputError(f"job {label} is not in the queue: it has ended or never was{hidden}")
-    return JobsStatus(survey.time, _statuses(found, survey, True), survey.mistake)
+    return JobsStatus(survey.time, _statuses(found, survey, True), survey.conf_state.mistake)
 
 
 def resource_status(
@@ -181,6 +200,19 @@ def status_of(
         outlook.blocker_count,
         outlook.latest,
         outlook.caveats,
+        job.account,
+    )
+
+
+def _resource(name: str, survey: Survey) -> ResourceStatus:
+    settings = survey.settings.get(name)
+    views = (view for view in survey.view.resources if view.resource == name)
+    return replace(
+        resource_status(name, survey.counts[name], survey.jobs, survey.silence),
+        lacks_server=name in survey.without_server,
+        poll_interval=settings.effective("PollInterval") if settings and settings.server else None,
+        server=survey.servers.get(name),
+        owners=[owner for view in views for owner in owner_statuses(view)],
     )
 
 
@@ -190,12 +222,13 @@ def _statuses(jobs: list[live.Job], survey: Survey, with_outlook: bool) -> list[
         return [status_of(job, releasable, survey.enabled, labels) for job in jobs]
     queue = queue_of(survey)
     outlooks = Outlooks(queue, survey.conf, survey.is_partial)
+    details = JobDetails(survey, queue.ownership)
     statuses = []
     for job in jobs:
         status = status_of(job, releasable, True, labels, outlooks.of(job))
         if job.state == "RUNNING" and not in_handover(job) and (why := _no_victim(job, queue)):
             status = replace(status, why=f"{status.why}; {why}")
-        statuses.append(status)
+        statuses.append(replace(status, details=details.of(job)))
     return statuses
 
 
@@ -214,32 +247,6 @@ def _no_victim(job: live.Job, queue: Queue) -> str | None:
 
 def _labels(survey: Survey) -> dict[int, str]:
     return {job.id: job.label for job in (*survey.ended, *survey.jobs)}
-
-
-def _notes(survey: Survey) -> list[str]:
-    notes = []
-    if survey.conf is None:
-        notes.append("showing every license, as the releasable.conf in force cannot be read here")
-    if not survey.enabled:
-        selected = survey.config.get("selecttype")
-        notes.append(f"the controller runs {selected}, so nothing is released")
-    if survey.is_partial:
-        notes.append("PrivateData may hide others' jobs; lent and in transit count those shown")
-    return notes + _silence_notes(survey.silence)
-
-
-def _silence_notes(silence: Silence) -> list[str]:
-    notes = [silence.problem] if silence.problem else []
-    if silence.withholds_all:
-        notes.append(
-            "the state file was unusable, so every free token is withheld until each node has "
-            "registered or is forgotten"
-        )
-    if silence.holders and not silence.has_state_file:
-        notes.append("without the state file, withheld counts only jobs that Slurm still shows")
-    if silence.holders:
-        notes.append("if a silent node is really dead, `releasable forget NODE` frees its tokens")
-    return notes
 
 
 def _may_still_run(job: live.Job) -> bool:

@@ -1,26 +1,17 @@
-"""A status as text for people, and as Prometheus metrics."""
+"""A status as text for people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from slurm_releasable.site.explain import clock
 from slurm_releasable.site.silent_nodes import SilentNode
-from slurm_releasable.site.status import HANDOVER_PHASES, JobsStatus, JobStatus, Status
+from slurm_releasable.site.status import JobsStatus, JobStatus, Status
+from slurm_releasable.site.status_tables import owner_tables, server_tables
 from slurm_releasable.site.table import format_table
 from slurm_releasable.slurm.duration import format_duration
 from slurm_releasable.slurm.text import printable
 
 _PENDING_SHOWN = 20
 _LABELS_SHOWN = 4
-_TOKEN_METRICS = {
-    "total": ("pool_tokens", "Tokens in the pool."),
-    "held": ("held_tokens", "Tokens that Slurm charges to jobs."),
-    "free": ("free_tokens", "Tokens that are neither held nor withheld."),
-    "lent": ("lent_tokens", "Tokens that suspended jobs gave up and need back."),
-    "in_transit": ("in_transit_tokens", "Tokens on their way from one job to another."),
-    "withheld": ("withheld_tokens", "Tokens of jobs that may still run on a silent node."),
-}
-
-Sample = tuple[dict[str, str], float]
 
 
 def status_text(status: Status) -> str:
@@ -33,6 +24,7 @@ def status_text(status: Status) -> str:
             ],
         )
     ]
+    parts += [*server_tables(status), *owner_tables(status)]
     if status.silent_nodes:
         parts.append(_silent_nodes_table(status.silent_nodes, status.time))
     pending = [job for job in status.jobs if job.state == "PENDING"]
@@ -79,40 +71,10 @@ def tokens_text(tokens: dict[str, int]) -> str:
     return ",".join(f"{name}={count}" for name, count in tokens.items())
 
 
-def prometheus_text(status: Status) -> str:
-    lines = _gauge("enabled", "1 if the controller runs the plugin.", [({}, status.enabled)])
-    lines += _gauge("partial_view", "1 if PrivateData may hide jobs.", [({}, status.partial)])
-    mistake = status.config_mistake
-    lines += _gauge("config_ok", "1 if releasable.conf has no mistake.", [({}, not mistake)])
-    named = [({"mistake": printable(mistake)}, 1)] if mistake else []
-    lines += _gauge("config_mistake", "1 for its first mistake, as file:line: cause.", named)
-    modes = ("Enforce", "Observe", "Quiesce") if status.mode else ()
-    mode_samples = [({"mode": mode}, mode == status.mode) for mode in modes]
-    lines += _gauge("mode", "1 for the Mode in releasable.conf.", mode_samples)
-    for attribute, (name, meaning) in _TOKEN_METRICS.items():
-        values = [({"resource": each.name}, getattr(each, attribute)) for each in status.resources]
-        lines += _gauge(name, meaning, [sample for sample in values if sample[1] is not None])
-    silent = status.silent_nodes
-    lines += _gauge("silent_nodes", "Silent nodes that withhold tokens.", [({}, len(silent))])
-    by_node = [({"node": node.name}, 1) for node in silent]
-    lines += _gauge("silent_node", "1 for each silent node that withholds tokens.", by_node)
-    counts: list[Sample] = []
-    ages: list[Sample] = []
-    for resource in status.resources:
-        for phase in sorted({"PENDING", *HANDOVER_PHASES}):
-            jobs = [j for j in status.jobs if j.phase == phase and resource.name in j.tokens]
-            labels = {"resource": resource.name, "phase": phase}
-            oldest = min((job.since for job in jobs if job.since), default=status.time)
-            counts.append((labels, len(jobs)))
-            ages.append((labels, max(0, status.time - oldest)))
-    lines += _gauge("jobs", "Jobs in each phase.", counts)
-    lines += _gauge("oldest_job_seconds", "The longest that a job has been in the phase.", ages)
-    return "\n".join(lines)
-
-
 def _job_text(job: JobStatus, now: float) -> str:
     lead = "It has preempted nobody: " if job.state == "PENDING" else ""
     lines = [f"Job {job.label} ({job.name}) is {job.state}.", _sentence(lead + job.why)]
+    lines += [f"  {_sentence(each)}" for each in job.details]
     if job.tokens:
         lines.append(f"Tokens: {tokens_text(job.tokens)}")
     if job.process:
@@ -155,18 +117,6 @@ def _first_labels(labels: Sequence[str]) -> str:
 
 def _mistake_text(mistake: str) -> str:
     return f"Mistake: {printable(mistake)}\nThe last good releasable.conf, if any, stays in force."
-
-
-def _gauge(name: str, meaning: str, samples: Iterable[Sample]) -> list[str]:
-    lines = [f"# HELP releasable_{name} {meaning}", f"# TYPE releasable_{name} gauge"]
-    for labels, value in samples:
-        pairs = ",".join(f'{key}="{_escaped(text)}"' for key, text in labels.items())
-        lines.append(f"releasable_{name}{f'{{{pairs}}}' if pairs else ''} {int(value)}")
-    return lines
-
-
-def _escaped(text: str) -> str:
-    return text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
 
 
 def _silent_nodes_table(nodes: Sequence[SilentNode], now: float) -> str:

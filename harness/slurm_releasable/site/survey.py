@@ -1,32 +1,63 @@
 """The facts behind `status`, asked of Slurm once for each look."""
 
+import contextlib
 import math
+import os
+import pwd
 import time
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from slurm_releasable.errors import SetupError
 from slurm_releasable.site import live
-from slurm_releasable.site.config_state import config_state
-from slurm_releasable.site.forecast import Pool, Queue, is_charged, is_lent
+from slurm_releasable.site.config_state import ConfigState, config_state
 from slurm_releasable.site.outlook import setting_for
+from slurm_releasable.site.owners import Ownership, owner_statuses
+from slurm_releasable.site.plugin_view import PluginView, read_view
+from slurm_releasable.site.queue import Pool, Queue, cause_of, is_charged, is_lent
 from slurm_releasable.site.ranks import read_ranks
+from slurm_releasable.site.servers import ServerStatus, server_status
 from slurm_releasable.site.silent_nodes import Silence, find_silence, state_folder, total_tokens
-from slurm_releasable.slurm.releasable_conf import SELECT_TYPE, ReleasableConf
+from slurm_releasable.slurm.releasable_conf import SELECT_TYPE, ReleasableConf, Resource
 
 
 @dataclass(frozen=True)
 class Survey:
-    """`conf` is the releasable.conf in force. `jobs` leaves out those that have ended."""
+    """`jobs` leaves out those that have ended."""
 
     time: float
     config: dict[str, str]
-    conf: ReleasableConf | None
-    mistake: str | None
+    conf_state: ConfigState
     jobs: list[live.Job]
     ended: list[live.Job]
     silence: Silence
     counts: dict[str, live.Count | None]
     """For each resource to show; None where Slurm hides it."""
     nodes: list[live.NodeState]
+    view: PluginView
+
+    @property
+    def conf(self) -> ReleasableConf | None:
+        """The releasable.conf in force."""
+        return self.conf_state.in_force
+
+    @cached_property
+    def servers(self) -> dict[str, ServerStatus]:
+        """By resource. The status file can still be readable just after PrivateData is set."""
+        only_user = _own_name() if self.is_partial else None
+        views = self.view.servers.items()
+        return {name: server_status(view, self.jobs, only_user) for name, view in views}
+
+    @cached_property
+    def settings(self) -> dict[str, Resource]:
+        return {each.tres: each for each in self.conf.resources} if self.conf else {}
+
+    @property
+    def without_server(self) -> dict[str, Resource]:
+        """The resources that lend nothing for lack of the key."""
+        if not self.enabled or (self.conf and self.conf.mode == "Observe"):
+            return {}
+        return {name: each for name, each in self.settings.items() if each.lacks_server}
 
     @property
     def enabled(self) -> bool:
@@ -39,7 +70,7 @@ class Survey:
 
     @property
     def releasable(self) -> list[str] | None:
-        return [resource.tres for resource in self.conf.resources] if self.conf else None
+        return list(self.settings) if self.conf else None
 
 
 def take_survey() -> Survey:
@@ -47,10 +78,11 @@ def take_survey() -> Survey:
     state = config_state(live.conf_path(config), config)
     with_ended = live.jobs(with_ended=True)
     now = time.time()
-    jobs = [job for job in with_ended if not job.ended]
-    ended = [job for job in with_ended if job.ended]
     enabled = config.get("selecttype") == SELECT_TYPE
     silence = find_silence(state_folder(config), with_ended) if enabled else Silence()
+    view = read_view(config) if enabled else PluginView()
+    jobs = view.with_charges([job for job in with_ended if not job.ended])
+    ended = [job for job in with_ended if job.ended]
     licenses = live.license_counts()
     names = [each.tres for each in state.in_force.resources] if state.in_force else list(licenses)
     names += [name for job in jobs if job.record for name in job.record.tokens]
@@ -60,7 +92,7 @@ def take_survey() -> Survey:
         name: live.gres_count(name[5:], nodes) if name.startswith("gres/") else licenses.get(name)
         for name in dict.fromkeys(names)
     }
-    return Survey(now, config, state.in_force, state.mistake, jobs, ended, silence, counts, nodes)
+    return Survey(now, config, state, jobs, ended, silence, counts, nodes, view)
 
 
 def free_tokens(name: str, count: live.Count, jobs: list[live.Job], silence: Silence) -> int:
@@ -77,7 +109,9 @@ def free_tokens(name: str, count: live.Count, jobs: list[live.Job], silence: Sil
 
 
 def queue_of(survey: Survey) -> Queue:
-    """Asks Slurm for the ranks, and for the jobs' CPUs if there is a victim."""
+    """Asks Slurm for the ranks and reservations, and for the jobs' CPUs if there is a victim."""
+    servers = survey.view.servers
+    failing = {name for name, view in servers.items() if view.problem}
     return Queue(
         survey.time,
         survey.jobs,
@@ -86,7 +120,45 @@ def queue_of(survey: Survey) -> Queue:
         live.job_cpus() if any(map(is_lent, survey.jobs)) else {},
         lambda job: min(setting_for(job, survey.conf, "ReleaseTimeout"), default=math.inf),
         survey.conf is None or survey.conf.mode == "Enforce",
+        frozenset({*survey.without_server, *failing}),
+        {name: view for name, view in servers.items() if view.answered is not None},
+        _unseen_servers(survey),
+        _ownership(survey),
+        live.reservations(),
     )
+
+
+def _own_name() -> str:
+    try:
+        return pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        return ""
+
+
+def _unseen_servers(survey: Survey) -> frozenset[str]:
+    if survey.view.file:
+        return frozenset()
+    if survey.conf is None:
+        return frozenset(survey.counts)
+    return frozenset(name for name, each in survey.settings.items() if each.server)
+
+
+def _ownership(survey: Survey) -> Ownership:
+    owners = {
+        view.resource: {each.account: each for each in owner_statuses(view)}
+        for view in survey.view.resources
+        if view.owners
+    }
+    if not owners:
+        # The file or the job records may still show that there are some.
+        named = [name for name, each in survey.settings.items() if each.owners]
+        met = [job for job in survey.jobs if cause_of(job) in ("owner", "owned")]
+        named += [name for name in survey.counts if any(job.uses(name) for job in met)]
+        return Ownership({name: {} for name in named})
+    with contextlib.suppress(SetupError):
+        accounts = live.accounts(survey.config)
+        return Ownership(owners, {name: each.parent for name, each in accounts.items()})
+    return Ownership(owners)
 
 
 def _pools(survey: Survey) -> dict[Pool, live.Count]:

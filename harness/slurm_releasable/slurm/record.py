@@ -43,6 +43,8 @@ class Record:
     nodes: tuple[str, ...] = ()
     owed: float | None = None
     """Jobs that started or resumed from then on can be this victim's borrowers."""
+    spared: float | None = None
+    """Nobody may take its tokens before then."""
 
     @property
     def flags(self) -> list[str]:
@@ -83,6 +85,7 @@ def parse_record(system_comment: str | None) -> Record | None:
             process=fields.get("process"),
             nodes=tuple(node for node in fields.get("nodes", "").split(",") if node),
             owed=_time(fields.get("owed")),
+            spared=_time(fields.get("spared")),
         )
     except ValueError as error:
         raise ValueError(f"the job record is damaged: {error}") from None

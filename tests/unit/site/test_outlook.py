@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import pytest
 
-from slurm_releasable.site.forecast import Queue, is_charged
-from slurm_releasable.site.live import Count, Job
+from slurm_releasable.site.live import Count, Job, Reservation
 from slurm_releasable.site.outlook import Outlooks
-from slurm_releasable.site.ranks import Partition, Qos, Ranks
+from slurm_releasable.site.owners import Ownership, OwnerStatus
+from slurm_releasable.site.queue import Queue, is_charged
+from slurm_releasable.site.ranks import Partition, Ranks
+from slurm_releasable.slurm.ranks import Qos
 from slurm_releasable.slurm.record import Record
 from slurm_releasable.slurm.releasable_conf import parse_releasable_conf
+from slurm_releasable.slurm.status_file import ServerView
 
 ABAQUS = "license/abaqus"
 NOW = 1000
@@ -204,3 +207,116 @@ def test_under_preempt_qos_the_qos_says_who_outranks():
     unknown = outlook(low, urgent, borrower, ranks=replace(RANKS, qos={}))
     assert summary(unknown) == ([2, 3], WEEK)
     assert "slurmdbd" in unknown.caveats[-1]
+
+
+BORROWER = running(3, "low", 2, 5000)
+N1 = frozenset({"n1"})
+
+
+@pytest.mark.parametrize(
+    ("changes", "reservation", "seconds"),
+    [
+        ({"record": Record("RUNNING", spared=NOW + 1)}, None, 5000),
+        ({"record": Record("RUNNING", spared=NOW - 1)}, None, 60),
+        ({"record": Record("RUNNING", nodes=("n2",))}, None, 5000),
+        ({"reservation": "r"}, Reservation("r", 0, NOW + 5529), 5000),
+        ({"reservation": "r"}, Reservation("r", 0, NOW + 5530), 60),
+        ({"reservation": "r"}, Reservation("r", 0, WEEK, has_licenses=True), 5000),
+        ({"reservation": "hidden"}, None, 5000),
+        ({}, Reservation("r", NOW + 5100, WEEK, N1), 5000),
+        ({}, Reservation("r", NOW + 5100, WEEK, frozenset({"n2"})), 60),
+        ({}, Reservation("r", NOW + 100, WEEK, N1), 60),
+    ],
+)
+def test_a_borrower_that_cannot_be_suspended_must_end(changes, reservation, seconds):
+    reservations = [reservation] if reservation else []
+    found = outlook(LOW, URGENT, replace(BORROWER, **changes), reservations=reservations)
+    assert summary(found)[1] == seconds
+
+
+def server(outside=0, headroom=0, problem=None):
+    view = ServerView("1@flex", "abaqus", NOW, problem, 10, 0, 0, outside, 0, headroom)
+    return {"servers": {ABAQUS: view}, "not_lent": frozenset({ABAQUS} if problem else ())}
+
+
+OTHER = running(3, "urgent", 3, 90)
+GREEDY = replace(OTHER, charges={ABAQUS: 6})
+UNASKED = replace(OTHER, requests={}, charges={ABAQUS: 8})
+
+
+@pytest.mark.parametrize(
+    ("jobs", "facts", "expected"),
+    [
+        ([pending(5, "low", 5), URGENT, OTHER], server(), ([2, 3], 60)),
+        ([pending(5, "low", 5), URGENT, OTHER], server(outside=3), ([2, 3], 90)),
+        ([pending(5, "low", 5), URGENT, OTHER], server(headroom=3), ([2, 3], 90)),
+        ([victim(1, "low", 5, 500), URGENT, OTHER], server(headroom=3), ([2, 3], 60)),
+        ([pending(5, "low", 5), URGENT, GREEDY], server(), ([2, 3], 90)),
+        ([pending(5, "low", 5, "server"), UNASKED], server(), ([3], 90)),
+        ([pending(5, "urgent", 7, "server")], server(outside=4), ([], None)),
+        ([pending(5, "low", 9, "server"), URGENT], server(problem="down"), ([], None)),
+        ([LOW, URGENT, BORROWER], server(problem="down"), ([2, 3], 5000)),
+        ([pending(5, "urgent", 10, "no-server"), URGENT, BORROWER], {}, ([2, 3], 5000)),
+        ([victim(1, "low", 10, 500, cause="headroom"), URGENT], server(), ([], None)),
+    ],
+    ids=[
+        "no outside use",
+        "outside use",
+        "Headroom",
+        "a victim ignores Headroom",
+        "more than it asked for",
+        "no -L",
+        "only desktops can help",
+        "the server fails",
+        "nothing is taken back meanwhile",
+        "nor without the key",
+        "suspended for Headroom",
+    ],
+)
+def test_the_server_s_count_bounds_the_wait_too(jobs, facts, expected):
+    assert summary(outlook(*jobs, **facts)) == expected
+
+
+def test_a_server_that_cannot_be_seen_is_named():
+    found = outlook(LOW, URGENT, unseen_servers=frozenset({ABAQUS}))
+    assert "leaves out the license server's count" in found.caveats[-1]
+
+
+TREE = {"root": "", "crash": "root", "front": "crash", "nvh": "root", "guest": "root"}
+
+
+def owned(*jobs, tree=TREE):
+    """crash owns 6 tokens and nvh 4. Each job is an account and a job."""
+    jobs = [replace(job, account=account) for account, job in jobs]
+    owners = {}
+    for name, share in (("crash", 6), ("nvh", 4)):
+        mine = (job for job in jobs if name in (job.account, TREE[job.account]))
+        used = sum(job.asks(ABAQUS) for job in mine if is_charged(job))
+        owners[name] = OwnerStatus(name, None, True, share, used, 0, 0)
+    return summary(outlook(*jobs, ownership=Ownership({ABAQUS: owners}, tree)))
+
+
+def test_rank_takes_nothing_from_an_account_within_its_share():
+    urgent, own = ("nvh", pending(5, "middle", 5, "owned")), ("nvh", running(2, "low", 4, WEEK))
+    assert owned(urgent, own, ("crash", running(3, "low", 6, 90))) == ([3], 90)
+    assert owned(("nvh", LOW), ("nvh", URGENT), ("crash", BORROWER)) == ([2, 3], 5000)
+    assert owned(("nvh", LOW), ("nvh", URGENT), ("nvh", BORROWER)) == ([2], 60)
+
+
+def test_an_owner_waits_only_until_it_is_within_its_share():
+    waits, own = ("crash", pending(5, "low", 6)), ("front", running(2, "low", 1, 60))
+    assert owned(waits, own, ("nvh", running(3, "middle", 9, WEEK))) == ([2], 60)
+    assert owned(waits, own, ("guest", running(3, "fixed", 9, WEEK))) == ([2, 3], WEEK)
+    unknown_tree = owned(waits, own, ("nvh", running(3, "middle", 9, WEEK)), tree={})
+    assert unknown_tree == ([2, 3], WEEK)
+
+
+def test_a_job_that_cannot_be_preempted_gets_no_time_beyond_its_share():
+    assert owned(("nvh", pending(5, "urgent", 5, "owned")), ("nvh", BORROWER)) == ([], None)
+    assert owned(("nvh", pending(5, "fixed", 4, "owned")), ("nvh", BORROWER)) == ([3], 5000)
+
+
+def test_an_owner_s_victim_resumes_before_a_borrower_of_higher_rank():
+    borrower = ("guest", victim(1, "middle", 8, 500, cause="owner"))
+    owner = ("crash", victim(3, "low", 6, 300))
+    assert owned(borrower, owner, ("crash", running(2, "urgent", 5, 60))) == ([2, 3], 360)

@@ -4,9 +4,10 @@ import pytest
 
 from slurm_releasable.site.explain import explain
 from slurm_releasable.site.live import Count, Job
+from slurm_releasable.site.metrics import prometheus_text
 from slurm_releasable.site.silent_nodes import Holder, Silence
 from slurm_releasable.site.status import Status, as_named, resource_status, status_of
-from slurm_releasable.site.status_output import prometheus_text, status_text
+from slurm_releasable.site.status_output import status_text
 from slurm_releasable.slurm.record import Record
 
 ABAQUS = "license/abaqus"
@@ -31,6 +32,9 @@ def test_a_held_jobs_tokens_and_its_victims_count_once():
     [
         (job("PENDING", 5, "PENDING", "Licenses", cause="protected"), "MinRunTime"),
         (job("PENDING", 5, "PENDING", "BeginTime", cause="backoff", retry=60), "00:01:00Z"),
+        (job("PENDING", 5, "PENDING", "Licenses", cause="no-server"), "neither Server nor"),
+        (job("PENDING", 5, "PENDING", "Licenses", cause="server"), "use outside Slurm"),
+        (job("PENDING", 5, "PENDING", "Licenses", cause="owned"), "other accounts own"),
         (job("PENDING", 5, "PENDING", "Licenses", cause="newer"), "cause newer"),
         (job("PENDING", 5, "PENDING", "JobHeldUser", cause="protected"), "JobHeldUser"),
         (job(state="PENDING", requests=("license/other",)), "no releasable tokens"),
@@ -46,6 +50,9 @@ def test_why_a_job_is_pending(pending, words):
     [
         (job("PENDING", 5, "PENDING", "Licenses", cause="reservation"), "a shorter time limit"),
         (job("RELEASED", 5, cause="reclaimed"), "takes them back"),
+        (job("RELEASED", 5, cause="owner"), "takes its share back"),
+        (job("WAITING", 5, cause="headroom"), "for people outside Slurm"),
+        (job("DRAINING", 5, cause="server", fields={"why": "owner"}), "still shows its checkouts"),
         (job("WAITING", 5, cause="limit"), "a limit of its account"),
         (job("HOLDING", 5, "CONFIGURING", cause="boot"), "powered up"),
         (job("DRAINING", 5, "RUNNING", cause="preempted"), "about to be suspended"),
