@@ -28,7 +28,7 @@ NodeName=n1 CPUs=4 RealMemory=8000 Gres=token:cfd:4,gpu:1
 PartitionName=low Nodes=ALL PreemptMode=SUSPEND
 PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
 """,
-    "releasable.conf": "LicenseName=abaqus\nGresName=token:cfd\n",
+    "releasable.conf": "LicenseName=abaqus Server=27000@flex\nGresName=token:cfd Server=None\n",
     "gres.conf": "Name=gpu File=/dev/null\nName=token Type=cfd Count=4 Flags=CountOnly,Explicit\n",
     "cgroup.conf": "SignalChildrenProcesses=yes\n",
 }
@@ -77,6 +77,10 @@ def test_a_healthy_site_has_no_finding(tmp_path):
             "slurm.conf:7",
             "=2",
         ),
+        (" Server=27000@flex", "", "no-server", "releasable.conf:1", "Server=None"),
+        ("@flex", "@flex StatusProgram=/no/lmutil", "hook", "releasable.conf:1", "Install"),
+        ("@flex", "@flex HeadroomFrom=lwo", "headroom", "releasable.conf:1", "mean low"),
+        ("@flex", "@flex HeadroomFrom=low,urgent", "headroom", "releasable.conf:1", "SUSPEND on"),
         ("abaqus:10", "abaqus:0", "empty-pool", "slurm.conf:7", "count"),
         ("Name=abaqus", "Name=abacus", "unknown-license", "releasable.conf:1", "mean abaqus"),
         ("Name=abaqus", "Name=abaqus@flex", "unknown-license", "releasable.conf:1", "Licenses"),
@@ -88,9 +92,9 @@ def test_a_healthy_site_has_no_finding(tmp_path):
         (",Explicit", "", "no-explicit", "gres.conf:2", "Flags=CountOnly,Explicit"),
         ("=yes", "=no", "cgroup-hides-sigtstp", "cgroup.conf:1", "SignalChildrenProcesses=yes"),
         ("GresName", "mode=quiesce\nGresName", "mode", "releasable.conf:2", "--undo"),
-        ("cfd\n", "cfd ReleaseTimeout=2\n", "timeout-too-short", "releasable.conf:2", "=62"),
-        ("cfd\n", "cfd \\\nRelaseDelay=1\n", "releasable-conf", "releasable.conf:3", "Correct"),
-        ("cfd\n", "cfd PreResume=/no/hook\n", "hook", "releasable.conf:2", "Install"),
+        ("None\n", "None ReleaseTimeout=2\n", "timeout-too-short", "releasable.conf:2", "=62"),
+        ("None\n", "None \\\nRelaseDelay=1\n", "releasable-conf", "releasable.conf:3", "Correct"),
+        ("None\n", "None PreResume=/no/hook\n", "hook", "releasable.conf:2", "Install"),
     ],
 )
 def test_each_fault_is_named_with_its_line(tmp_path, old, new, check, place, fix):
@@ -104,12 +108,21 @@ def test_a_hook_that_cannot_run(tmp_path, mode, fix):
     hook = tmp_path / "hook"
     hook.touch()
     hook.chmod(mode)
-    (found,) = findings(tmp_path, "cfd\n", f'cfd PreResume="{hook} --now"\n')
+    (found,) = findings(tmp_path, "None\n", f'None PreResume="{hook} --now"\n')
     assert (found.severity, found.fix) == ("error", f"Run: {fix} {hook}")
 
 
+def test_a_link_is_judged_by_its_target(tmp_path):
+    (tmp_path / "open").mkdir()
+    (tmp_path / "open").chmod(0o777)
+    (tmp_path / "open/hook").touch(0o755)
+    (tmp_path / "link").symlink_to("open/hook")
+    (found,) = findings(tmp_path, "None\n", f"None PreResume={tmp_path}/link\n")
+    assert found.fix == f"Run: chmod go-w {tmp_path}/open"
+
+
 def test_a_node_hook_needs_the_wrapper(tmp_path):
-    (found,) = findings(tmp_path, "cfd\n", "cfd PostResume=/bin/true\n")
+    (found,) = findings(tmp_path, "None\n", "None PostResume=/bin/true\n")
     assert (found.line, found.fix[-41:]) == (6, "ProctrackType=proctrack/cgroup_releasable")
 
 
@@ -159,7 +172,9 @@ def test_what_slurm_reads_is_no_fault(tmp_path):
 
 @pytest.mark.parametrize("name", ["releasable.conf", "draft"])
 def test_a_releasable_conf_alone_is_not_held_to_slurms_syntax(tmp_path, name):
-    (tmp_path / name).write_text('\ufeffLicenseName=a\xa0PreResume=/x\rGresName="b"MinRunTime=1\r')
+    (tmp_path / name).write_text(
+        '\ufeffLicenseName=a\xa0CountProgram=/x\rGresName="b"Server=None\r'
+    )
     diagnosis = examine_files(tmp_path / name)
     assert diagnosis.resources == ["license/a", "gres/b"]
     assert [each.check for each in diagnosis.findings] == ["not-slurm-conf"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from slurm_releasable.site import live
 from slurm_releasable.site.doctor.finding import ERROR, NOTE, WARNING, Finding, Site, finding
 from slurm_releasable.site.doctor.resources import nearest
+from slurm_releasable.slurm.ranks import QOS_COLUMNS, Qos, parse_qos
 
 _COMPARED = ("SelectType", "PreemptType", "PreemptMode", "ProctrackType", "Licenses")
 
@@ -31,7 +32,8 @@ def check(site: Site) -> Iterator[Finding]:
 
 def check_database(site: Site) -> Iterator[Finding]:
     if site.has_database and site.by_qos:
-        yield from _qos_ranks(site, _accounting("qos", "Name,Preempt,PreemptMode"))
+        rows = live.accounting("qos", QOS_COLUMNS)
+        yield from _qos_ranks(site, parse_qos(rows, site.slurm.value("PreemptMode")))
 
 
 def _differs(wanted: list[str], running: str) -> bool:
@@ -79,33 +81,24 @@ def _licenses(site: Site) -> Iterator[Finding]:
                 f"The controller has no remote license {resource.name}.",
                 f"{nearest(resource.name, known)}Correct the name, or run `sacctmgr add resource`.",
             )
-        elif not resource.value("CountProgram"):
+        elif not (resource.server or resource.value("CountProgram")):
             yield finding(
                 NOTE,
                 "outside-use",
                 resource.head,
                 f"Use of {resource.name} outside Slurm is seen only through LastConsumed.",
-                f"Keep it fresh with `releasable license-server --sync {resource.name}`.",
+                "Name its license server, with Server=PORT@HOST.",
             )
 
 
-def _accounting(entity: str, columns: str) -> list[list[str]]:
-    text = live.ask("sacctmgr", "--noheader", "--parsable2", "show", entity, f"format={columns}")
-    rows = (line.split("|") for line in text.splitlines())
-    return [row for row in rows if len(row) == len(columns.split(","))]
-
-
-def _qos_ranks(site: Site, qos: list[list[str]]) -> Iterator[Finding]:
-    preemptable = {name for row in qos for name in row[1].split(",") if name}
-    cluster_modes = site.slurm.words("PreemptMode")
-    modes = {row[0]: row[2].lower().split(",") for row in qos}
-    modes = {name: cluster_modes if "cluster" in own else own for name, own in modes.items()}
-    within = any("within" in own for own in modes.values())
-    if not preemptable and not within:
+def _qos_ranks(site: Site, qos: dict[str, Qos]) -> Iterator[Finding]:
+    preemptable = {name for each in qos.values() for name in each.preempts}
+    modes = {qos.get(name, Qos()).preempt_mode for name in preemptable}
+    if not preemptable and site.needs_ranks and not any(each.within for each in qos.values()):
         message = "No QOS may preempt another."
         fix = "Run: sacctmgr modify qos URGENT set Preempt=LOW"
         yield finding(ERROR, "no-qos-rank", site.place("PreemptType"), message, fix)
-    elif preemptable and not any("suspend" in modes.get(name, []) for name in preemptable):
+    elif preemptable and "suspend" not in modes:
         message = "No QOS that can be preempted has PreemptMode=suspend."
         fix = f"Run: sacctmgr modify qos {min(preemptable)} set PreemptMode=suspend"
         yield finding(ERROR, "no-suspend", site.place("PreemptType"), message, fix)

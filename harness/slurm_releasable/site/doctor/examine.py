@@ -10,12 +10,15 @@ from slurm_releasable.site import live
 from slurm_releasable.site.doctor import (
     controller,
     encoding,
+    headroom,
     installation,
     nodes,
+    owners,
     preemption,
     programs,
     resources,
     saved_state,
+    servers,
 )
 from slurm_releasable.site.doctor.finding import (
     ERROR,
@@ -93,11 +96,12 @@ def _examine(
     diagnosis.resources = [resource.tres for resource in site.releasable.resources]
     checks: list[Callable[[Site], Iterator[Finding]]]
     checks = [preemption.check, resources.check, programs.check]
+    checks += [servers.check, headroom.check, owners.check]
     if site.live:
-        checks += [installation.check, saved_state.check_file]
+        checks += [installation.check, saved_state.check_file, servers.check_queries]
     if site.running:
         checks += [controller.check, controller.check_database, saved_state.check_silent_nodes]
-        checks.append(saved_state.check_config)
+        checks += [saved_state.check_config, owners.check_accounts]
     if site.running and node_names != []:
         checks.append(partial(nodes.check, wanted=node_names))
     for check in checks:
@@ -133,13 +137,15 @@ def _kind(conf: SlurmConf) -> str:
 
 def _releasable_alone(path: Path) -> Diagnosis:
     errors: list[InputError] = []
-    marked = read_releasable_conf(path, partial(_collect, errors)).resources
+    conf = read_releasable_conf(path, partial(_collect, errors))
+    site = Site(SlurmConf(str(path)), conf)
+    found = [*(unreadable("syntax", each) for each in errors), *servers.check(site)]
     message = "This is a releasable.conf, so only its keys and values were checked."
     return Diagnosis(
-        SlurmConf(str(path)),
+        site.slurm,
         "releasable.conf",
-        resources=[resource.tres for resource in marked],
-        findings=[*(unreadable("syntax", each) for each in errors), _not_slurm_conf(path, message)],
+        resources=[resource.tres for resource in conf.resources],
+        findings=[*found, _not_slurm_conf(path, message)],
     )
 
 
@@ -159,7 +165,7 @@ def _not_slurm_conf(path: Path, message: str) -> Finding:
 
 def _releasable(conf: SlurmConf, slurm_conf: Path, found: list[Finding]) -> ReleasableConf:
     path = slurm_conf.with_name("releasable.conf")
-    line = f"LicenseName={next(iter(conf.licenses), 'NAME')}"
+    line = f"LicenseName={next(iter(conf.licenses), 'NAME')} Server=PORT@HOST"
     errors: list[InputError] = []
     try:
         releasable = read_releasable_conf(path, partial(_collect, errors))

@@ -74,6 +74,12 @@ class Site:
         return self.slurm.value("PreemptType").lower() == "preempt/qos"
 
     @property
+    def needs_ranks(self) -> bool:
+        """Owners and HeadroomFrom suspend jobs that nothing outranks."""
+        resources = self.releasable.resources
+        return not any(each.owners or each.value("HeadroomFrom") for each in resources)
+
+    @property
     def has_database(self) -> bool:
         return "slurmdbd" in self.slurm.value("AccountingStorageType").lower()
 

@@ -50,16 +50,21 @@ def needed_everywhere(release: str | None) -> bool:
 
 def installed_release() -> str | None:
     """Of the program that a restart would run, which may be newer than the running one."""
-    search_path = f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/usr/local/sbin"
     for name in ("slurmctld", "slurmd", "sinfo"):
         try:
-            path = shutil.which(name, path=search_path)
+            path = slurm_program(name)
             match = _RELEASE.search(run_program([path, "-V"], 20).output) if path else None
         except SetupError:
             continue
         if match:
             return match[0]
     return None
+
+
+def slurm_program(name: str) -> str | None:
+    return shutil.which(
+        name, path=f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/usr/local/sbin"
+    )
 
 
 def file_name(plugin: str) -> str:

@@ -95,7 +95,7 @@ def _tiers(site: Site) -> Iterator[Finding]:
     suspendable = [each for each in partitions if "suspend" in site.preempt_modes(each)]
     lowest = min(suspendable or partitions, key=lambda partition: partition.priority_tier)
     higher = [each for each in partitions if each.priority_tier > lowest.priority_tier]
-    if not higher:
+    if not higher and site.needs_ranks:
         others = [each for each in partitions if each is not lowest]
         tier = f"PriorityTier={lowest.priority_tier + 1}"
         if others and others[-1].get("Priority"):
@@ -107,7 +107,7 @@ def _tiers(site: Site) -> Iterator[Finding]:
             f"No partition has a higher PriorityTier than {lowest.name}, so nothing outranks it.",
             f"Give the partition of the urgent jobs {tier}.",
         )
-    elif all(each.value("State", "UP").upper() != "UP" for each in higher):
+    elif higher and all(each.value("State", "UP").upper() != "UP" for each in higher):
         yield finding(
             ERROR,
             "partition-not-up",

@@ -4,11 +4,12 @@ import os
 import pwd
 import stat
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from slurm_releasable.site.doctor.finding import ERROR, NOTE, WARNING, Finding, Site, finding
 from slurm_releasable.slurm.releasable_conf import NODE_HOOKS
+from slurm_releasable.slurm.releasable_values import NO_SERVER
 from slurm_releasable.slurm.syntax import Setting
 
 WRAPPERS = ("proctrack/cgroup_releasable", "proctrack/linuxproc_releasable")
@@ -49,9 +50,9 @@ def program_fault(
     own = facts.get(path)
     if own is None:
         return "does not exist", "Install it, or correct the path."
-    slurm_user = _slurm_user(site)
+    owner = slurm_user(site)
     as_any_user = setting.key.lower() in _NODE_KEYS
-    runner = None if as_any_user else slurm_user
+    runner = None if as_any_user else owner
     if not stat.S_ISREG(own.mode) or not _allows(own, runner, stat.S_IXOTH):
         who = "every user" if as_any_user else "SlurmUser"
         return f"is not executable by {who}", f"Run: chmod 755 {path}"
@@ -59,16 +60,27 @@ def program_fault(
         if (each := facts.get(part)) is None:
             continue
         shielded = part != path and each.mode & stat.S_ISVTX
-        if each.mode & (stat.S_IWGRP | stat.S_IWOTH) and not shielded:
+        writers = stat.S_IWOTH | (stat.S_IWGRP if each.group else 0)
+        if each.mode & writers and not shielded:
             return f"is refused, since others can write to {part}", f"Run: chmod go-w {part}"
-        if site.live and each.owner not in (0, slurm_user.pw_uid if slurm_user else 0):
+        if site.live and each.owner not in (0, owner.pw_uid if owner else 0):
             return f"is refused, since a user owns {part}", f"Run: chown root {part}"
         if site.live and part != path and not _allows(each, runner, stat.S_IXOTH):
             return f"cannot be reached through {part}", f"Run: chmod a+x {part}"
     return None
 
 
-def _slurm_user(site: Site) -> pwd.struct_passwd | None:
+def local_fault(site: Site, setting: Setting) -> tuple[str, str] | None:
+    """As `program_fault`, on this host. Raises PermissionError when the caller may not look."""
+    path = program_path(setting)
+    fault = program_fault(site, setting, {part: _facts(part) for part in (path, *path.parents)})
+    if fault or (target := path.resolve()) == path:
+        return fault
+    facts = {part: _facts(part) for part in (target, *target.parents)}
+    return program_fault(site, replace(setting, value=str(target)), facts)
+
+
+def slurm_user(site: Site) -> pwd.struct_passwd | None:
     try:
         return pwd.getpwnam(site.slurm.value("SlurmUser", "root"))
     except (KeyError, ValueError):
@@ -100,16 +112,16 @@ def _facts(path: Path) -> FileFacts | None:
 def _program(site: Site, setting: Setting) -> Iterator[Finding]:
     path = program_path(setting)
     try:
-        facts = {part: _facts(part) for part in (path, *path.parents)}
+        is_missing, fault = _facts(path) is None, local_fault(site, setting)
     except PermissionError:
         yield finding(NOTE, "not-checked", setting, f"You may not look at {path}.", "Run as root.")
         return
     on_nodes = setting.key.lower() in _NODE_KEYS
-    if facts[path] is None and on_nodes and site.live:
+    if is_missing and on_nodes and site.live:
         return
-    if fault := program_fault(site, setting, facts):
+    if fault:
         # Files that are checked alone may belong to another host.
-        severity = WARNING if facts[path] is None and not site.on_controller else ERROR
+        severity = WARNING if is_missing and not site.on_controller else ERROR
         message = f"{setting.key} {path} {fault[0]} on this host."
         yield finding(severity, "hook", setting, message, fault[1])
 
@@ -129,14 +141,17 @@ def _tracking(site: Site) -> Iterator[Finding]:
         signal_children and signal_children.value.lower() in _YES
     )
     for resource in site.releasable.resources:
-        if resource.value("PreSuspend") and not resource.value("CountProgram"):
+        is_unchecked = resource.effective("Server") == NO_SERVER and not resource.value(
+            "CountProgram"
+        )
+        if resource.value("PreSuspend") and is_unchecked:
             yield finding(
                 NOTE,
                 "no-count-program",
                 resource.head,
                 f"If PreSuspend succeeds but the solver keeps {resource.name}, nothing holds the "
                 "urgent job back.",
-                "Add a CountProgram, such as `releasable license-server --free ...`.",
+                "Name its license server, with Server=PORT@HOST.",
             )
     resources = site.releasable.resources
     by_signal = [r.name for r in resources if not (r.value("PreSuspend") or r.value("PostSuspend"))]
@@ -169,7 +184,7 @@ def _event_log(site: Site) -> Iterator[Finding]:
         return
     if not site.on_controller:
         return
-    path, user = Path(setting.value), _slurm_user(site)
+    path, user = Path(setting.value), slurm_user(site)
     try:
         facts = _facts(path) or _facts(path.parent)
     except PermissionError:
