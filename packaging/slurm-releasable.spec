@@ -16,16 +16,19 @@ License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  autoconf automake libtool gcc make
 Requires:       python3 >= 3.11
+Requires:       python3-charset-normalizer
 Requires:       python3-click
 Requires:       python3-clustershell
 
 %description
 The releasable command checks a configuration, shows who waits for which
-licenses, prepares a rollback, and reads license servers.
+licenses, prepares a rollback, and reads license servers. A controller needs it
+for the plugin's queries of those servers.
 
 %package plugins
 Summary:        Slurm plugins that release a suspended job's licenses
 Requires:       %{slurm_package} = %{slurm_version}
+Recommends:     %{name}
 
 %description plugins
 With select/cons_tres_releasable, an urgent job suspends a long one, uses its
@@ -51,9 +54,20 @@ packaging/install-plugins %{buildroot} '%{slurm_plugindir}'
 chmod 755 %{buildroot}%{slurm_plugindir}/*.so
 packaging/install-tools %{buildroot}
 
+# The plugin starts `releasable` for each query, and a handover waits for that.
+%posttrans
+python3 -m compileall -q /usr/share/slurm-releasable || :
+
+%preun
+if [ "$1" = 0 ]; then
+	systemctl --no-reload disable --now releasable-metrics.timer >/dev/null 2>&1 || :
+	find /usr/share/slurm-releasable -name __pycache__ -prune -exec rm -r {} + || :
+fi
+
 %files
 %license COPYING
 /usr/bin/releasable
+/usr/lib/systemd/system/releasable-metrics.*
 /usr/share/slurm-releasable
 /usr/share/man/man1/releasable.1*
 
