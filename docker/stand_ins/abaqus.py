@@ -1,12 +1,21 @@
-"""`abaqus suspend|resume|terminate job=NAME` for the stand-in solver, run in the job's folder."""
+"""`abaqus suspend|resume|terminate job=NAME` for the stand-in solver, run in the job's folder.
+
+`abaqus licensing lmstat` asks the stand-in server.
+"""
 
 import socket
 import sys
+
+from stand_ins import lmutil
 
 _ANSWER_SECONDS = 20
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["licensing"]:
+        del sys.argv[1]
+        lmutil.main()
+        return
     orders = [word for word in sys.argv[1:] if word in ("suspend", "resume", "terminate")]
     jobs = [word.removeprefix("job=") for word in sys.argv[1:] if word.startswith("job=")]
     if len(orders) != 1 or len(jobs) != 1:

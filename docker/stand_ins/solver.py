@@ -37,6 +37,7 @@ class Solver:
         self._work = 0.0
         self._last_awake = time.monotonic()
         self._listener: socket.socket | None = None
+        self._let_go_at_work: float | None = None
         self._restarts = _read(RESTARTS)
         self._reconnect_at: float | None = None
 
@@ -69,6 +70,9 @@ class Solver:
                 # Time spent stopped is no work.
                 self._work += min(time.monotonic() - began, _TICK_SECONDS)
                 self._record("progress")
+            if self._let_go_at_work is not None and self._work >= self._let_go_at_work:
+                self._let_go_at_work = None
+                self._let_go()
         self._exit(0, "finish")
 
     def _needs_other_checkouts(self) -> bool:
@@ -137,7 +141,10 @@ class Solver:
         self._record("order", name=order)
         if order == "terminate":
             self._exit(1, "death", "was terminated")
-        if order == "suspend":
+        self._let_go_at_work = None
+        if order == "suspend" and self._options.wind_down and self._holding:
+            self._let_go_at_work = self._work + self._options.wind_down
+        elif order == "suspend":
             self._let_go()
         else:
             self._paused = False

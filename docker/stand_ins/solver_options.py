@@ -50,6 +50,7 @@ def parse_options() -> argparse.Namespace:
     add("--tokens", type=parse_tokens, help="FEATURE:COUNT,...; default: what Slurm granted")
     add("--lets-go", choices=["tstp", "command", "signal", "never"], default="tstp")
     add("--delay", type=float, default=0, metavar="SECONDS", help="let go this much later")
+    add("--wind-down", type=float, metavar="SECONDS", help="work on after `abaqus suspend` returns")
     add("--job", help="its name for `abaqus suspend job=NAME`; default: the Slurm job's name")
     add("--release-signal", type=_signal, default="USR1", help="for --lets-go signal")
     add("--acquire-signal", type=_signal, default="CONT", help="for --lets-go signal")
