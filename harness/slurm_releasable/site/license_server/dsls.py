@@ -7,11 +7,11 @@ import re
 from slurm_releasable.site.license_server.model import SERVER_DOWN, Holder, Pool, Report
 
 SIGNATURE = re.compile(
-    r"License Administration Tool|Editor\W{1,3}EditorId|maxReleaseNumber:|^admin ?>", re.I | re.M
+    r"License Administration Tool|\bEditor ?Id\b|maxReleaseNumber:|^admin ?>", re.I | re.M
 )
 
 _PROMPT = re.compile(r"^(?:admin ?> ?)+")
-_HEADER = re.compile(r'\bFeature"?([,;]).*\bInuse\b', re.I)
+_HEADER = re.compile(r"(?=.*\bFeature\b)(?=.*\bInuse\b)[^,;]*([,;])", re.I)
 _FAULT = re.compile(
     r"^Ready: no|(?:cannot|can't|unable to|failed to|not) connect|connection (?:refused|failed)"
     r"|unknown host|timed out",
@@ -25,8 +25,12 @@ _PATH_START = re.compile(r" (?:/|\\\\|[A-Za-z]:[\\/])")
 _TOKENS = re.compile(r"\btokens: ?(\d+)", re.I)
 _PID = re.compile(r"\( ?(\d+)\)$")
 _START = re.compile(r"granted since: ?(.+? \d+:[\d:]+(?: [AP]M\b)?)", re.I)
-# With the columns before them, these tell one pool of a feature from another.
-_LAST_POOL_COLUMN = "count"
+# These tell one pool of a feature from another.
+_POOL_COLUMNS = (
+    *("editorid", "feature", "model", "commercial type", "max release number", "max release date"),
+    *("pricing structure", "max casual duration", "expiration date", "customer id"),
+    *("count", "inuse"),
+)
 
 
 def parse(lines: list[str]) -> Report:
@@ -36,7 +40,7 @@ def parse(lines: list[str]) -> Report:
     if any(words.lower().startswith("ready: no") for _, words in report.faults):
         return report
     for index, line in enumerate(lines):
-        if header := _HEADER.search(line):
+        if not _FEATURE.match(line) and (header := _HEADER.match(line)):
             _read_csv(report, lines[index:], header[1])
             return report
     _read_text(report, lines)
@@ -45,7 +49,9 @@ def parse(lines: list[str]) -> Report:
 
 def _read_csv(report: Report, lines: list[str], delimiter: str) -> None:
     # One reader a line, so that a stray quote cannot swallow the rows after it.
-    header, *rows = (next(csv.reader([line], delimiter=delimiter)) for line in lines)
+    header, *rows = (
+        next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines
+    )
     columns = [name.strip().lower() for name in header]
     if not {"feature", "count", "inuse"} <= set(columns):
         return
@@ -62,7 +68,7 @@ def _read_csv(report: Report, lines: list[str], delimiter: str) -> None:
             report.errors[name] = "its row has no whole Count and Inuse"
             continue
         # Each checkout has a row, which repeats its pool's counts.
-        key = (name, *cells[: columns.index(_LAST_POOL_COLUMN) + 1], str(pool.in_use))
+        key = tuple(row.get(column, "") for column in _POOL_COLUMNS)
         pool = pools.setdefault(key, pool)
         tokens = int(row["tokens"]) if row.get("tokens", "").isdecimal() else 1
         if row.get("queue position"):

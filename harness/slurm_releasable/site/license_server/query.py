@@ -37,6 +37,8 @@ class _Attempt(NamedTuple):
     command: list[str]
     # For a program of unknown kind: the format that it must answer these arguments in.
     guess: str | None = None
+    # Of a list, this one included. They share the time, so one that hangs hides no other.
+    servers_left: int = 1
 
 
 def query_server(
@@ -51,7 +53,7 @@ def query_server(
     while attempts and (not failures or time.monotonic() < deadline):
         attempt = attempts.pop(0)
         try:
-            return _ask(attempt, max(0.01, deadline - time.monotonic()))
+            return _ask(attempt, max(0.01, deadline - time.monotonic()) / attempt.servers_left)
         except ServerUnavailableError as error:
             failures.append(error)
             attempts = [other for other in attempts if other.guess == attempt.guess]
@@ -67,11 +69,7 @@ def _attempts(server: str, program: str | None, format_name: str | None) -> list
         utilities = {kind: program}
     else:
         return _guesses(program, server)
-    attempts = [
-        _Attempt(command)
-        for kind, path in utilities.items()
-        for command in _commands(path, kind, server)
-    ]
+    attempts = [each for kind, path in utilities.items() for each in _of_kind(path, kind, server)]
     if not attempts:
         raise InputError(f"{server!r} is not a server; write PORT@HOST")
     return attempts
@@ -95,10 +93,15 @@ def _guesses(program: str, server: str) -> list[_Attempt]:
     names = f"{Path(program).name} {Path(os.path.realpath(program)).name}".lower()
     likely = [kind for name, kind in _UTILITIES.items() if re.search(rf"\b{name.lower()}", names)]
     return [
-        _Attempt(command, kind)
+        each._replace(guess=kind)
         for kind in dict.fromkeys([*likely, *FORMATS])
-        for command in _commands(program, kind, server)
+        for each in _of_kind(program, kind, server)
     ] + [_Attempt([program, "-a", "-c", server], kind) for kind in _VERBS]
+
+
+def _of_kind(path: str, kind: str, server: str) -> list[_Attempt]:
+    commands = _commands(path, kind, server)
+    return [_Attempt(each, None, len(commands) - index) for index, each in enumerate(commands)]
 
 
 def _commands(path: str, kind: str, server: str) -> list[list[str]]:
