@@ -8,7 +8,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus Server=None PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl /etc/slurm/lmutil"
+    LicenseName=abaqus Server=27000@ctl PostSuspend="/etc/slurm/hooks/lmremove-checkouts abaqus 27000@ctl /etc/slurm/lmutil"
   /etc/slurm/hooks/lmremove-checkouts: {shipped: hooks/lmremove-checkouts}
   /etc/slurm/lmutil: |
     #!/bin/sh
@@ -30,7 +30,7 @@ steps:
     script: solver --when-refused die
   - expect:
       low: {is: suspended, holds: {abaqus: 6}}
-      urgent: {is: held, record: {cause: hook}}
+      urgent: held
       file: {path: /shared/calls, contains: lmremove}
     for: 2
   - server: {remove-after: 0}

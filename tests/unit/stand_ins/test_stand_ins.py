@@ -1,6 +1,8 @@
 """The stand-ins together, as child processes of the test."""
 
 import json
+import os
+import pwd
 import signal
 import socket
 import subprocess
@@ -198,3 +200,66 @@ def test_a_faulty_answer_is_no_count(site, state):
     site.order("conditions", state=state)
     with pytest.raises(ReleasableError, match=r"vendor daemon down|empty|not the status"):
         feature(site)
+
+
+def start_hook(site, name, **variables):
+    environment = {f"RELEASABLE_{key.upper()}": str(value) for key, value in variables.items()}
+    for tool in (site.folder / "bin").iterdir():
+        tool.chmod(0o755)
+    hook = site.folder / "etc/hooks" / name
+    command = ["sh" if hook.read_text().startswith("#!/bin/sh") else sys.executable, hook]
+    site.children.append(
+        subprocess.Popen(
+            command,
+            cwd=site.folder,
+            env=environment | {"PATH": f"{site.folder}/bin:{os.defpath}"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+    )
+    return site.children[-1]
+
+
+def remove_checkouts(site, *checkouts):
+    server = f"{site.port}@127.0.0.1"
+    lines = "".join(f"{handle} {server} 3 {who}\n" for handle, who in checkouts)
+    hook = start_hook(site, "lmremove-checkouts", server=server, feature="ABAQUS", checkouts=lines)
+    return hook.communicate(timeout=60)[0], hook.returncode
+
+
+def test_the_lmremove_hook_removes_only_what_is_still_the_jobs(site):
+    for desktop in "abc":
+        site.run("stand-in-server", "checkout", desktop, "abaqus:3", "--user=Ann Lee", "--host=n1")
+    output, status = remove_checkouts(site, (101, "Ann%20Lee n1"), (102, "bob n1"))
+    assert (status, output.splitlines()[-1]) == (0, "RELEASABLE_NOTE=removed 101")
+    assert [each.handle for each in feature(site).holders] == ["102", "103"]
+
+    site.order("conditions", lmremove=False)
+    output, status = remove_checkouts(site, (103, "Ann%20Lee n1"))
+    assert (status, "does not let SlurmUser remove" in output) == (1, True)
+
+
+def test_the_lmremove_hook_names_the_missing_key(site):
+    hook = start_hook(site, "lmremove-checkouts")
+    assert ("needs Server=" in hook.communicate(timeout=60)[0], hook.returncode) == (True, 1)
+
+
+@pytest.mark.parametrize("has_server", [True, False])
+def test_the_abaqus_hook_waits_for_its_own_checkout(site, has_server):
+    """Of one user's three analyses, one stays, and one lets go well before the other."""
+    for name, seconds in (("stays", "1"), ("quick", "0.2"), ("slow", "3")):
+        options = ("--lets-go=command", f"--job={name}", f"--wind-down={seconds}")
+        site.start("solver", "--tokens=abaqus:3", *options)
+    site.wait_until_used(9)
+    node = socket.gethostname()
+    job = {"hook": "PreSuspend", "resource": "license/abaqus", "count": 3, "uid": os.getuid()}
+    job |= {"node": node, "nodes": node, "user": pwd.getpwuid(os.getuid()).pw_name}
+    job |= {"server": f"{site.port}@127.0.0.1"} if has_server else {}
+    job["resource"] += f"@{site.port}"
+    hooks = [
+        start_hook(site, "abaqus-control", **job, job_id=number, job_name=name)
+        for number, name in enumerate(("slow", "quick"))
+    ]
+    assert (hooks[0].communicate(timeout=60)[0], hooks[0].returncode) == ("", 0)
+    assert feature(site).in_use == 3
