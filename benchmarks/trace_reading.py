@@ -1,4 +1,4 @@
-"""Time `releasable trace` on large made-up traces, beside a loop that only splits their lines.
+"""Time `trace` and `report` on large made-up files, beside a loop that only splits their lines.
 
 Usage: python benchmarks/trace_reading.py [JOBS...]
 """
@@ -40,6 +40,19 @@ def swf(jobs: int) -> Iterator[str]:
         yield f"{job} {job * 10} 5 {run} {cpus} -1 -1 {cpus} 86400 -1 1 {job % 99} 1 -1 1 1 -1 -1\n"
 
 
+def events(jobs: int) -> Iterator[str]:
+    """Each job starts, is seen by the license server, and ends."""
+    chance = random.Random(1)
+    for job in range(1, jobs + 1):
+        at, count = 1767225600 + job * 30, chance.randint(5, 30)
+        line = {"v": 1, "job": job, "resource": "license/abaqus", "count": count, "cause": None}
+        start = {"event": "start", "time": at, "submit": at - 5, "cpus": 4, "name": f"run{job}"}
+        owner = {"user": f"u{job % 300}", "account": f"a{job % 20}", "partition": "batch"}
+        use = {"event": "use", "time": at + 20, "requested": count, "checked_out": 5}
+        end = {"event": "end", "time": at + chance.randint(30, 900), "state": "COMPLETED"}
+        yield from (json.dumps(line | more) + "\n" for more in (start | owner, use, end))
+
+
 def measure(*arguments: str) -> tuple[float, float, float, bytes]:
     """Elapsed seconds, CPU seconds, peak megabytes and the output."""
     began = time.perf_counter()
@@ -52,20 +65,32 @@ def measure(*arguments: str) -> tuple[float, float, float, bytes]:
 
 
 def main() -> None:
-    print("format      jobs  elapsed s  CPU s  peak MB  CPU / splitting only")
+    print("format  command      jobs  elapsed s  CPU s  peak MB  CPU / splitting only")
+    sizes = [int(count) for count in sys.argv[1:]]
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "trace")
-        for jobs in [int(count) for count in sys.argv[1:]] or [200_000, 2_000_000]:
-            for write, delimiter in ((sacct, "|"), (swf, "")):
+        path, page = Path(folder, "trace"), Path(folder, "page.html")
+        for write, delimiter, usual in (
+            (sacct, "|", 10**6),
+            (swf, "", 10**6),
+            (events, ",", 300_000),
+        ):
+            commands = [["trace", "--json"]]
+            if write is events:
+                commands.append(["report", "--html", str(page)])
+            for jobs in sizes or [usual]:
                 with path.open("w") as file:
                     file.writelines(write(jobs))
                 baseline = measure("-c", BASELINE, str(path), delimiter)[1]
-                elapsed, cpu, peak, output = measure(
-                    "-m", "slurm_releasable", "trace", "--json", str(path)
-                )
-                assert json.loads(output)["replayable"] == jobs
-                figures = f"{elapsed:10.1f} {cpu:6.1f} {peak:8.0f} {cpu / baseline:8.1f}"
-                print(f"{write.__name__:6} {jobs:9} {figures}")
+                for command in commands:
+                    elapsed, cpu, peak, output = measure(
+                        "-m", "slurm_releasable", *command, str(path)
+                    )
+                    assert (
+                        f'"replayable": {jobs},'.encode() in output
+                        or f" {jobs} (".encode() in output
+                    )
+                    figures = f"{elapsed:10.1f} {cpu:6.1f} {peak:8.0f} {cpu / baseline:8.1f}"
+                    print(f"{write.__name__:7} {command[0]:7} {jobs:9} {figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from slurm_releasable.cli._trace_options import trace_options
-from slurm_releasable.report.wording import duration
+from slurm_releasable.report.wording import date, duration
 from slurm_releasable.slurm.text import printable
 from slurm_releasable.trace.model import Trace
 from slurm_releasable.trace.reader import read_jobs
@@ -42,18 +42,26 @@ def _counts(counts: dict[str, int]) -> str:
     return ", ".join(listed[:_MOST_LISTED]) + more
 
 
+def _when(trace: Trace, time: str | float) -> str:
+    epoch = None if isinstance(time, str) else trace.date_of(time)
+    return str(time) if epoch is None else date(epoch, trace.zone)
+
+
 def _lines(trace: Trace, summary: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
     yield "Format", summary["format"]
     yield "Credit", summary["credit"]
     yield "Jobs", "{jobs:,} (and {steps:,} steps; {skipped:,} skipped)".format(**summary)
     if summary["span_seconds"] is not None:
         span = duration(summary["span_seconds"])
-        yield "Submitted", f"{summary['earliest_submit']} to {summary['latest_submit']} ({span})"
-    if summary["most_cpus"]:
-        yield "Work", "{core_hours:,} core-hours; at most {most_cpus:,} CPUs".format(**summary)
+        first, last = (_when(trace, summary[key]) for key in ("earliest_submit", "latest_submit"))
+        yield "Submitted", f"{first} to {last} ({span})"
+    work, cpus = summary["core_hours"], summary["most_cpus"]
+    hours = "unknown" if work is None else f"{work:,} core-hours"
+    yield "Work", hours + (f"; at most {cpus:,} CPUs" if cpus else "")
     yield "States", _counts(summary["states"])
     yield "Partitions", _counts(summary["partitions"])
     yield "QOS", _counts(summary["qos"])
+    yield "Accounts", _counts(summary["accounts"])
     for name, use in summary["resources"].items():
         text = f"{name}: {use['jobs']:,} jobs, at most {use['most']:,} each"
         yield "Tokens" if use["tokens"] else "Devices", text

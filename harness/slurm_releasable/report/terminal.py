@@ -1,5 +1,7 @@
 """Runs as tables in the terminal."""
 
+import io
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -33,6 +35,8 @@ def print_runs(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:
 
 
 def plain_console() -> Console:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the locale may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200

@@ -7,8 +7,7 @@ import io
 import os
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from slurm_releasable.errors import InputError
 
@@ -17,51 +16,49 @@ PathLike = str | os.PathLike[str]
 MAX_TEXT_CHARACTERS = 32 * 1024 * 1024
 MAX_LINE_CHARACTERS = 1024 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
-_SNIFF_BYTES = 64
-_WINDOWS_FALLBACK = "slurm_releasable.cp1252"
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_WINDOWS_FALLBACK, _as_windows_text)
+_HEAD_BYTES = 256 * 1024
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_OTHER_FILES = {
+    b"PK\x03\x04": "a zip archive or a spreadsheet",
+    b"BZh9": "compressed with bzip2",
+    b"\xfd7zXZ": "compressed with xz",
+    b"(\xb5/\xfd": "compressed with zstd",
+}
 
 
 def _encoding(head: bytes) -> str:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # With no mark, UTF-16 shows as a zero beside each ASCII character.
-    if len(head) >= 4 and all(head[0:4:2]) and not any(head[1:4:2]):
-        return "utf-16-le"
-    if len(head) >= 4 and all(head[1:4:2]) and not any(head[0:4:2]):
-        return "utf-16-be"
-    return "utf-8-sig"
+    # The import takes longer than most commands, so plain UTF-8 does without it. A log
+    # begins with zero bytes after logrotate's copytruncate.
+    with contextlib.suppress(UnicodeDecodeError):
+        if "\0" not in codecs.utf_8_decode(head.lstrip(b"\0"))[0]:
+            return "utf-8-sig"
+    import charset_normalizer
+
+    best = charset_normalizer.from_bytes(head, threshold=1, cp_isolation=_ENCODINGS).best()
+    return best.encoding if best and best.encoding != "utf_8" else "utf-8-sig"
 
 
 def decode(data: bytes) -> str:
-    """Text with newlines as `\\n`. Bytes that are not UTF-8 are read as Windows-1252."""
-    text = data.decode(_encoding(data[:_SNIFF_BYTES]), _WINDOWS_FALLBACK)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """A program's output, with newlines as `\\n`."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextlib.contextmanager
 def open_text(path: PathLike) -> Iterator[IO[str]]:
-    """Stream a file or pipe, gzipped or not, decoded as `decode` does.
+    """Stream a file or pipe, gzipped or not, with newlines as `\\n`.
 
     A failure to read, then or later inside the `with` block, becomes an InputError.
     """
     try:
         with contextlib.ExitStack() as stack:
-            raw: io.BufferedReader | gzip.GzipFile = stack.enter_context(Path(path).open("rb"))
-            if raw.peek(2).startswith(_GZIP_MAGIC):
-                raw = stack.enter_context(gzip.GzipFile(fileobj=raw))
-            encoding = _encoding(raw.peek(_SNIFF_BYTES)[:_SNIFF_BYTES])
-            yield stack.enter_context(io.TextIOWrapper(raw, encoding, _WINDOWS_FALLBACK))
+            raw = stack.enter_context(io.BufferedReader(io.FileIO(path), _HEAD_BYTES))
+            if raw.peek().startswith(_GZIP_MAGIC):
+                unpacked: Any = gzip.GzipFile(fileobj=raw)
+                raw = stack.enter_context(io.BufferedReader(unpacked, _HEAD_BYTES))
+            for magic, kind in _OTHER_FILES.items():
+                if raw.peek().startswith(magic):
+                    raise InputError(f"this is {kind}; give the text, plain or gzipped", path)
+            yield stack.enter_context(io.TextIOWrapper(raw, _encoding(raw.peek()), "replace"))
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"the gzip data is damaged or cut short ({error})", path) from None
     except OSError as error:

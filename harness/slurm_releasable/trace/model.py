@@ -30,6 +30,8 @@ class TraceJob:
     account: str = ""
     # When the job could first have started: after its hold, begin time or dependencies.
     eligible: float | None = None
+    # sacct's CPUTimeRAW, which may be all that a file says of the job's size.
+    cpu_seconds: float | None = None
     rank: int | None = None
     # From an event log: each time at which its processes began, continued or were done.
     marks: tuple[tuple[float, str], ...] = ()
@@ -59,6 +61,7 @@ class Trace:
     clock: Literal["epoch", "dates", "relative"] = "epoch"
     layout: dict[str, object] = field(default_factory=dict)
     steps: int = 0
+    duplicates: int = 0
     skipped: dict[str, Skipped] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -67,6 +70,10 @@ class Trace:
     credit: str | None = None
     # Where the clock is relative: the trace's start in seconds since the epoch, if it says.
     began: float | None = None
+    # The first error that sacct wrote into the export.
+    export_error: str | None = None
+    # A pattern for the start of a line that is surely a job's, if the format has one.
+    job_line: str | None = None
 
     def date_of(self, seconds: float) -> float | None:
         """One of the trace's times in seconds since the epoch, or None if it has no dates."""

@@ -9,30 +9,33 @@ from typing import IO
 from slurm_releasable.errors import InputError
 from slurm_releasable.slurm.text import MAX_LINE_CHARACTERS, open_text
 from slurm_releasable.trace import event_log, sacct_json, sacct_text, swf
+from slurm_releasable.trace.duplicates import without_duplicates
 from slurm_releasable.trace.model import Trace, TraceJob
+from slurm_releasable.trace.sacct_messages import without_messages
 
 DEFAULT_TRACE = Path(__file__).with_name("default.sacct")
+MAX_JOBS = 10_000_000
+# Only a file with so many jobs is worth a second pass.
+_COUNT_AHEAD_AT = 20_000
 _HEAD_CHARACTERS = 128 * 1024
-_OTHER_FILES = {
-    "PK\x03\x04": "a zip archive or a spreadsheet",
-    "BZh9": "compressed with bzip2",
-    "\xfd7zXZ": "compressed with xz",
-    "(\xb5/\xfd": "compressed with zstd",
-}
 _EVENT = re.compile(r'^[\0 \t]*\{(?=.*"event"\s*:\s*")(?=.*"v"\s*:)', re.M)
-# sacct's own warnings may come first.
-_JSON = re.compile(r"\A(?:\s*sacct: .*\n)*\s*(?=\{|\[\s*[{\[\]])")
+_JSON = re.compile(r"\A\s*(?=\{|\[\s*[{\[\]])")
 
 
 def read_jobs(
     trace: Trace, columns: str | None = None, delimiter: str | None = None
 ) -> Iterator[TraceJob]:
     """Stream the job records in file order. What else the file says is filled into `trace`."""
-    found = False
+    found = 0
     with open_text(trace.path) as stream:
-        for job in _by_format(trace, stream, columns, delimiter):
-            found = True
+        records = _by_format(trace, stream, columns, delimiter)
+        for found, job in enumerate(without_duplicates(trace, records), 1):
+            if found > MAX_JOBS or (found == _COUNT_AHEAD_AT and _lines_of_jobs(trace) > MAX_JOBS):
+                cause = f"a trace is limited to {MAX_JOBS:,} jobs; export a shorter period"
+                raise InputError(cause, trace.path)
             yield job
+    if not found and trace.export_error:
+        raise InputError(f"no job, since sacct reported: {trace.export_error}", trace.path)
     if not found and trace.steps:
         raise InputError("the file holds job steps, but no job", trace.path)
     if not found and trace.skipped:
@@ -40,19 +43,32 @@ def read_jobs(
         raise InputError(f"no job could be read: {reason}", trace.path, skipped.first_line)
 
 
+def _lines_of_jobs(trace: Trace) -> int:
+    """The jobs that a pattern can tell, up to the limit. This is far faster than reading them."""
+    count = 0
+    # On some systems, a second opening of /dev/stdin shares its position with the first.
+    if trace.job_line and trace.path.is_file() and trace.path.parent != Path("/dev"):
+        with open_text(trace.path) as stream:
+            while count <= MAX_JOBS and (text := _chunk(stream)):
+                count += len(re.findall(f"\n{trace.job_line}", f"\n{text}"))
+    return count
+
+
+def _chunk(stream: IO[str]) -> str:
+    return stream.read(_HEAD_CHARACTERS) + stream.readline(MAX_LINE_CHARACTERS + 1)
+
+
 def _by_format(
     trace: Trace, stream: IO[str], columns: str | None, delimiter: str | None
 ) -> Iterator[TraceJob]:
-    head = stream.read(_HEAD_CHARACTERS)
+    head = without_messages(trace, _chunk(stream))
+    if not head.strip() and trace.export_error:
+        return iter(())
     if not head.strip():
         raise InputError("the file is empty", trace.path)
-    for magic, kind in _OTHER_FILES.items():
-        if head.startswith(magic):
-            raise InputError(f"this is {kind}; give the text, plain or gzipped", trace.path)
     is_log = bool(_EVENT.search(head[:4096]))
     if not is_log and (start := _JSON.match(head)):
         return sacct_json.read(trace, head[start.end() :], stream)
-    head += stream.readline(MAX_LINE_CHARACTERS + 1)
     batches = _batches(trace, head, stream)
     sample = next(batches)
     lines = enumerate(itertools.chain(sample, itertools.chain.from_iterable(batches)), 1)
@@ -73,4 +89,4 @@ def _batches(trace: Trace, text: str, stream: IO[str]) -> Iterator[list[str]]:
             cause = f"line longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
             raise InputError(cause, trace.path, lines_read)
         yield lines
-        text = stream.read(_HEAD_CHARACTERS) + stream.readline(MAX_LINE_CHARACTERS + 1)
+        text = without_messages(trace, _chunk(stream))

@@ -20,14 +20,19 @@ STATES = (
 )
 
 TIMES = ("Submit", "Eligible", "Start", "End")
-DURATIONS = ("Elapsed", "Suspended", "Timelimit", "TimelimitRaw")
-COUNTS = ("ElapsedRaw", "AllocCPUS", "NCPUS", "ReqCPUS", "NNodes", "AllocNodes", "ReqNodes")
+DURATIONS = ("Elapsed", "Suspended", "Timelimit", "TimelimitRaw", "CPUTime")
+COUNTS = (
+    *("ElapsedRaw", "CPUTimeRAW", "AllocCPUS", "NCPUS", "ReqCPUS"),
+    *("NNodes", "AllocNodes", "ReqNodes"),
+)
 TRES = ("AllocTRES", "ReqTRES")
 # Users write these, so they can hold any delimiter, and newlines.
 FREE_TEXT = (
     *("JobName", "Comment", "AdminComment", "SystemComment", "SubmitLine", "WorkDir", "Extra"),
     *("Constraints", "Container", "StdOut", "StdErr", "StdIn", "Licenses", "WCKey"),
 )
+# Slurm checks these before it takes a job, so they hold no newline.
+ONE_LINE = ("Licenses", "Constraints")
 # These hold commas of Slurm's own.
 LISTS = ("NodeList", "Partition", "Flags", "ReqGRES", "AllocGRES")
 _NAMES = (
@@ -61,10 +66,13 @@ def is_header(cells: Sequence[str]) -> bool:
 
 def missing_for_replay(columns: Sequence[str]) -> list[str]:
     have = set(columns)
+    run = bool(have & {"Elapsed", "ElapsedRaw"} or have >= {"Start", "End"})
+    cpus = bool(have & {"AllocCPUS", "NCPUS", "ReqCPUS", *TRES})
+    product = bool(have & {"CPUTime", "CPUTimeRAW"})
     needs = {
         "Submit": have & {"Submit", "Eligible"},
-        "ElapsedRaw": have & {"Elapsed", "ElapsedRaw"} or have >= {"Start", "End"},
-        "AllocCPUS": have & {"AllocCPUS", "NCPUS", "ReqCPUS", *TRES},
+        "ElapsedRaw": run or (product and cpus),
+        "AllocCPUS": cpus or (product and run),
     }
     return [column for column, present in needs.items() if not present]
 

@@ -7,7 +7,8 @@ from typing import IO, Any
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.trace.model import Trace, TraceJob
-from slurm_releasable.trace.values import read_licenses, without_totals
+from slurm_releasable.trace.sacct_messages import without_messages
+from slurm_releasable.trace.values import with_licenses, without_totals
 
 MAX_CHARACTERS = 256 * 1024 * 1024
 # Slurm's NO_VAL and INFINITE, which releases before 23.02 print as they are.
@@ -17,21 +18,21 @@ _SPACE = re.compile(r"\s*")
 
 def read(trace: Trace, head: str, stream: IO[str]) -> Iterator[TraceJob]:
     trace.format = "sacct-json"
-    text = head + stream.read(MAX_CHARACTERS + 1 - len(head))
+    text = head + stream.read(max(0, MAX_CHARACTERS + 1 - len(head)))
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"JSON is limited to {MAX_CHARACTERS >> 20} MiB; export with `sacct --parsable2`, "
-            "which has no limit",
+            "which is far smaller",
             trace.path,
         )
-    for position, record in enumerate(_records(trace, text), 1):
+    for position, record in enumerate(_records(trace, without_messages(trace, text)), 1):
         try:
             job = _job(record)
         except (AttributeError, TypeError, ValueError, KeyError, OverflowError):
             trace.skip("the record is not a job as sacct writes it", None, f"record {position}")
             continue
-        trace.steps += len(steps) if isinstance(steps := record.get("steps"), list) else 0
         yield job
+        trace.steps += len(steps) if isinstance(steps := record.get("steps"), list) else 0
 
 
 def _records(trace: Trace, text: str) -> Iterator[Any]:
@@ -117,9 +118,9 @@ def _job(record: dict[str, Any]) -> TraceJob:
         partition=str(record.get("partition") or ""),
         qos=str(record.get("qos") or ""),
         time_limit=limit * 60 if limit else None,
-        tokens={**read_licenses(record.get("licenses") or ""), **without_totals(tokens)},
+        tokens=with_licenses(without_totals(tokens), record.get("licenses") or ""),
         memory_mb=tres.get("mem"),
         nodes=tres.get("node"),
-        account=str(record.get("account") or "").lower(),
+        account=str(record.get("account") or "").strip().lower(),
         eligible=_number(times.get("eligible")) or None,
     )

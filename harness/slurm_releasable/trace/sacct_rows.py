@@ -74,6 +74,7 @@ class DelimitedRows:
         self._stretchy = [i for i, name in enumerate(columns) if self._can_stretch(name)]
         self._words = [i for i, name in enumerate(columns) if name in _WORDS]
         self._seen: set[tuple[int, str]] = set()
+        self._has_joined = False
         self._leading_shapes = [
             (index, re.compile(_SHAPES[name]))
             for index, name in enumerate(columns[: min(self._stretchy, default=0)])
@@ -94,14 +95,16 @@ class DelimitedRows:
         for name in self._layout.columns:
             if comma and name in sacct_columns.TRES:
                 # Two lists side by side part where billing or cpu comes again.
-                item = r"[^\0=]++=[^\0]*+"
+                item = r"[^\0\n=]++=[^\0\n]*+"
                 groups.append(rf"|(?:billing=\d+\0)?{item}(?:\0(?!billing=|cpu=){item})*")
             elif comma and name.startswith("TRESUsage"):
                 groups.append(r"|[^\0]*+(?:\0(?!cpu=)[^\0=]++=[^\0]*+)*")
             elif comma and name == "JobID":
                 groups.append(sacct_columns.JOB_ID.replace(",%", r"\x00%"))
             elif self._can_stretch(name):
-                groups.append(rf"[^\0]*+(?:\0[^\0]*+)*{lazy}")
+                one_line = name in (*sacct_columns.ONE_LINE, *sacct_columns.LISTS)
+                piece = r"[^\0\n]*+" if one_line else r"[^\0]*+"
+                groups.append(rf"{piece}(?:\0{piece})*{lazy}")
             else:
                 groups.append(_SHAPES.get(name, r"[^\0\n]*+"))
         return re.compile(r"\0".join(f"({group})" for group in groups))
@@ -154,9 +157,17 @@ class DelimitedRows:
         if row is None:
             yield from self._as_it_is(first)
             return
-        rest = [line.text for line in takewhile(self._is_fragment, lines)]
+        # A spreadsheet would have quoted a name that goes on in the next line.
+        is_whole = len(first.cells) == self._size != first.text.count(self._layout.delimiter) + 1
+        rest = [] if is_whole else [line.text for line in takewhile(self._is_fragment, lines)]
         while rest and not (longer := self._align("\n".join([text, *rest]))):
             rest.pop()
+        if rest and not self._has_joined:
+            self._has_joined = True
+            self._trace.note(
+                "lines that are no record were read as the rest of the name above them "
+                f"(first: line {lines[0].number}, {rest[0][:80]!r})"
+            )
         for _ in rest:
             row = longer or row
             lines.popleft()
@@ -188,8 +199,9 @@ class DelimitedRows:
     def _align(self, text: str) -> list[str] | None:
         """Give the surplus delimiters to the columns that can hold them."""
         delimiter = self._layout.delimiter
-        if self._layout.quoted and len(cells := split(text, delimiter, True)) == self._size:
-            return cells
+        cells = split(text, delimiter, self._layout.quoted)
+        if len(cells) == self._size and cells != text.split(delimiter):
+            return cells  # a spreadsheet has quoted what needs it
         marked = text.replace("\0", "").replace(delimiter, "\0")
         surplus = marked.count("\0") + 1 - self._size
         choices = max(len(self._stretchy) - 1, 0)

@@ -9,7 +9,7 @@ from operator import itemgetter
 from slurm_releasable.errors import InputError
 from slurm_releasable.trace import sacct_columns, values
 from slurm_releasable.trace.model import Trace, TraceJob
-from slurm_releasable.trace.sacct_layout import find_layout
+from slurm_releasable.trace.sacct_layout import Layout, find_layout
 from slurm_releasable.trace.sacct_rows import DelimitedRows, Row, fixed_rows
 
 _IS_ID = re.compile(sacct_columns.JOB_ID).fullmatch
@@ -41,12 +41,13 @@ _SOURCES = (
     ("NodeList",),
     ("Account",),
     ("Eligible",),
+    ("CPUTimeRAW", "CPUTime"),
 )
 _READERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(sacct_columns.TIMES, values.read_time),
     **dict.fromkeys(sacct_columns.COUNTS, values.read_count),
     **dict.fromkeys(sacct_columns.TRES, values.read_tres),
-    **dict.fromkeys(("Elapsed", "Suspended"), values.read_elapsed),
+    **dict.fromkeys(("Elapsed", "Suspended", "CPUTime"), values.read_elapsed),
     **dict.fromkeys(("Timelimit", "TimelimitRaw"), values.read_limit),
     "Licenses": values.read_licenses,
 }
@@ -72,6 +73,7 @@ def read(
         "columns": list(layout.columns),
     }
     trace.missing = sacct_columns.missing_for_replay(layout.columns)
+    trace.job_line = _job_line(layout)
     for number, line in itertools.islice(lines, layout.header_line):
         if number < layout.header_line and line.strip(layout.delimiter + " "):
             trace.skip("text before the header", number, line)
@@ -80,6 +82,18 @@ def read(
     else:
         rows = fixed_rows(trace, layout, lines)
     return _JobBuilder(trace, layout.columns, cuts_values=not layout.delimiter).read(rows)
+
+
+def _job_line(layout: Layout) -> str | None:
+    """Up to the end of an id that is not a step's."""
+    name = next((name for name in _SOURCES[0] if name in layout.columns), None)
+    if name is None:
+        return None
+    place, job = layout.columns.index(name), r"\d++(?:[_+]\d++)?+"
+    if not layout.delimiter:
+        return rf".{{{layout.widths[place].start}}} *+{job}(?!\S)"
+    mark = re.escape(layout.delimiter)
+    return rf"(?:[^{mark}\n]*+{mark})" * place + rf'"?{job}"?(?={mark}|\n)'
 
 
 @functools.lru_cache(maxsize=1024)
@@ -174,7 +188,7 @@ class _JobBuilder:
         picked = self._pick(cells)
         submit, start, end, elapsed, suspended, cpus, asked_cpus, nodes, tres = picked[:9]
         asked_tres, licenses, limit, state, name, user, partition, qos, node_list = picked[9:18]
-        account, eligible = picked[18:]
+        account, eligible, cpu_time = picked[18:]
         began = values.read_time(start) if start else None
         if not self._clock_known and (written := (submit or start).strip())[:1].isdigit():
             self._clock_known = True
@@ -193,7 +207,7 @@ class _JobBuilder:
         )
         used = values.read_tres(tres if "=" in tres else asked_tres)
         allocated = values.read_count(cpus)
-        return TraceJob(
+        job = TraceJob(
             job_id,
             values.read_time(submit),
             None if never_started else began,
@@ -206,9 +220,21 @@ class _JobBuilder:
             partition.strip(),
             qos.strip(),
             values.read_limit(limit),
-            {**values.read_licenses(licenses), **used.tokens} if licenses else used.tokens,
+            values.with_licenses(used.tokens, licenses) if licenses else used.tokens,
             used.memory_mb,
             used.nodes or values.read_count(nodes),
             account.strip().lower(),
             values.read_time(eligible) if eligible else None,
         )
+        if cpu_time and (run is None or not job.cpus):
+            _complete(job, values.read_elapsed(cpu_time))
+        return job
+
+
+def _complete(job: TraceJob, cpu_seconds: int | None) -> None:
+    """CPUTime is the CPUs times the run time, so it gives either from the other."""
+    job.cpu_seconds = cpu_seconds
+    if cpu_seconds is not None and job.cpus:
+        job.run_seconds = cpu_seconds / job.cpus
+    elif cpu_seconds and job.run_seconds:
+        job.cpus = round(cpu_seconds / job.run_seconds)

@@ -30,9 +30,10 @@ def missing_columns_message(trace: Trace) -> str:
 
 def summarize(trace: Trace, jobs: Iterable[TraceJob]) -> dict[str, Any]:
     count = never_started = unknown_run = zero_run = most_cpus = 0
-    core_seconds, earliest, latest = 0.0, math.inf, -math.inf
+    core_seconds: float | None = None
+    earliest, latest = math.inf, -math.inf
     first = last = None
-    groups: dict[tuple[str, str, str], int] = {}
+    groups: dict[tuple[str, ...], int] = {}
     unusable: dict[str, int] = {}
     resources: dict[str, list[int]] = {}
     for job in jobs:
@@ -44,16 +45,17 @@ def summarize(trace: Trace, jobs: Iterable[TraceJob]) -> dict[str, Any]:
             unknown_run += 1
         elif job.run_seconds == 0:
             zero_run += 1
-        if job.cpus:
-            most_cpus = max(most_cpus, job.cpus)
-            core_seconds += job.cpus * (job.run_seconds or 0)
+        most_cpus = max(most_cpus, job.cpus or 0)
+        work = job.cpus * job.run_seconds if job.cpus and job.run_seconds is not None else None
+        if work is not None or (work := job.cpu_seconds) is not None:
+            core_seconds = (core_seconds or 0) + work
         if job.submit is not None:
             earliest, latest = min(earliest, job.submit), max(latest, job.submit)
         if reason := why_not_replayable(job):
             unusable[reason] = unusable.get(reason, 0) + 1
-        group = (job.state, job.partition, job.qos)
-        if group not in groups and len(groups) >= 10 * _MOST_NAMES:
-            group = (_OTHERS, _OTHERS, _OTHERS)
+        group = (job.state, job.partition, job.qos, job.account)
+        if group not in groups and len(groups) >= 50 * _MOST_NAMES:
+            group = (_OTHERS, _OTHERS, _OTHERS, _OTHERS)
         groups[group] = groups.get(group, 0) + 1
         for name, tokens in job.tokens.items():
             known = name in resources or len(resources) < _MOST_NAMES
@@ -66,6 +68,7 @@ def summarize(trace: Trace, jobs: Iterable[TraceJob]) -> dict[str, Any]:
         **trace.layout,
         "jobs": count,
         "steps": trace.steps,
+        "duplicates": trace.duplicates,
         "never_started": never_started,
         "unknown_run": unknown_run,
         "zero_run": zero_run,
@@ -80,11 +83,12 @@ def summarize(trace: Trace, jobs: Iterable[TraceJob]) -> dict[str, Any]:
         "earliest_submit": _time(trace, earliest) if dated else None,
         "latest_submit": _time(trace, latest) if dated else None,
         "span_seconds": _whole(latest - earliest) if dated else None,
-        "core_hours": round(core_seconds / 3600, 2),
+        "core_hours": None if core_seconds is None else round(core_seconds / 3600, 2),
         "most_cpus": most_cpus or None,
         "states": _by_part(groups, 0),
         "partitions": _by_part(groups, 1),
         "qos": _by_part(groups, 2),
+        "accounts": _by_part(groups, 3),
         "resources": {
             name: {"jobs": users, "most": most, "tokens": is_token(name)}
             for name, (users, most) in sorted(resources.items())
@@ -94,7 +98,7 @@ def summarize(trace: Trace, jobs: Iterable[TraceJob]) -> dict[str, Any]:
     }
 
 
-def _by_part(groups: dict[tuple[str, str, str], int], part: int) -> dict[str, int]:
+def _by_part(groups: dict[tuple[str, ...], int], part: int) -> dict[str, int]:
     counts: dict[str, int] = {}
     for group, count in groups.items():
         if group[part]:

@@ -10,20 +10,26 @@ _STATES = {0: "FAILED", 1: "COMPLETED", 5: "CANCELLED"}
 # These describe one stretch of a job that was swapped out; another line sums the job up.
 _PARTIAL = (2, 3, 4)
 _HEADER = re.compile(r"[;#]\s*(\w+)\s*:\s*(.*?)\s*$")
-_RECORD = re.compile(r"\s*\d+(\s+-?[\d.]+(e[-+]?\d+)?){17,}\s*([;#].*)?", re.I)
+_NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?", re.I)
 _LARGEST = 1e11
 
 
 def recognizes(sample: Sequence[str]) -> bool:
     lines = [line.strip() for line in sample[:2000] if line.strip()]
     headers = {match[1].lower() for line in lines if (match := _HEADER.match(line))}
-    return bool(headers & {"maxprocs", "maxjobs", "unixstarttime"}) or any(
-        _RECORD.fullmatch(line) for line in lines if len(line) < 1000
-    )
+    return bool(headers & {"maxprocs", "maxjobs", "unixstarttime"}) or any(map(_is_record, lines))
+
+
+def _is_record(line: str) -> bool:
+    """Sites add fields of their own after the standard ones."""
+    fields = line.partition(";")[0].split(maxsplit=_FIELDS)[:_FIELDS]
+    return len(fields) == _FIELDS and all(_NUMBER.fullmatch(field[:40]) for field in fields)
 
 
 def read(trace: Trace, lines: Iterator[tuple[int, str]]) -> Iterator[TraceJob]:
     trace.format, trace.clock = "swf", "relative"
+    # Ten fields, and a status that is not that of one stretch of a job.
+    trace.job_line = r"[ \t]*+\d++" + r"[ \t]++\S++" * 9 + r"[ \t]++[-015]"
     names: dict[str, dict[str, str]] = {"queue": {"-1": ""}, "partition": {"-1": ""}}
     for number, line in lines:
         fields = line.split()
@@ -37,7 +43,8 @@ def read(trace: Trace, lines: Iterator[tuple[int, str]]) -> Iterator[TraceJob]:
             try:
                 job = _job(fields, names["partition"], names["queue"])
             except ValueError:
-                trace.skip("a field is not a number", number, line)
+                if any(map(_NUMBER.fullmatch, fields)):  # or else it names the fields
+                    trace.skip("a field is not a number", number, line)
                 continue
             if job:
                 yield job

@@ -21,6 +21,7 @@ _OTHER_DATES = (
     "%b %d %Y %H:%M:%S",
 )
 _COUNT = re.compile(r"(\d{1,15}(?:\.\d+)?)([KMGTP]?)", re.I | re.A)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([., '\xa0\u202f])\d{3}(?:\1\d{3}){0,3}", re.A)
 # Slurm books these as GRES, but they are devices or meters, which no job can lend.
 _NOT_TOKENS = re.compile(r"gres/(gpu|gpumem|gpuutil|mps|shard|nic|mic)(:|$)")
 
@@ -39,6 +40,8 @@ def is_token(resource: str) -> bool:
 
 def read_time(text: str) -> float | None:
     """Seconds since the epoch. A date without a zone is read as if it were UTC."""
+    if len(text) == 10 and text.isdecimal():
+        return float(text)
     if len(text) != 19 or text[4] != "-":
         return _unusual_time(text.strip())
     try:
@@ -83,8 +86,10 @@ def read_count(text: str) -> int | None:
     """sacct abbreviates large counts, as in `1.50K`."""
     if is_blank(text):
         return None
-    match = _COUNT.fullmatch(text.strip())
-    # 1.000 may be a thousand, with a separator.
+    # A spreadsheet may group digits. But 1.000 and 1,000 may be one or a thousand.
+    if _GROUPED.fullmatch(text := text.strip()) and not re.fullmatch(r"\d+[.,]000", text):
+        return int(re.sub(r"\D", "", text))
+    match = _COUNT.fullmatch(text)
     if not match or (not match[2] and match[1].partition(".")[2] not in ("", "0", "00")):
         raise ValueError(text)
     return round(float(match[1]) * (1 << 10 * " KMGTP".index(match[2].upper() or " ")))
@@ -157,3 +162,10 @@ def read_licenses(text: str) -> Mapping[str, int]:
         if name and (number := read_count(count or "1")):
             tokens[f"license/{name}"] = number
     return tokens
+
+
+def with_licenses(tres: Mapping[str, int], request: str) -> Mapping[str, int]:
+    """The tokens of a TRES list, and those of a request that it lacks, in whatever case."""
+    tracked = {name.lower() for name in tres}
+    asked = read_licenses(request).items()
+    return {**{name: count for name, count in asked if name.lower() not in tracked}, **tres}

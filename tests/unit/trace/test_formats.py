@@ -1,6 +1,9 @@
 """Each format, and each way that sites really write it, gives the same jobs."""
 
+import csv
 import gzip
+import io
+import itertools
 import json
 import random
 from pathlib import Path
@@ -8,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.trace import sacct_json
+from slurm_releasable.trace import duplicates, reader, sacct_json
 from slurm_releasable.trace.model import Trace
 from slurm_releasable.trace.reader import DEFAULT_TRACE, read_jobs
 from slurm_releasable.trace.sacct_columns import EXPORT_COMMAND
@@ -79,6 +82,7 @@ def fixed(rows, header=True):
 
 
 PLAIN = table([HEADER, *ROWS])
+ERROR = "sacct: error: Connection refused\n"
 FORMS = {
     "parsable2": PLAIN,
     "parsable": table([HEADER, *ROWS], end="|"),
@@ -88,6 +92,9 @@ FORMS = {
     "lower-case header": table([[name.lower() for name in HEADER], *ROWS]),
     "windows": ("\ufeff" + PLAIN.replace("\n", "\r\n\r\n")).encode(),
     "utf-16": PLAIN.encode("utf-16"),
+    "utf-16 with no mark": PLAIN.replace("crash", "crâsh").encode("utf-16-be"),
+    "windows-1252": PLAIN.replace("crash", "crâsh").encode("cp1252"),
+    "overlapping exports": table([HEADER, *ROWS[:3], HEADER, *ROWS]),
     "gzip": gzip.compress(PLAIN.encode()),
     "two exports": table([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
     "epoch": PLAIN.replace(T0, str(MIDNIGHT)).replace(T1, str(MIDNIGHT + 60)),
@@ -184,6 +191,118 @@ def test_a_job_is_ready_between_its_submit_and_its_start(read, eligible, ready):
     assert job.ready == MIDNIGHT + ready
 
 
+def test_a_license_in_both_columns_counts_once(read):
+    text = "JobID|AllocTRES|Licenses\n1|cpu=1,license/abaqus=4|Abaqus:4\n"
+    assert read(text)[1][0].tokens == {"license/abaqus": 4}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le"])
+def test_names_survive_each_encoding(read, encoding):
+    name = "Größe €5, señor"
+    assert read(PLAIN.replace("crash", name).encode(encoding))[1][0].name == name
+
+
+@pytest.mark.parametrize("count", ["1,500", "1.500", "1 500", "1'500"])
+def test_digits_that_a_spreadsheet_has_grouped(read, count):
+    assert read(f"JobID;ElapsedRaw\n1;{count}\n")[1][0].run_seconds == 1500
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "core_hours", "missing"),
+    [
+        ("CPUTimeRAW|ReqCPUS", "7200|2", 2, []),
+        ("CPUTime|Elapsed", "02:00:00|00:30:00", 2, []),
+        ("CPUTimeRAW|State", "7200|FAILED", 2, ["ElapsedRaw", "AllocCPUS"]),
+        ("ReqCPUS|State", "2|FAILED", None, ["ElapsedRaw"]),
+        ("Elapsed|State", "00:30:00|FAILED", None, ["AllocCPUS"]),
+    ],
+)
+def test_work_comes_from_cpu_time_or_is_unknown(read, columns, cells, core_hours, missing):
+    summary = summarize(*read(f"JobID|Submit|{columns}\n1|{T0}|{cells}\n"))
+    assert (summary["core_hours"], summary["missing_columns"]) == (core_hours, missing)
+    assert summary["replayable"] == (not missing)
+
+
+@pytest.mark.parametrize("in_line", [2, 100])
+def test_of_two_records_of_a_job_the_one_that_got_furthest_counts(read, monkeypatch, in_line):
+    monkeypatch.setattr(duplicates, "_MOST_IN_LINE", in_line)
+    others = [f"{number}|{T0}|COMPLETED|5" for number in range(3, 9)]
+    early = [f"1|{T0}|RUNNING|10", f"2|{T0}|PENDING|0", *others]
+    late = [f"1|{T0}|COMPLETED|99", f"2|{T0}|RUNNING|7", f"3|{T1}|REQUEUED|6"]
+    for records in (early + late, late + early):
+        trace, jobs = read("\n".join(["JobID|Submit|State|ElapsedRaw", *records]))
+        found = sorted((job.id, job.run_seconds) for job in jobs)
+        assert (found[:4], len(found)) == ([("1", 99), ("2", 7), ("3", 5), ("3", 6)], 9)
+        assert trace.notes[0].startswith("duplicates left out: 2 ")
+
+
+def test_tasks_whose_ids_are_cut_short_are_no_duplicates(read):
+    assert len(read("JobID|Submit\n" + f"12345678_+|{T0}\n" * 3)[1]) == 3
+
+
+@pytest.mark.parametrize("delimiter", ["|", ",", ";", "\t"])
+@pytest.mark.parametrize("last", ["JobName", "Licenses", "Partition", "AllocTRES"])
+def test_a_footer_takes_no_job_with_it_and_is_mentioned(read, delimiter, last):
+    cells = {"JobName": "a", "Licenses": "cfx:2", "Partition": "low", "AllocTRES": "cpu=4,node=1"}
+    cells[last] = cells.pop(last)
+    text = io.StringIO()
+    rows = [["JobID", *cells], ["1", *cells.values()], ["2", *cells.values()]]
+    csv.writer(text, delimiter=delimiter).writerows([*rows, [], ["exported by alice"]])
+    trace, jobs = read(text.getvalue())
+    assert [(job.cpus, job.partition, job.tokens) for job in jobs] == [
+        (4, "low", {"license/cfx": 2})
+    ] * 2
+    assert "line 5, 'exported by alice'" in (trace.skip_notes() + trace.notes)[0]
+
+
+JSON_JOB = json.dumps({"job_id": 1, "time": {"submission": MIDNIGHT}}) + "\n"
+
+
+@pytest.mark.parametrize("text", [PLAIN, fixed(ROWS), JSON_JOB + JSON_JOB.replace(": 1,", ": 2,")])
+def test_an_error_of_sacct_on_any_line_is_noted_and_changes_no_job(read, text):
+    lines = text.splitlines(keepends=True)
+    for place in range(len(lines) + 1):
+        trace, jobs = read("".join([*lines[:place], ERROR, *lines[place:]]))
+        assert (jobs, trace.skipped) == (read(text)[1], {})
+        assert "may be incomplete: 'Connection refused'" in trace.notes[0]
+
+
+SWF_JOB = "0 5 100 2 -1 -1 8 600 -1 1 3 7 -1 1 -1 -1 -1"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        lambda ids: ["JobID|State", *(f"{n}|FAILED\n{n}.0|FAILED" for n in ids)],
+        lambda ids: ["End,JobID", *(f'{MIDNIGHT},"7_{n}"\n{MIDNIGHT},7_{n}.0' for n in ids)],
+        lambda ids: fixed([[f"{n}{step}", *ROWS[0][1:]] for n in ids for step in ("", ".0")]).split(
+            "\n"
+        ),
+        lambda ids: [f"{n} {SWF_JOB}\n{n} {SWF_JOB.replace(' 1 3 ', ' 2 3 ')}" for n in ids],
+    ],
+    ids=["parsable", "spreadsheet", "fixed width", "swf"],
+)
+def test_too_many_jobs_are_refused_before_they_are_read(read, tmp_path, monkeypatch, lines):
+    monkeypatch.setattr(reader, "MAX_JOBS", 20)
+    monkeypatch.setattr(reader, "_COUNT_AHEAD_AT", 2)
+    assert len(read("\n".join(lines(range(1, 21))) + "\n")[1]) == 20
+    (tmp_path / "long").write_text("\n".join(lines(range(1, 22))) + "\n")
+    with pytest.raises(InputError, match="limited to 20 jobs"):
+        list(itertools.islice(read_jobs(Trace(tmp_path / "long")), 2))
+    monkeypatch.setattr(reader, "_COUNT_AHEAD_AT", 99)
+    with pytest.raises(InputError, match="limited to 20 jobs"):
+        list(read_jobs(Trace(tmp_path / "long")))
+
+
+@pytest.mark.parametrize("title", ["", "name " * 19 + "\n", "; UnixStartTime: 1000000000\n"])
+@pytest.mark.parametrize("more", ["", " {7,7} short 1:ppn=2", "; a remark"])
+def test_swf_with_a_title_row_or_further_fields(read, title, more):
+    trace, jobs = read(f"{title}1 {SWF_JOB}{more}\n")
+    assert (trace.format, trace.skipped) == ("swf", {})
+    assert [(job.run_seconds, job.account) for job in jobs] == [(100, "group7")]
+    assert trace.date_of(5) == (1000000005 if "Unix" in title else None)
+
+
 def test_bad_records_are_counted_with_their_cause(read):
     bad = [["oops", *ROWS[0][1:]], [*ROWS[0][:4], "soon", *ROWS[0][5:]], ROWS[0][:4]]
     trace, jobs = read("$ sacct -P\n" + table([HEADER, *bad, *ROWS]))
@@ -210,6 +329,9 @@ def test_bad_records_are_counted_with_their_cause(read):
         ("JobID|Submit\n1|Ystday 12:00\n", "trace:2: .*SLURM_TIME_FORMAT"),
         ('{"jobs": [\n{"job_id": 1,', "trace:2: not valid JSON"),
         ("JobID|ElapsedRaw\n1|1.000\n", "ElapsedRaw cannot be read"),
+        (ERROR, "no job, since sacct reported: Connection refused"),
+        (table([HEADER]) + ERROR, "no job, since sacct reported"),
+        (b"\xfd7zXZ\0\0\4", "compressed with xz"),
         ("JobID|State\n101.0|FAILED\n", "steps, but no job"),
         ('{"nodes": []}', 'no "jobs"'),
         ("[" * 100_000, "nested too deeply"),
