@@ -6,10 +6,12 @@ AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/plugins/select/cons_tres_releasabl
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
 EXTRA_DIST = README.md docs etc man
+CLEANFILES = $(EXTRA_PROGRAMS)
 
 include src/common/sources.am
 include src/plugins/select/cons_tres_releasable/sources.am
 include src/plugins/proctrack/sources.am
+include src/planner/sources.am
 include tests/c/tests.am
 
 if WITH_SLURM
@@ -47,7 +49,7 @@ libstock_la_CPPFLAGS = $(slurm_includes) -DSLURM_PLUGIN_DEBUG \
 	-Dselect_p_reconfigure=stock_reconfigure \
 	-Dselect_p_select_nodeinfo_set=stock_nodeinfo_set \
 	-Dcore_array_or=stock_core_array_or
-CLEANFILES = $(stock_files)
+CLEANFILES += $(stock_files)
 
 # Make does not see by itself that the renames above have changed.
 $(stock_files): $(srcdir)/Makefile.am

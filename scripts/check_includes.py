@@ -25,6 +25,7 @@ _MAY_INCLUDE = {
     _HANDOVER: (_COMMON, _STATE, _VERIFY, _POLICY),
     f"{_SELECT}/slurm": (_COMMON, *_CORE),
     "plugins/proctrack": (_COMMON, *_CORE),
+    "planner": (_COMMON, *_CORE),
 }
 """Each layer, as a folder under src/, and the layers that it may include besides itself."""
 
@@ -97,6 +98,8 @@ def _wrong_directions(includes: list[Include]) -> Iterator[str]:
         elif include.is_slurms:
             if layer in _CORE:
                 yield include.problem("core/ may not include Slurm's headers")
+            elif layer == "planner":
+                yield include.problem("planner/ may not include Slurm's headers")
         elif include.is_quoted:
             yield include.problem(f"no such file beside it, under src/ or under src/{_SELECT}/")
 

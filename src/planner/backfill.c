@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "planner/backfill.h"
+
+#include "planner/nodes.h"
+#include "planner/placement.h"
+#include "planner/queue.h"
+#include "planner/schedule.h"
+
+#define RESOLUTION SECONDS(60)
+/* cons_tres tries a job after ever larger batches of ends. */
+#define FIRST_BATCH SECONDS(30)
+
+static struct job **jobs; /* the queue, as far as this cycle has looked */
+static size_t job_count;
+
+static msec_t *ends; /* of the reservations, in order */
+static size_t end_count;
+
+/* Until the reservation of a node that has open cores. */
+static msec_t longest_gap;
+
+/* The smallest job of a partition that was found to have no chance now. */
+static struct hopeless {
+	int64_t cpus;
+	msec_t limit;
+} *hopeless;
+
+/* Backfill passes over a job that is short of licenses, preemptor or not. */
+static bool _has_licenses(const struct kind *kind)
+{
+	return attempt_has_licenses(kind, true);
+}
+
+static struct job *_job(size_t position)
+{
+	struct job *job;
+
+	if ((position == job_count) &&
+	    ((int64_t) job_count < model.settings.backfill_jobs) &&
+	    (job = queue_next()))
+		APPEND(jobs, job_count, job);
+	return (position < job_count) ? jobs[position] : NULL;
+}
+
+/* False only if it certainly could not. */
+static bool _could_start(const struct job *job)
+{
+	const struct partition *partition = job->kind->partition;
+	const struct open_cores *open = nodes_open(job->tier);
+	struct hopeless *least = &hopeless[partition - model.partitions];
+	int64_t cpus = 0;
+
+	if ((job->limit > longest_gap) || (job->input.cpus > open->total) ||
+	    !_has_licenses(job->kind) ||
+	    ((job->input.cpus >= least->cpus) && (job->limit >= least->limit)))
+		return false;
+	FOR_EACH(node, partition->nodes, partition->node_count)
+		if (open->on_node[*node] &&
+		    placement_is_clear(&model.nodes[*node], model.now,
+				       job->limit) &&
+		    ((cpus += open->on_node[*node]) >= job->input.cpus))
+			return true;
+	if (job->limit <= least->limit)
+		*least = (struct hopeless){ cpus + 1, job->limit };
+	return false;
+}
+
+static void _reserve(const struct job *job, struct placement placement,
+		     msec_t start)
+{
+	msec_t from = start / RESOLUTION * RESOLUTION;
+	msec_t until =
+		(start + job->limit + RESOLUTION - 1) / RESOLUTION * RESOLUTION;
+	size_t at = end_count;
+
+	FOR_EACH(part, placement.parts, placement.count)
+		schedule_reserve(part->node, from, until);
+	APPEND(ends, end_count, until);
+	for (; at && (ends[at - 1] > until); at--)
+		ends[at] = ends[at - 1];
+	ends[at] = until;
+}
+
+/* How far a look into the future has come, in `allocated` and in `ends`. */
+struct future {
+	size_t jobs;
+	size_t ends;
+};
+
+static msec_t _next_end(struct future future)
+{
+	return min64((future.jobs < model.allocated_count) ?
+			     model.allocated[future.jobs]->ends_by :
+			     NEVER,
+		     (future.ends < end_count) ? ends[future.ends] : NEVER);
+}
+
+/* Lets the next job or reservation end, and returns when that is. */
+static msec_t _advance(struct future *future, uint32_t tier)
+{
+	msec_t moment = _next_end(*future);
+
+	if ((future->ends < end_count) && (ends[future->ends] == moment))
+		future->ends++;
+	else
+		nodes_imagine_gone(model.allocated[future->jobs++], tier, true);
+	/* A suspended job can be past the end that Slurm has for it. */
+	return max64(moment, model.now + RESOLUTION);
+}
+
+static void _plan(const struct job *job)
+{
+	msec_t horizon = model.now + min64(model.settings.backfill_window,
+					   longest_gap - job->limit);
+	struct future future = { 0 };
+	struct placement placement = { 0 };
+	msec_t start = model.now, first_end = _next_end(future);
+
+	for (msec_t batch = FIRST_BATCH;
+	     !placement.count && (_next_end(future) <= horizon); batch *= 2) {
+		if (_next_end(future) > first_end + batch)
+			continue;
+		while (_next_end(future) <= min64(horizon, first_end + batch))
+			start = _advance(&future, job->tier);
+		placement = placement_find(job, job->tier, start);
+	}
+	if (placement.count)
+		_reserve(job, placement, start);
+	while (future.jobs)
+		nodes_imagine_gone(model.allocated[--future.jobs], job->tier,
+				   false);
+}
+
+/* Measures `longest_gap`, for a job of `tier` and all behind it. */
+static void _measure_gap(uint32_t tier)
+{
+	const int32_t *open = nodes_open(tier)->on_node;
+
+	longest_gap = 0;
+	for (size_t i = 0; i < model.node_count; i++)
+		if (open[i])
+			longest_gap =
+				max64(longest_gap,
+				      model.nodes[i].reserved_from - model.now);
+}
+
+static void _take_turn(struct job *job)
+{
+	/* Wherever it is planned, it takes no chance from a job that starts
+	 * now. */
+	if ((job->limit > longest_gap) || !_has_licenses(job->kind))
+		return;
+	if (!_could_start(job) || (schedule_try(job) == ATTEMPT_NO_NODES))
+		_plan(job);
+	_measure_gap(job->tier);
+}
+
+extern void backfill_run(void)
+{
+	size_t planned = 0, hope = 0;
+
+	if (!hopeless)
+		hopeless = mem_zeroed(model.partition_count, sizeof(*hopeless));
+	FOR_EACH(least, hopeless, model.partition_count)
+		*least = (struct hopeless){ INT64_MAX, NEVER };
+	job_count = end_count = 0;
+	longest_gap = NEVER;
+	queue_begin_walk(_has_licenses);
+	/* Tiers only fall along the queue, and fewer cores are open to each. */
+	while (_job(hope) && nodes_open(jobs[hope]->tier)->total) {
+		if (!_could_start(jobs[hope])) {
+			hope++;
+		} else {
+			_take_turn(jobs[planned++]);
+			hope = max64(hope, planned);
+		}
+	}
+	schedule_drop_reservations();
+}

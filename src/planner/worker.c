@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "planner/worker.h"
+
+#include "core/handover/answers.h"
+#include "core/handover/pass.h"
+#include "core/handover/resume.h"
+#include "planner/callbacks.h"
+#include "planner/gang.h"
+#include "planner/job_state.h"
+#include "planner/lifecycle.h"
+
+static bool _is_at_rest(const struct holder *holder)
+{
+	return ((holder->saved.phase == PHASE_RELEASED) ||
+		(holder->saved.phase == PHASE_WAITING)) &&
+	       (max64(holder->act_at, holder->reclaims_at) <= model.now) &&
+	       (holder->defers_until <= model.now);
+}
+
+extern void worker_answer(struct job *job)
+{
+	const struct holder *holder = job->holder;
+	msec_t stops_at = job->changed_at + model.settings.handover;
+
+	if (!holder || !holder->process.inquiry.request_id)
+		return;
+	/* A step that is being stopped answers only once it has. */
+	if (job->is_suspended && (model.now < stops_at)) {
+		model_set_timer(job, TIMER_ANSWER, stops_at);
+		return;
+	}
+	if ((holder->saved.phase != PHASE_RUNNING) && !_is_at_rest(holder))
+		model.pass_at = model.now;
+	answers_from_steps(&model.ledger, job->id,
+			   holder->process.inquiry.request_id,
+			   job->is_suspended ? SEEN_STOPPED : SEEN_RUNNING);
+	callbacks_keep_books();
+}
+
+static void _act_on(struct job *job, enum effect_kind kind)
+{
+	switch (kind) {
+	case EFFECT_SUSPEND:
+		if (!job->is_suspended && callbacks_suspend(job))
+			gang_review_below(job);
+		break;
+	case EFFECT_RESUME:
+		if (job->holder->resuming && callbacks_resume(job))
+			gang_review_below(job);
+		resume_attempted(job->holder);
+		break;
+	case EFFECT_REQUEUE:
+		job->rollbacks = job->holder->saved.rollbacks;
+		lifecycle_requeue(job, job->holder->saved.retry_at);
+		break;
+	case EFFECT_JOIN_GANG:
+		gang_review(job);
+		break;
+	case EFFECT_ASK_STEPS:
+		worker_answer(job);
+		break;
+	default:
+		break;
+	}
+}
+
+static void _act(void)
+{
+	struct effect_queue *actions = &model.ledger.actions;
+	struct effect effect;
+
+	callbacks_keep_books();
+	/* To core/ these run already, and another action may suspend them. */
+	FOR_EACH(action, actions->effects, actions->count)
+		if (action->kind == EFFECT_LAUNCH)
+			job_state_launch(model.jobs[action->job_id]);
+	while (effect_take(actions, &effect)) {
+		struct job *job = model.jobs[effect.job_id];
+
+		if (effect.kind == EFFECT_SCHEDULE)
+			model_schedule(model.now);
+		else if (job && job->holder)
+			_act_on(job, effect.kind);
+	}
+}
+
+/*
+ * The real worker also polls, for what Slurm does not tell it. Here nothing
+ * changes untold, so victims that only wait need no pass.
+ */
+static msec_t _next_pass(struct ledger *ledger)
+{
+	if (ledger->wake_at <= model.now)
+		return model.now;
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
+		if (!_is_at_rest(ledger->moving[i]))
+			return ledger->wake_at;
+	return NEVER;
+}
+
+extern void worker_pass(void)
+{
+	struct ledger *ledger = &model.ledger;
+
+	model.pass_at = NEVER;
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
+		callbacks_read(model.jobs[ledger->moving[i]->job_id]);
+	_act();
+	pass_run(ledger);
+	_act();
+	model.pass_at = min64(model.pass_at, _next_pass(ledger));
+}
