@@ -1,76 +1,52 @@
 """`releasable replay`: play a trace on a real Slurm with a faster clock."""
 
-import math
 from pathlib import Path
 from typing import Any
 
 import click
 
-from slurm_releasable.cli._output import FILE, Output, check_outputs, output_options
+from slurm_releasable.cli._output import (
+    FILE,
+    Output,
+    accounts_csv_option,
+    check_outputs,
+    output_options,
+)
 from slurm_releasable.cli._status import interrupt_on_termination
-from slurm_releasable.cli._trace_options import trace_options
+from slurm_releasable.cli._workload_options import (
+    Number,
+    compare_option,
+    input_files,
+    pool_sizes,
+    read_rules,
+    read_site,
+    read_window,
+    workload_options,
+)
 from slurm_releasable.errors import CheckFailedError, InputError
 from slurm_releasable.replay import runner
-from slurm_releasable.replay.assign import TOKEN_SHARE, URGENT_SHARE, Rules, resource_name
 from slurm_releasable.replay.plan import Plan, make_plan
-from slurm_releasable.replay.policy import POLICIES
-from slurm_releasable.replay.site_files import site_from_scenario, site_from_slurm_conf
+from slurm_releasable.replay.site import MAX_NODES
 from slurm_releasable.replay.to_scenario import scenario_text
-from slurm_releasable.replay.window import Window, choose
+from slurm_releasable.replay.window import choose
 from slurm_releasable.report.export import write_text
 from slurm_releasable.slurm.text import printable
 from slurm_releasable.trace.model import Trace
 from slurm_releasable.trace.reader import read_jobs
 
 
-class _Number(click.FloatRange):
-    """click's ranges let NaN through."""
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if math.isnan(number := super().convert(value, param, ctx)):
-            self.fail("it is not a number", param, ctx)
-        return number
-
-
-def _policies(_ctx: click.Context, _param: click.Parameter, text: str) -> list[str]:
-    names = list(dict.fromkeys(name.strip().lower() for name in text.split(",")))
-    if not set(names) <= set(POLICIES):
-        raise click.BadParameter(f"choose from {', '.join(POLICIES)}, separated by commas")
-    return names
-
-
-def _pools(_ctx: click.Context, _param: click.Parameter, texts: tuple[str, ...]) -> dict[str, int]:
-    pools = {}
-    for text in texts:
-        name, _, count = text.rpartition("=" if "=" in text else ":")
-        if not name or not count.isdecimal() or not 0 < int(count[:10]) < 10**9:
-            raise click.BadParameter(f"{text!r} is not NAME=COUNT, such as abaqus=40")
-        pools[resource_name(name)] = int(count)
-    return pools
+def _pools(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> dict[str, int]:
+    pools = pool_sizes(ctx, param, texts)
+    if any(len(sizes) > 1 for sizes in pools.values()):
+        raise click.BadParameter("a replay takes one size of a pool; `releasable plan` takes many")
+    return {name: sizes[0] for name, sizes in pools.items()}
 
 
 @click.command("replay")
-@trace_options
-@click.option(
-    "--compare",
-    metavar="POLICIES",
-    default="releasable",
-    callback=_policies,
-    help="Any of stock,requeue,releasable. By default only the last.",
-)
-@click.option("--speed", type=_Number(0.1, 1000), default=50.0, show_default=True)
-@click.option("--cluster", type=FILE, help="Play on the cluster of this scenario file.")
-@click.option("--slurm-conf", type=FILE, help="Play on the cluster of this slurm.conf.")
-@click.option("--fifo", is_flag=True, help="Schedule without backfill.")
-@click.option("--start", help="The window's start: a date, or an offset such as 3d.")
-@click.option("--length", help="The window's length, such as 6h or 1d.")
-@click.option("--jobs", type=click.IntRange(1), help="At most this many jobs of the window.")
+@workload_options
+@compare_option("releasable")
+@click.option("--speed", type=Number(0.1, 1000), default=50.0, show_default=True)
 @click.option("--pool", multiple=True, callback=_pools, metavar="NAME=N", help="A pool's size.")
-@click.option("--resource", multiple=True, metavar="NAME", help="Only this TRES is tokens.")
-@click.option("--urgent", multiple=True, metavar="NAME", help="An urgent partition or QOS.")
-@click.option("--token-share", type=_Number(0, 1), help=f"Assign tokens [{TOKEN_SHARE}].")
-@click.option("--urgent-share", type=_Number(0, 1), help=f"Assign urgency [{URGENT_SHARE}].")
-@click.option("--seed", default=1, show_default=True, help="For assigned tokens and urgency.")
 @click.option(
     "--parallel/--serial",
     default=None,
@@ -80,6 +56,7 @@ def _pools(_ctx: click.Context, _param: click.Parameter, texts: tuple[str, ...])
 @click.option(
     "--logs", type=click.Path(file_okay=False, path_type=Path), help="Save daemon logs here."
 )
+@accounts_csv_option
 @output_options
 def command(**options: Any) -> None:
     """Play a trace on a real Slurm with a faster clock, and compare preemption policies.
@@ -87,10 +64,11 @@ def command(**options: Any) -> None:
     FILE is any trace that `releasable trace` reads; without it, the bundled one is played.
     Without --cluster or --slurm-conf, the cluster is sized from the trace.
     """
-    output = Output(*(options[name] for name in ("html", "csv", "jobs_csv", "as_json")))
+    names = ("html", "csv", "jobs_csv", "as_json", "accounts_csv")
+    output = Output(*(options[name] for name in names))
     check_outputs(
-        [output.html, output.csv, output.jobs_csv, options["to_scenario"]],
-        [options["file"], options["cluster"], options["slurm_conf"]],
+        [output.html, output.csv, output.jobs_csv, output.accounts_csv, options["to_scenario"]],
+        input_files(options),
     )
     trace = Trace(options["file"])
     plan = _plan(trace, options)
@@ -107,6 +85,8 @@ def command(**options: Any) -> None:
         parallel = runner.fits_side_by_side(plan, policies)
     interrupt_on_termination()
     runs = runner.replay(plan, policies, options["speed"], parallel, logs)
+    for run in runs:
+        run.origin, run.zone = trace.date_of(plan.first_submit), trace.zone
     credit = [f"trace: {trace.credit}"] if trace.credit else []
     output.write(runs, f"Replay of {trace.path.name}", credit + plan.notes)
     if broken := [run.label for run in runs if run.violations]:
@@ -123,24 +103,9 @@ def _make_folder(path: Path) -> None:
 
 
 def _plan(trace: Trace, options: dict[str, Any]) -> Plan:
-    if options["cluster"] and options["slurm_conf"]:
-        raise click.UsageError("give --cluster or --slurm-conf, not both")
-    site = None
-    if options["cluster"]:
-        site = site_from_scenario(options["cluster"])
-    elif options["slurm_conf"]:
-        site = site_from_slurm_conf(options["slurm_conf"])
-    window = Window.parse(options["start"], options["length"], options["jobs"])
+    site, window = read_site(options, MAX_NODES), read_window(options)
     jobs = choose(trace, read_jobs(trace, options["columns"], options["delimiter"]), window)
-    rules = Rules(
-        resources=tuple(map(resource_name, options["resource"])),
-        pools=options["pool"],
-        urgent=tuple(name for names in options["urgent"] for name in names.split(",")),
-        token_share=options["token_share"],
-        urgent_share=options["urgent_share"],
-        seed=options["seed"],
-    )
-    plan = make_plan(trace, jobs, site, rules)
+    plan = make_plan(trace, jobs, site, read_rules(options, options["pool"]))
     if options["fifo"]:
         plan.site.settings["SchedulerType"] = "sched/builtin"
     return plan

@@ -1,5 +1,6 @@
 """Give jobs their tokens and ranks: the trace's own, or by a seeded rule where it has none."""
 
+import functools
 import math
 import random
 import re
@@ -13,6 +14,9 @@ from slurm_releasable.trace.values import is_token
 
 TOKEN_SHARE = 0.5
 URGENT_SHARE = 0.2
+TOKENS_ASSIGNED = "tokens were assigned, not read from the trace"
+URGENCY_ASSIGNED = "urgency was assigned, not read from the trace"
+POOL_CHOSEN = "the pool of"
 _ASSIGNED_POOL = 2 / 3
 _URGENT_NAME = re.compile(r"urgent|express|premium|(^|[-_])(high|hi|hipri\w*|prio|priority)$", re.I)
 
@@ -54,17 +58,20 @@ def give_tokens(
     wanted = set(rules.resources or filter(is_token, held))
     if ignored := sorted(held - wanted):
         notes.append(f"not replayed: {', '.join(ignored)}; --resource makes tokens of any")
+
+    @functools.cache  # so that a million jobs share a few mappings
+    def kept(*tokens: tuple[str, int]) -> dict[str, int]:
+        return {_same_pool(name, known): n for name, n in tokens if name in wanted and n}
+
     for job in jobs:
-        job.tokens = {
-            _same_pool(name, known): n for name, n in job.tokens.items() if name in wanted
-        }
+        job.tokens = kept(*job.tokens.items())
     if rules.token_share is not None or (not wanted and (known or invent)):
         return _assign_tokens(jobs, rules, known, notes)
     pools = {}
     for name in sorted({name for job in jobs for name in job.tokens}):
-        pools[name] = known[name] if name in known else _peak_tokens(jobs, name)
+        pools[name] = known[name] if name in known else peak_tokens(jobs, name)
         if name not in known:
-            notes.append(f"the pool of {name} is {pools[name]}, the most in use in the trace")
+            notes.append(f"{POOL_CHOSEN} {name} is {pools[name]}, the most in use in the trace")
     if unused := [name for name in rules.pools if name not in pools]:
         raise InputError(f"--pool names {unused[0]}, but the jobs use {', '.join(pools)}")
     if not pools:
@@ -72,7 +79,7 @@ def give_tokens(
     return pools
 
 
-def _peak_tokens(jobs: Sequence[TraceJob], name: str) -> int:
+def peak_tokens(jobs: Sequence[TraceJob], name: str) -> int:
     return peak(jobs, lambda job: job.tokens.get(name, 0))
 
 
@@ -81,21 +88,32 @@ def _assign_tokens(
 ) -> dict[str, int]:
     share = TOKEN_SHARE if rules.token_share is None else rules.token_share
     name = next(iter(rules.pools or known), "license/abaqus")
+
+    @functools.cache
+    def tokens(cpus: int) -> dict[str, int]:
+        count = min(math.floor(5 * cpus**0.422), known.get(name, math.inf))
+        return {name: int(count)} if count else {}
+
     for job in jobs:
-        count = min(math.floor(5 * (job.cpus or 1) ** 0.422), known.get(name, math.inf))
-        job.tokens = {name: int(count)} if count and rules.picks(job, "tokens", share) else {}
+        job.tokens = tokens((job.cpus or 1) if rules.picks(job, "tokens", share) else 0)
     holders = [job.tokens[name] for job in jobs if job.tokens]
     if not holders:
         return {}
-    pool = known.get(name) or max(*holders, round(_ASSIGNED_POOL * _peak_tokens(jobs, name)))
+    pool = known.get(name) or max(*holders, round(_ASSIGNED_POOL * peak_tokens(jobs, name)))
     notes.append(
-        f"tokens were assigned, not read from the trace: {len(holders)} jobs (share {share:g}, "
-        f"seed {rules.seed}) take 5 x CPUs^0.422 from a pool of {pool} of {name}"
+        f"{TOKENS_ASSIGNED}: {len(holders)} jobs (share {share:g}, "
+        f"seed {rules.seed}) take 5 x CPUs^0.422 of {name}"
     )
+    if name not in known:
+        notes.append(f"{POOL_CHOSEN} {name} is {pool}, two thirds of the most that they ask for")
     return {name: pool}
 
 
 def site_partition(job: TraceJob, site: Site) -> str | None:
+    if job.partition in site.partitions:
+        return job.partition
+    if "," not in job.partition:
+        return None
     return next((name for name in job.partition.split(",") if name in site.partitions), None)
 
 
@@ -132,6 +150,6 @@ def _assign_ranks(jobs: Sequence[TraceJob], rules: Rules, notes: list[str]) -> N
         job.rank = int(bool(job.tokens) and rules.picks(job, "urgency", share))
     if count := sum(job.rank or 0 for job in jobs):
         notes.append(
-            f"urgency was assigned, not read from the trace: {count} of the jobs with tokens "
+            f"{URGENCY_ASSIGNED}: {count} of the jobs with tokens "
             f"(share {share:g}, seed {rules.seed}); --urgent names a partition or QOS instead"
         )

@@ -10,6 +10,7 @@ from slurm_releasable.replay.assign import Rules, give_ranks, give_tokens, site_
 from slurm_releasable.replay.site import Partition, Site, site_from_trace
 from slurm_releasable.trace.model import Trace, TraceJob
 
+MAX_JOBS = 100_000
 _LONGEST_LIMIT_MINUTES = 365 * 24 * 60
 
 
@@ -29,6 +30,7 @@ class PlannedJob:
     name: str = ""
     user: str = ""
     trace_partition: str = ""
+    account: str = ""
 
 
 @dataclass
@@ -37,7 +39,13 @@ class Plan:
     site: Site
     partitions: dict[str, Partition]
     pools: dict[str, int]
+    """What jobs may use, so without Headroom."""
     notes: list[str] = field(default_factory=list)
+    has_own_site: bool = False
+    first_submit: float = 0
+    """Time 0, on the trace's clock."""
+    partition_names: dict[tuple[str | None, int], str] = field(default_factory=dict)
+    """By the site's partition and the rank."""
 
     @property
     def releasable(self) -> dict[str, dict[str, str]]:
@@ -48,19 +56,38 @@ class Plan:
         return {name: named[name] for name in self.pools if name in named}
 
 
-def make_plan(trace: Trace, jobs: Sequence[TraceJob], site: Site | None, rules: Rules) -> Plan:
+def outline_plan(trace: Trace, jobs: Sequence[TraceJob], site: Site | None, rules: Rules) -> Plan:
+    """A plan that has no jobs yet. The trace's jobs get their tokens and ranks."""
     own_site, is_log = site is not None, trace.format == "event-log"
     notes: list[str] = []
     site = site or site_from_trace(jobs, trace.machine_cpus, roomy=is_log)
     pools = give_tokens(jobs, rules, trace.pools | site.pools, not own_site, notes)
     give_ranks(jobs, rules, site, notes)
-    plan = Plan([], site, {}, pools, [*trace.skip_notes(), *trace.notes, *site.notes, *notes])
+    notes = [*trace.skip_notes(), *trace.notes, *site.notes, *notes]
+    plan = Plan([], site, {}, pools, notes, own_site, jobs[0].ready or 0)
     if kept := sorted(pools.keys() - plan.releasable.keys()):
-        plan.notes.append(f"releasable.conf does not name {', '.join(kept)}, so no job lends that")
-    names = _add_partitions(plan, jobs)
+        notes.append(f"releasable.conf does not name {', '.join(kept)}, so no job lends that")
+    for name in sorted(pools.keys() & site.headroom.keys()):
+        pools[name] = max(0, pools[name] - site.headroom[name])
+        notes.append(f"under every policy, a Headroom of {site.headroom[name]} is kept of {name}")
+    _add_partitions(plan, jobs)
+    if unlimited := sum(job.time_limit is None for job in jobs):
+        notes.append(f"jobs with no time limit: {unlimited}; backfill is told their run time")
+    if running := sum(job.state in ("RUNNING", "SUSPENDED") for job in jobs):
+        notes.append(f"jobs that had not ended: {running}; they run as long as they had")
+    if held := sum(job.ready != job.submit for job in jobs):
+        notes.append(f"jobs that were not eligible at once: {held}; they count from when they were")
+    return plan
+
+
+def make_plan(trace: Trace, jobs: Sequence[TraceJob], site: Site | None, rules: Rules) -> Plan:
+    if len(jobs) > MAX_JOBS:
+        cause = f"a replay is limited to {MAX_JOBS:,} jobs; choose some with --length or --jobs"
+        raise InputError(cause, trace.path)
+    plan = outline_plan(trace, jobs, site, rules)
     misfits, uses = Counter[str](), Counter[str]()
     for job in jobs:
-        planned = _planned(job, plan, names[site_partition(job, site), job.rank or 0], own_site)
+        planned = plan_job(job, plan)
         if reason := _misfit(planned, plan):
             misfits[reason] += 1
             continue
@@ -73,11 +100,7 @@ def make_plan(trace: Trace, jobs: Sequence[TraceJob], site: Site | None, rules: 
         raise InputError(f"no job fits the cluster ({reasons})", trace.path)
     if misfits:
         plan.notes.append(f"jobs left out: {misfits.total()} ({reasons})")
-    if unlimited := sum(job.time_limit is None for job in jobs):
-        plan.notes.append(f"jobs with no time limit: {unlimited}; backfill is told their run time")
-    if running := sum(job.state in ("RUNNING", "SUSPENDED") for job in jobs):
-        plan.notes.append(f"jobs that had not ended: {running}; they run as long as they had")
-    first = plan.jobs[0].submit
+    first = plan.first_submit = plan.jobs[0].submit
     for index, planned in enumerate(plan.jobs):
         # With other tokens or ranks than the log's, its order is not to be expected.
         marks = tuple((t - first, mark) for t, mark in planned.marks) if rules == Rules() else ()
@@ -85,29 +108,36 @@ def make_plan(trace: Trace, jobs: Sequence[TraceJob], site: Site | None, rules: 
     return plan
 
 
-def _add_partitions(plan: Plan, jobs: Sequence[TraceJob]) -> dict[tuple[str | None, int], str]:
+def _add_partitions(plan: Plan, jobs: Sequence[TraceJob]) -> None:
     """Ranks become partitions' tiers, so that a QOS needs no accounting database."""
     site = plan.site
     pairs = dict.fromkeys((site_partition(job, site), job.rank or 0) for job in jobs)
     ranks = sorted({rank for _, rank in pairs})
     labels = ["low", "urgent"] if len(ranks) < 3 else [f"rank{rank}" for rank in ranks]
     bases = Counter(base for base, _ in pairs)
-    names = {}
+    # Only an owner could suspend a job of the top rank.
+    top = None if plan.pools.keys() & site.owners.keys() else ranks[-1]
     for base, rank in pairs:
         tier = ranks.index(rank)
         name = base if base and bases[base] == 1 else "-".join(filter(None, (base, labels[tier])))
         while name in plan.partitions or (name != base and name in bases):
             name += "_"
         own = site.partitions[base] if base else Partition(tuple(site.nodes), 0)
-        plan.partitions[name] = Partition(own.nodes, tier + 1, own.protected or rank == ranks[-1])
-        names[base, rank] = name
-    return names
+        plan.partitions[name] = Partition(own.nodes, tier + 1, own.protected or rank == top)
+        plan.partition_names[base, rank] = name
 
 
-def _planned(job: TraceJob, plan: Plan, partition: str, own_site: bool) -> PlannedJob:
+def limit_minutes(job: TraceJob) -> int:
+    seconds = max(job.time_limit or 1, job.run_seconds or 0)
+    return min(math.ceil(seconds / 60), _LONGEST_LIMIT_MINUTES)
+
+
+def plan_job(job: TraceJob, plan: Plan) -> PlannedJob:
+    """Its submit time is still on the trace's clock."""
+    partition = plan.partition_names[site_partition(job, plan.site), job.rank or 0]
     run, cpus = job.run_seconds or 0, job.cpus or 1
     sizes = [plan.site.nodes[name].cpus for name in plan.partitions[partition].nodes]
-    nodes = job.nodes if own_site else None
+    nodes = job.nodes if plan.has_own_site else None
     if any(map(plan.site.is_gres, job.tokens)):
         nodes = nodes or 1  # a GRES is asked for by the node
     if nodes and (nodes > min(cpus, len(sizes)) or sum(sorted(sizes)[-nodes:]) < cpus):
@@ -117,19 +147,20 @@ def _planned(job: TraceJob, plan: Plan, partition: str, own_site: bool) -> Plann
         tokens[name] = max(1, tokens[name] // (nodes or 1)) * (nodes or 1)
     return PlannedJob(
         id=job.id,
-        submit=job.submit or 0,
+        submit=job.ready or 0,
         run_seconds=run,
         cpus=cpus,
         partition=partition,
         rank=plan.partitions[partition].tier,
         tokens=tokens,
-        limit_minutes=min(math.ceil(max(job.time_limit or 1, run) / 60), _LONGEST_LIMIT_MINUTES),
+        limit_minutes=limit_minutes(job),
         nodes=nodes,
         memory_mb=job.memory_mb if plan.site.counts_memory else None,
         marks=job.marks,
         name=job.name,
         user=job.user,
         trace_partition=job.partition,
+        account=job.account,
     )
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
+from slurm_releasable.replay import accounts
 from slurm_releasable.replay.plan import Plan, PlannedJob
 from slurm_releasable.slurm.hostlist import fold_hosts
 
@@ -27,6 +28,8 @@ def sbatch_options(job: PlannedJob, plan: Plan) -> list[str]:
         options.append(f"--nodes={job.nodes}")
     if job.memory_mb:
         options.append(f"--mem-per-cpu={max(1, job.memory_mb // job.cpus)}")
+    if accounts.matter(plan) and job.account:
+        options.append(f"--account={accounts.slurm_name(plan, job.account)}")
     licenses, gres = [], []
     for name, count in job.tokens.items():
         if plan.site.is_gres(name):
@@ -62,6 +65,9 @@ def scheduling_settings(plan: Plan, policy: str) -> dict[str, str]:
     kinds = {re.split("[/:]", name)[1] for name in plan.pools if name not in floating}
     if kinds:
         settings["GresTypes"] = ",".join(sorted(kinds))
+    if accounts.matter(plan):
+        settings["AccountingStorageType"] = "accounting_storage/slurmdbd"
+        settings["AccountingStorageEnforce"] = "associations"
     return settings
 
 
@@ -94,12 +100,21 @@ def gres_conf(plan: Plan) -> str:
     )
 
 
+def tres_name(plan: Plan, resource: str) -> str:
+    """The plugin's name for it."""
+    return resource if plan.site.is_gres(resource) else f"license/{license_name(resource)}"
+
+
 def releasable_conf(plan: Plan) -> str:
+    """It names no server, whatever the site's does: the trace's jobs check nothing out."""
     lines = []
     for name, timing in plan.releasable.items():
         is_gres = plan.site.is_gres(name)
         head = f"GresName={name[5:]}" if is_gres else f"LicenseName={license_name(name)}"
-        lines.append(" ".join([head, *(f"{key}={value}" for key, value in timing.items())]))
+        settings = {"Server": "None", **timing}
+        if owners := accounts.owners(plan, name):
+            settings["Owners"] = ",".join(map(str, owners))
+        lines.append(" ".join([head, *lines_of(settings)]))
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from slurm_releasable.replay import accounts
 from slurm_releasable.replay.policy import REQUEUE_DELAY
 from slurm_releasable.replay.recording import ALLOCATED, Recording, SeenJob
 from slurm_releasable.report.model import Run
@@ -81,6 +82,9 @@ class Checker:
         """It took tokens while the victim was stopped, goes after it, and can be suspended."""
         stops = victim.times("stop")
         if job.state != "RUNNING" or not _makes_progress(job) or not stops:
+            return False
+        # Between accounts, the shares decide who borrows.
+        if accounts.matter(self._recording.plan) and job.planned.account != victim.planned.account:
             return False
         start, victims_start = job.start or 0, victim.start or 0
         # A process hears of its resume late, perhaps after the victim has heard of its stop.

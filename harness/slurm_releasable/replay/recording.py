@@ -1,14 +1,17 @@
 """What the player reports of one replay, and the run that results."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from slurm_releasable.replay import accounts
 from slurm_releasable.replay.plan import Plan, PlannedJob
-from slurm_releasable.report.model import Activity, JobHistory, Preemption, Run
+from slurm_releasable.report.model import Activity, JobHistory, Preemption, Run, ShareChange
 from slurm_releasable.slurm.hostlist import expand_hosts
 
 ALLOCATED = ("CONFIGURING", "RUNNING", "SUSPENDED", "COMPLETING")
 _ACTIVE = ("PENDING", "REQUEUED", *ALLOCATED)
+_FOR_TOKENS = ("preempted", "reclaimed", "owner")
 _ACTIVITY_AFTER: dict[str, Activity | None] = {
     "hold": "held",
     "rollback": "pending",
@@ -90,6 +93,10 @@ class Recording:
         now = max([self.time, *(time for job in self.jobs.values() for time, _ in job.marks)])
         run = Run(self.policy, pools=dict(self.plan.pools), preemptions=self._preemptions())
         run.jobs = [_history(job, lowest, now) for job in self.jobs.values()]
+        if accounts.matter(self.plan):
+            run.shares = list(_shares(self.plan))
+            for history in run.jobs:
+                history.owners = _owners(self.plan, history)
         if self.refused:
             run.notes.append(
                 f"jobs that Slurm refused: {len(self.refused)}; first {self.refused[0]}"
@@ -101,7 +108,7 @@ class Recording:
     def took_part(self, index: int) -> bool:
         """Whether the job was a victim, a borrower that was suspended, or a preemptor."""
         drains = ((job, cause) for (_, job), (_, cause) in self._drains.items())
-        drained = any(job == index and cause in ("preempted", "reclaimed") for job, cause in drains)
+        drained = any(job == index and cause in _FOR_TOKENS for job, cause in drains)
         return drained or bool(self.jobs[index].times("hold"))
 
     def _id(self, index: int | None) -> str | None:
@@ -141,6 +148,18 @@ class Recording:
         return min(candidates)[1] if candidates else None
 
 
+def _shares(plan: Plan) -> Iterator[ShareChange]:
+    for name, pool in plan.pools.items():
+        for owner in accounts.owners(plan, name):
+            above = accounts.owner_of(plan, name, plan.site.parents.get(owner.account, ""))
+            yield ShareChange(0, name, owner.account, above, owner.tokens(pool), pool)
+
+
+def _owners(plan: Plan, job: JobHistory) -> dict[str, str]:
+    found = ((name, accounts.owner_of(plan, name, job.account)) for name in job.tokens)
+    return {name: owner for name, owner in found if owner}
+
+
 def _history(job: SeenJob, lowest_rank: int, now: float) -> JobHistory:
     planned = job.planned
     history = JobHistory(
@@ -148,6 +167,7 @@ def _history(job: SeenJob, lowest_rank: int, now: float) -> JobHistory:
         planned.submit,
         name=planned.name,
         user=planned.user,
+        account=planned.account,
         partition=planned.trace_partition or planned.partition,
         rank=planned.rank,
         urgent=planned.rank > lowest_rank,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import docker.types
 
+from slurm_releasable.cluster import daemons
 from slurm_releasable.cluster.docker import inventory
 from slurm_releasable.cluster.docker.engine import agent_command, api, doing, start_with_agent
 from slurm_releasable.cluster.hosts import Hosts
@@ -16,7 +17,7 @@ from slurm_releasable.cluster.layout import Layout
 from slurm_releasable.cluster.spec import ClusterSpec
 from slurm_releasable.cluster.tools import archive
 from slurm_releasable.errors import SetupError
-from slurm_releasable.replay import fidelity, order
+from slurm_releasable.replay import accounts, fidelity, order
 from slurm_releasable.replay.plan import Plan
 from slurm_releasable.replay.policy import FOLDER, REQUEUE_DELAY, fast_cluster_files, sbatch_options
 from slurm_releasable.replay.promises import Checker
@@ -38,7 +39,9 @@ class _Box(Hosts):
     """All daemons share one container, because they must share libfaketime's memory."""
 
     def __init__(self) -> None:
-        super().__init__(ClusterSpec(""), Layout(conf=FOLDER, shared=FOLDER))
+        super().__init__(
+            ClusterSpec(""), Layout(conf=FOLDER, shared=FOLDER, database=FOLDER, slurm_user="root")
+        )
         self.name = f"replay-{os.urandom(4).hex()}"
 
     def create(self, image: str) -> None:
@@ -115,6 +118,8 @@ class Session:
             for index, job in enumerate(plan.jobs)
         ]
         cluster = {"speed": self._speed, "nodes": list(plan.site.nodes)}
+        cluster["sacctmgr"] = accounts.sacctmgr_commands(plan, ["root"])
+        cluster["database"] = daemons.database_options(self._box.layout)
         return json.dumps(cluster | {"requeue_delay": REQUEUE_DELAY, "jobs": jobs})
 
     def _receive(self, stream: str, data: bytes) -> None:

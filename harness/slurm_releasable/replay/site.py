@@ -1,12 +1,15 @@
 """The cluster that a trace is played on: a site's own, or one sized from the trace."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.slurm.conf import SlurmConf
 from slurm_releasable.slurm.releasable_conf import ReleasableConf
+from slurm_releasable.slurm.releasable_values import Owner
 from slurm_releasable.trace.model import TraceJob
 from slurm_releasable.trace.values import is_token
 
@@ -42,15 +45,27 @@ class Site:
     counts_memory: bool = False
     # The site's releasable.conf, as each resource's timing settings; None if it has none.
     releasable: dict[str, dict[str, str]] | None = None
+    headroom: dict[str, int] = field(default_factory=dict)
+    owners: dict[str, tuple[Owner, ...]] = field(default_factory=dict)
+    # Of the accounts that are not directly under root.
+    parents: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def is_gres(self, resource: str) -> bool:
         return any(resource in node.gres for node in self.nodes.values())
 
+    def lineage(self, account: str) -> Iterator[str]:
+        """The account, and then those above it, without root."""
+        while account not in ("", "root"):
+            yield account
+            account = self.parents.get(account, "")
 
-def site_from_conf(conf: SlurmConf, releasable: ReleasableConf | None) -> Site:
-    if not 0 < len(conf.nodes) <= MAX_NODES:
-        cause = f"a replay needs 1 to {MAX_NODES} nodes, and this has {len(conf.nodes)}"
+
+def site_from_conf(
+    conf: SlurmConf, releasable: ReleasableConf | None, most_nodes: int = MAX_NODES
+) -> Site:
+    if not 0 < len(conf.nodes) <= most_nodes:
+        cause = f"this command needs 1 to {most_nodes:,} nodes, and the file has {len(conf.nodes)}"
         raise InputError(cause, conf.file)
     site = Site({})
     site.pools = {f"license/{name}": count for name, count in conf.licenses.items()}
@@ -69,8 +84,8 @@ def site_from_conf(conf: SlurmConf, releasable: ReleasableConf | None) -> Site:
     keys = _SCHEDULING + (_MEMORY if site.counts_memory else ())
     site.settings = {key: conf.value(key) for key in keys if conf.value(key)}
     site.notes.append(
-        "of the site's configuration, the replay uses nodes, partitions, licenses and scheduler "
-        "settings, but not limits, fair share, reservations, features or devices"
+        "of the site's configuration, the nodes, partitions, licenses and scheduler settings "
+        "are used, but not limits, fair share, reservations, features or devices"
     )
     if releasable is not None:
         _read_releasable(site, releasable)
@@ -84,21 +99,28 @@ def _read_releasable(site: Site, conf: ReleasableConf) -> None:
         }
         for resource in conf.resources
     }
+    for resource in conf.resources:
+        if resource.owners:
+            site.owners[resource.tres] = resource.owners
+        if headroom := int(resource.value("Headroom") or 0):
+            site.headroom[resource.tres] = headroom
+    if any(resource.server for resource in conf.resources):
+        site.notes.append("no license server is asked, and nobody outside Slurm uses tokens")
     if any(setting.key.lower() != "eventprogram" for setting in conf.programs):
         site.notes.append("hooks are not run; ReleaseDelay can stand for the time that they take")
 
 
 def peak(jobs: Sequence[TraceJob], size: Callable[[TraceJob], int]) -> int:
     """The most that the jobs held at one time, as the trace has them."""
-    changes = []
+    changes: dict[float, int] = defaultdict(int)
+    largest = 0
     for job in jobs:
-        start = (job.submit or 0) if job.start is None else job.start
-        changes += [(start, size(job)), (start + (job.run_seconds or 0), -size(job))]
-    most = held = 0
-    for _, change in sorted(changes):
-        held += change
-        most = max(most, held)
-    return max(most, *map(size, jobs))
+        if count := size(job):
+            start = (job.ready or 0) if job.start is None else job.start
+            changes[start] += count
+            changes[start + (job.run_seconds or 0)] -= count
+            largest = max(largest, count)
+    return max(largest, max(accumulate(map(changes.__getitem__, sorted(changes))), default=0))
 
 
 def site_from_trace(jobs: Sequence[TraceJob], machine_cpus: int | None, roomy: bool) -> Site:

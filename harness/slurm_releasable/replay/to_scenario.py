@@ -1,6 +1,7 @@
 """A plan as a scenario file that holds no user's or job's name."""
 
 import math
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ import yaml
 
 from slurm_releasable.cluster.spec import USERS
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay import policy
+from slurm_releasable.replay import accounts, policy
 from slurm_releasable.replay.order import JobEvent, job_events
 from slurm_releasable.replay.plan import Plan
 
@@ -49,6 +50,7 @@ def _cluster(plan: Plan) -> dict[str, Any]:
         "slurm.conf": "".join(f"{line}\n" for line in lines),
         "gres.conf": policy.gres_conf(plan),
         "releasable.conf": policy.releasable_conf(plan),
+        "sacctmgr": list(map(shlex.join, accounts.sacctmgr_commands(plan, USERS))),
         "packed": len(plan.site.nodes) > _MOST_CONTAINERS,
     }
     return {key: value for key, value in cluster.items() if value}

@@ -12,7 +12,8 @@ from slurm_releasable.trace.model import Trace, TraceJob
 from slurm_releasable.trace.summary import missing_columns_message, why_not_replayable
 from slurm_releasable.trace.values import read_time
 
-MAX_JOBS = 100_000
+# Among the first jobs of a window, this many may turn out not to be playable.
+_SPARE_JOBS = 100_000
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -57,9 +58,12 @@ def _submit(job: TraceJob) -> float:
 
 
 def choose(trace: Trace, records: Iterable[TraceJob], window: Window) -> list[TraceJob]:
-    """The window's jobs, by submit time. Those that cannot be replayed go to the trace's notes."""
+    """The window's jobs, as they became eligible. The others go to the trace's notes."""
     kept: list[TraceJob] = []
     first, total, left_out = math.inf, 0, Counter[str]()
+    enough = math.inf
+    if window.most_jobs and (window.is_date or not window.start):
+        enough = window.most_jobs + _SPARE_JOBS
     for job in records:
         if trace.missing:
             raise InputError(missing_columns_message(trace), trace.path)
@@ -72,8 +76,8 @@ def choose(trace: Trace, records: Iterable[TraceJob], window: Window) -> list[Tr
         begins = window.begins(first)
         if job.submit < begins + window.length and not (window.is_date and job.submit < begins):
             kept.append(job)
-        if window.most_jobs and len(kept) > 2 * MAX_JOBS and (window.is_date or not window.start):
-            kept = sorted(kept, key=_submit)[:MAX_JOBS]
+        if len(kept) > 2 * enough:
+            kept = sorted(kept, key=_submit)[: int(enough)]
     if window.is_date and trace.clock == "relative":
         raise InputError("this trace has no dates; give --start as an offset, as in 3d", trace.path)
     begins = window.begins(first)
@@ -88,11 +92,9 @@ def choose(trace: Trace, records: Iterable[TraceJob], window: Window) -> list[Tr
     if not chosen:
         cause = f"none of its {total} jobs is in the window and can be replayed"
         raise InputError(cause + (reasons and f" ({reasons})"), trace.path)
-    if len(chosen) > MAX_JOBS:
-        cause = f"a replay is limited to {MAX_JOBS:,} jobs; choose some with --length or --jobs"
-        raise InputError(cause, trace.path)
     if outside := total - len(chosen) - left_out.total():
         trace.note(f"jobs outside the window: {outside} of {total}")
     if left_out:
         trace.note(f"jobs left out: {left_out.total()} ({reasons})")
+    chosen.sort(key=lambda job: job.ready or 0)
     return chosen

@@ -80,7 +80,7 @@ def test_a_sites_releasable_conf_gives_timing_but_no_hooks(plan, tmp_path):
         "LicenseName=DEFAULT ReleaseDelay=9\nLicenseName=Abaqus@flex PreResume=/bin/x\n"
     )
     made = plan(conf=CONF)
-    assert policy.releasable_conf(made) == "LicenseName=Abaqus_flex releasedelay=9\n"
+    assert policy.releasable_conf(made) == "LicenseName=Abaqus_flex Server=None releasedelay=9\n"
     assert noted(made, "hooks are not run")
 
 

@@ -3,15 +3,34 @@
 import os
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 _START_SECONDS = 60
 _LAST_LINES = 12
+_SLURMDBD_CONF = """\
+AuthType=auth/none
+DbdHost=localhost
+CommunicationParameters=NoInAddrAny
+SlurmUser=root
+PidFile=/run/slurmdbd.pid
+StorageType=accounting_storage/mysql
+StorageHost=localhost
+StorageUser=root
+"""
 
 
 class ClusterError(Exception):
     """A daemon died, or did not come up."""
+
+
+def _run(*argv: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(argv, capture_output=True, text=True, check=False)
+
+
+def _must(*argv: str) -> None:
+    if (done := _run(*argv)).returncode:
+        raise ClusterError(f"{' '.join(argv):.200} failed: {(done.stdout + done.stderr)[-500:]}")
 
 
 class FastCluster:
@@ -51,6 +70,31 @@ class FastCluster:
             argv, env=self._environment, capture_output=True, text=True, check=False
         )
 
+    def start_accounting(self, database: Sequence[str], commands: Sequence[Sequence[str]]) -> None:
+        """These stay on the real clock, where their timeouts are long enough."""
+        socket = Path("database.socket").resolve()
+        real = {"MYSQL_UNIX_PORT": str(socket), "MARIADB_TLS_DISABLE_PEER_VERIFICATION": "1"}
+        Path("slurmdbd.conf").touch(0o600)
+        Path("slurmdbd.conf").write_text(_SLURMDBD_CONF)
+        _must("mariadb-install-db", *database, "--skip-test-db")
+        Path("data/slurm_acct_db").mkdir()
+        private = (f"--socket={socket}", "--skip-networking", "--skip-grant-tables", "--skip-ssl")
+        self._launch("mariadb", "mariadbd", *database, *private, environment=os.environ)
+        self._wait_until("mariadb", socket.exists)
+        self._launch("slurmdbd", "slurmdbd", "-D", environment=os.environ | real)
+        self._wait_until("slurmdbd", lambda: not _run("sacctmgr", "show", "cluster").returncode)
+        for command in (("add", "cluster", "replay"), *commands):
+            _must("sacctmgr", "--immediate", *command)
+
+    def _wait_until(self, name: str, is_up: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while not is_up():
+            self.check_alive()
+            if time.monotonic() > deadline:
+                cause = f"{name} was not up after {_START_SECONDS} s. {self._last_lines(name)}"
+                raise ClusterError(cause)
+            time.sleep(0.1)
+
     def start(self, nodes: Sequence[str]) -> None:
         self._launch("slurmctld", "slurmctld", "-D")
         self._wait_for(_START_SECONDS, 0)
@@ -58,10 +102,14 @@ class FastCluster:
             self._launch(f"slurmd-{node}", "slurmd", "-D", "-N", node)
         self._wait_for(_START_SECONDS + len(nodes), len(nodes))
 
-    def _launch(self, name: str, *argv: str) -> None:
+    def _launch(self, name: str, *argv: str, environment: Mapping[str, str] | None = None) -> None:
         with Path(f"{name}.log").open("wb") as log:
             self._daemons[name] = subprocess.Popen(
-                argv, env=self._environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                argv,
+                env=environment or self._environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
             )
 
     def _wait_for(self, seconds: float, idle_nodes: int) -> None:

@@ -176,6 +176,8 @@ def main() -> None:
     plan = json.loads(Path("plan.json").read_text())
     try:
         cluster = FastCluster(plan["speed"])
+        if plan["sacctmgr"]:
+            cluster.start_accounting(plan["database"], plan["sacctmgr"])
         cluster.start(plan["nodes"])
         Player(plan, cluster).play()
     except ClusterError as error:
