@@ -16,11 +16,20 @@ _BUILD_PRODUCTS = {"__pycache__", ".deps", ".libs", ".dirstamp", "Makefile", "Ma
 _BUILD_SUFFIXES = {".o", ".lo", ".la", ".so", ".a", ".pyc", ".log", ".trs", ".gcda", ".gcno"}
 
 
+def _find_root() -> Path | None:
+    folders = (PACKAGE / "_bundled", PACKAGE.parent.parent)
+    return next((each for each in folders if (each / "docker" / "Dockerfile").is_file()), None)
+
+
+def has_sources() -> bool:
+    """The deb and the RPM have none."""
+    return _find_root() is not None
+
+
 def root() -> Path:
     """The folder that holds docker/, scenarios/, etc/ and the plugin's sources."""
-    for folder in (PACKAGE / "_bundled", PACKAGE.parent.parent):
-        if (folder / "docker" / "Dockerfile").is_file():
-            return folder
+    if folder := _find_root():
+        return folder
     raise SetupError("this installation has only the site commands; install the harness with pip")
 
 
@@ -40,7 +49,7 @@ def source_files(path: Path) -> Iterator[Path]:
 
 
 def cache_folder() -> Path:
-    """Where built plugins are kept between runs."""
+    """Where the built plugins and planner are kept between runs."""
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "slurm-releasable"
     try:
         folder.mkdir(parents=True, exist_ok=True)
