@@ -97,8 +97,8 @@ class Rules:
 
     def gives_headroom(self, feature: str, job: Job) -> bool:
         own = {job.fields.get(key, "").lower() for key in ("Partition", "QOS")}
-        lists = (each.effective("HeadroomFrom") for each in self._of_feature(feature))
-        return any(name.lower() in own for names in lists for name in names)
+        lists = (each.value("HeadroomFrom").split(",") for each in self._of_feature(feature))
+        return any(name.lower() in own for names in lists for name in names if name)
 
     def _of_job(self, job: Job) -> list[dict[str, str]]:
         found = (self.settings(pool.resource) for pool in job.tokens)

@@ -1,17 +1,17 @@
 """Ranks, preempt modes, limits and reservations, as Slurm and its database have them now."""
 
-import re
 from dataclasses import dataclass, field
 
 from slurm_releasable.scenario.snapshot import Job, Pool, parse_fields, parse_licenses
+from slurm_releasable.slurm.accounts import lineage, parse_rows, token_limits
 from slurm_releasable.slurm.hostlist import expand_hosts
+from slurm_releasable.slurm.ranks import QOS_COLUMNS, Qos, parse_qos, preempt_mode
 
 _CONTROLLER = "scontrol -a -o show partitions && scontrol -o show reservations"
 _DATABASE = (
-    "sacctmgr -nP show qos format=Name,Preempt,PreemptMode,GrpTRES,MaxTRESPA,MaxTRESPU"
+    f"sacctmgr -nP show qos format={QOS_COLUMNS},GrpTRES,MaxTRESPA,MaxTRESPU"
     " && echo --- && sacctmgr -nP show assoc format=Account,User,Partition,ParentName,GrpTRES"
 )
-_TOKEN_LIMIT = re.compile(r"((?:license|gres)/[^=,]+)=(\d+)")
 
 
 def query(accounting: bool) -> str:
@@ -40,8 +40,7 @@ class Limit:
 @dataclass
 class SlurmPolicy:
     partitions: dict[str, dict[str, str]] = field(default_factory=dict)
-    preempts: dict[str, list[str]] = field(default_factory=dict)
-    qos_modes: dict[str, str] = field(default_factory=dict)
+    qos: dict[str, Qos] = field(default_factory=dict)
     parents: dict[str, str] = field(default_factory=dict)
     limits: list[Limit] = field(default_factory=list)
     reserved_nodes: set[str] = field(default_factory=set)
@@ -52,11 +51,13 @@ class SlurmPolicy:
     def _partition(self, job: Job) -> dict[str, str]:
         return self.partitions.get(job.fields.get("Partition", ""), {})
 
+    def _qos(self, job: Job) -> Qos:
+        return self.qos.get(job.fields.get("QOS", ""), Qos())
+
     def outranks(self, job: Job, other: Job) -> bool:
         """Under preempt/qos, a tier and a QOS that disagree make each job outrank the other."""
         own, others = (int(self._partition(each).get("PriorityTier", 0)) for each in (job, other))
-        victims = self.preempts.get(job.fields.get("QOS", ""), []) if self.by_qos else []
-        return own > others or other.fields.get("QOS") in victims
+        return own > others or (self.by_qos and other.fields.get("QOS") in self._qos(job).preempts)
 
     def goes_before(self, job: Job, other: Job) -> bool:
         """It outranks the other, or is its equal and started earlier."""
@@ -66,17 +67,17 @@ class SlurmPolicy:
 
     def _mode(self, job: Job) -> str:
         if self.by_qos:
-            return self.qos_modes.get(job.fields.get("QOS", ""), "").upper()
-        return self._partition(job).get("PreemptMode", "").upper()
+            return self._qos(job).preempt_mode
+        return preempt_mode(self._partition(job).get("PreemptMode", ""))
 
     def suspends(self, job: Job) -> bool:
         """Whether the job's PreemptMode is SUSPEND."""
-        return "SUSPEND" in self._mode(job)
+        return self._mode(job) == "suspend"
 
     def ends(self, job: Job) -> bool:
         """Whether preemption requeues or cancels the job, with no GraceTime in its partition."""
         is_prompt = self._partition(job).get("GraceTime", "0") == "0"
-        return is_prompt and any(mode in self._mode(job) for mode in ("REQUEUE", "CANCEL"))
+        return is_prompt and self._mode(job) in ("requeue", "cancel")
 
     def nodes_for(self, job: Job) -> set[str]:
         """Of its partition, if that starts jobs."""
@@ -86,10 +87,7 @@ class SlurmPolicy:
 
     def accounts(self, job: Job) -> list[str]:
         """Its own, then those above it."""
-        accounts = [job.fields.get("Account", "")]
-        while (parent := self.parents.get(accounts[-1])) and parent not in accounts:
-            accounts.append(parent)
-        return accounts
+        return lineage(job.fields.get("Account", ""), self.parents)
 
     def is_near_reservation(self, job: Job) -> bool:
         """Whether a reservation could bound its end."""
@@ -110,11 +108,7 @@ class SlurmPolicy:
 
 
 def _limits(text: str, **scope: str) -> list[Limit]:
-    return [Limit(name, int(size), **scope) for name, size in _TOKEN_LIMIT.findall(text)]
-
-
-def _rows(text: str, columns: int) -> list[list[str]]:
-    return [row for line in text.splitlines() if len(row := line.split("|")) == columns]
+    return [Limit(name, size, **scope) for name, size in token_limits(text).items()]
 
 
 def parse_policy(text: str, by_qos: bool = False, cluster_mode: str = "") -> SlurmPolicy:
@@ -129,12 +123,11 @@ def parse_policy(text: str, by_qos: bool = False, cluster_mode: str = "") -> Slu
                 policy.reserved_tokens[pool] = policy.reserved_tokens.get(pool, 0) + count
         elif "PartitionName" in fields:
             policy.partitions[fields["PartitionName"]] = fields
-    for name, preempts, mode, group, per_account, per_user in _rows(qos, 6):
-        policy.preempts[name] = preempts.split(",")
-        policy.qos_modes[name] = cluster_mode if mode in ("cluster", "within") else mode
+    policy.qos = parse_qos(rows := parse_rows(qos, 6), cluster_mode)
+    for name, *_, group, per_account, per_user in rows:
         for bounds, per in ((group, ""), (per_account, "Account"), (per_user, "UserId")):
             policy.limits += _limits(bounds, qos=name, per=per)
-    for account, user, partition, parent, group in _rows(associations, 5):
+    for account, user, partition, parent, group in parse_rows(associations, 5):
         if not user:
             policy.parents[account] = parent
         policy.limits += _limits(group, account=account, user=user, partition=partition)
