@@ -16,7 +16,7 @@ cluster:
     PriorityWeightQOS=100000
     PriorityWeightFairshare=10000
   releasable.conf: |
-    LicenseName=abaqus Server=None MaxSuspendTime=08:00:00
+    LicenseName=abaqus Server=27000@ctl MaxSuspendTime=08:00:00
 steps:
   - run: |
       sacctmgr -i add qos urgent Priority=100 Preempt=normal Flags=DenyOnLimit UsageFactor=4

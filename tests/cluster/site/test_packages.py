@@ -101,6 +101,8 @@ def check_contents(builder):
     files = shell(builder, "find unpacked -type f")
     for name in (*PLUGINS, "man1/releasable.1", "man5/releasable.conf.5", "job_submit.lua"):
         assert name in files
+    for name in ("system/releasable-metrics.timer", "releasable/releasable.rules.yml"):
+        assert name in files
     shell(builder, "mandoc -T lint -W warning man/*")
     rotated = shell(
         builder,
