@@ -45,6 +45,7 @@ _JOB_FIELDS = (
     "TimeLimit",
     "TimeUsed",
     "Account",
+    "admin_comment",
 )
 _LOST = {"down", "not_responding", "unknown"}
 _ENDED = {
@@ -80,6 +81,7 @@ class Job:
     account: str = ""
     charges: dict[str, int] = field(default_factory=dict)
     """What the plugin charges it where its checkouts differ from its request."""
+    admin_comment: str = ""
 
     def asks(self, resource: str) -> int:
         """A request is for a resource if they are equal, or one is the other with a GRES type."""
@@ -362,4 +364,5 @@ def _job(row: dict[str, str]) -> Job:
         time_limit=_seconds(row["TimeLimit"]),
         time_used=_seconds(row["TimeUsed"]) if ":" in row["TimeUsed"] else 0,
         account=row["Account"].lower(),
+        admin_comment=row["admin_comment"],
     )
