@@ -4,7 +4,6 @@ import abc
 import contextlib
 import dataclasses
 import json
-import shlex
 import signal
 import time
 from collections.abc import Callable
@@ -13,11 +12,11 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from slurm_releasable.cluster import config, daemons, tools
+from slurm_releasable.cluster import config, daemons, sacctmgr, tools
 from slurm_releasable.cluster.daemons import Daemon
 from slurm_releasable.cluster.hosts import Hosts, side_by_side
 from slurm_releasable.cluster.layout import Layout
-from slurm_releasable.cluster.spec import ACCOUNT, USERS, ClusterSpec, File
+from slurm_releasable.cluster.spec import USERS, ClusterSpec, File
 from slurm_releasable.errors import SetupError
 
 FEATURES = (
@@ -311,11 +310,7 @@ class Cluster(Hosts, abc.ABC):
         self.run(["mkdir", f"{layout.database}/data/slurm_acct_db"], user=layout.slurm_user)
         self.start_daemon(self.daemon("mariadb"))
         self.start_daemon(self.daemon("slurmdbd"))
-        name = self.spec.conf.value("ClusterName", config.BASE["ClusterName"])
-        commands = [f"add cluster {name}", f"add account {ACCOUNT}"]
-        commands.append(f"add user {','.join(self.users)} account={ACCOUNT}")
-        for command in (*commands, *map(self.localize, self.spec.sacctmgr)):
-            self.run(["sacctmgr", "--immediate", *shlex.split(command)], check=True)
+        sacctmgr.fill_database(self, self.users)
 
     def _wait_for_nodes(self, nodes: list[str]) -> None:
         deadline = time.monotonic() + _START_SECONDS
