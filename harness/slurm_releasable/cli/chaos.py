@@ -52,6 +52,7 @@ def _text(result: Result, options: list[str]) -> str:
 )
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
 @click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
+@click.option("--proctrack", type=click.Choice(["cgroup"]), help="Force this process tracker.")
 @click.option("--slurm-prefix", type=_FOLDER, help="Use the Slurm installed here, with no Docker.")
 @click.option("--slurm-source", type=_FOLDER, help="The configured tree that it was built from.")
 @click.option("--keep", is_flag=True, help="Leave the cluster running.")
@@ -64,6 +65,7 @@ def command(
     duration: float,
     sanitizer: str | None,
     kind: str | None,
+    proctrack: str | None,
     slurm_prefix: Path | None,
     slurm_source: Path | None,
     keep: bool,
@@ -83,10 +85,15 @@ def command(
     interrupt_on_termination()
     with Status(verbose) as status:
         backend = choose_backend(slurm_prefix, slurm_source, status.show, kind, logs)
-        runner = Runner(backend, keep=keep, always_save_logs=bool(logs))
+        runner = Runner(backend, keep=keep, always_save_logs=bool(logs), proctrack=proctrack)
         runner.logs = logs or runner.logs
         result = play(plan, runner, lambda text: status.show(text, f"seed {plan.seed}"))
-    local = ["--slurm-prefix", str(slurm_prefix), "--slurm-source", str(slurm_source)]
-    text = _text(result, local if slurm_prefix else ["--backend", kind] if kind else [])
+    options = {
+        "--backend": kind,
+        "--proctrack": proctrack,
+        "--slurm-prefix": slurm_prefix,
+        "--slurm-source": slurm_source,
+    }
+    text = _text(result, [str(word) for pair in options.items() if pair[1] for word in pair])
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else text)
     return {"passed": 0, "failed": 1}.get(result.outcome.status, 2)

@@ -45,6 +45,7 @@ def _check_writable(path: Path | None) -> None:
 @click.option("--select", type=click.Choice(["releasable", "stock"]), help="Force this plugin.")
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
 @click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
+@click.option("--proctrack", type=click.Choice(["cgroup"]), help="Force this process tracker.")
 @click.option("--slurm-prefix", type=_FOLDER, help="Use the Slurm installed here, with no Docker.")
 @click.option("--slurm-source", type=_FOLDER, help="The configured tree that it was built from.")
 @click.option("-k", "only", multiple=True, metavar="TEXT", help="Only labels that hold the text.")
@@ -63,6 +64,7 @@ def command(
     select: str | None,
     sanitizer: str | None,
     kind: str | None,
+    proctrack: str | None,
     slurm_prefix: Path | None,
     slurm_source: Path | None,
     only: tuple[str, ...],
@@ -98,7 +100,7 @@ def command(
             status.done(outcome.scenario.label, results.outcome_text(outcome), err=as_json)
 
         backend = choose_backend(slurm_prefix, slurm_source, status.show, kind, logs)
-        runner = Runner(backend, keep=keep, always_save_logs=bool(logs))
+        runner = Runner(backend, keep=keep, always_save_logs=bool(logs), proctrack=proctrack)
         runner.logs = logs or runner.logs
         runner.on_progress = lambda scenario, text: status.show(text, scenario.label)
         outcomes = runner.run_all(scenarios, jobs or backend.clusters_at_once(), report)

@@ -48,6 +48,7 @@ _STOP_SECONDS = 60
 _PROMPT_STOP_SECONDS = 15
 _START_SECONDS = 120.0
 _LAST_LINES = 12
+_SLOWER_UNDER_EMULATION = 5
 
 
 class Cluster(Hosts, abc.ABC):
@@ -86,6 +87,11 @@ class Cluster(Hosts, abc.ABC):
     def set_connected(self, host: str, connected: bool) -> None:
         """For back ends with the feature "cut-off"."""
         raise SetupError("this back end cannot cut a host off")
+
+    @property
+    def slowness(self) -> int:
+        """Deadlines, and the pauses between looks, are this many times as long."""
+        return _SLOWER_UNDER_EMULATION if self.is_emulated else 1
 
     @property
     def users(self) -> tuple[str, ...]:
@@ -313,9 +319,11 @@ class Cluster(Hosts, abc.ABC):
         sacctmgr.fill_database(self, self.users)
 
     def _wait_for_nodes(self, nodes: list[str]) -> None:
-        deadline = time.monotonic() + _START_SECONDS
+        deadline, limit = time.monotonic() + _START_SECONDS, 2 * self.slowness
         while True:
-            text = self.agent().call("scontrol", environment=self.environment, timeout=2)[1] or ""
+            text = (
+                self.agent().call("scontrol", environment=self.environment, timeout=limit)[1] or ""
+            )
             records = (record.split() for record in text.split("NodeName=")[1:])
             registered = {words[0] for words in records if "SlurmdStartTime=None" not in words}
             if registered.issuperset(nodes):
@@ -326,4 +334,4 @@ class Cluster(Hosts, abc.ABC):
             if time.monotonic() > deadline:
                 late = next(node for node in nodes if node not in registered)
                 raise SetupError(self.describe_failure(self.daemon("slurmd", late)))
-            time.sleep(0.05 if len(nodes) < 20 else 0.5)
+            time.sleep(0.05 * self.slowness if len(nodes) < 20 else 0.5)

@@ -29,6 +29,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--releasable-select", choices=["releasable", "stock"], help="force this select plugin")
     add("--releasable-sanitizer", choices=["asan", "valgrind"], help="run slurmctld in it")
     add("--releasable-backend", choices=["docker", "vm"], help="containers, or with cgroup v2")
+    add("--releasable-proctrack", choices=["cgroup"], help="force this process tracker")
     add("--releasable-logs", default="releasable-logs", help="where the logs of failures go")
     add("--releasable-slurm-prefix", type=Path, help="use the Slurm installed here, not Docker")
     add("--releasable-slurm-source", type=Path, help="the configured tree that it was built from")
@@ -133,7 +134,8 @@ class ScenarioItem(pytest.Item):
         from slurm_releasable.scenario.runner import Runner
 
         logs = Path(self.config.getoption("releasable_logs"))
-        runner = Runner(_backend(self.config), logs)
+        proctrack = self.config.getoption("releasable_proctrack")
+        runner = Runner(_backend(self.config), logs, proctrack=proctrack)
         try:
             runner.prepare(self.scenario)
         except MissingToolError:

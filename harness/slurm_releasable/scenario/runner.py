@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +21,8 @@ from slurm_releasable.scenario.model import Scenario
 from slurm_releasable.scenario.promises import BrokenPromiseError
 from slurm_releasable.scenario.references import needed_features
 from slurm_releasable.scenario.session import Session
+
+_TRACKER = re.compile(r"(?<=proctrack/)(linuxproc|pgid)")
 
 
 def needs(scenario: Scenario) -> frozenset[str]:
@@ -58,6 +60,8 @@ class Runner:
     logs: Path = Path("releasable-logs")
     keep: bool = False
     always_save_logs: bool = False
+    proctrack: str | None = None
+    """Takes the place of the tracker that a scenario names. A wrapper stays a wrapper."""
     on_progress: Callable[[Scenario, str], None] = lambda *_: None
     _clusters: set[Cluster] = field(default_factory=set)
     _cancelled: threading.Event = field(default_factory=threading.Event)
@@ -82,10 +86,11 @@ class Runner:
 
     def prepare(self, scenario: Scenario) -> None:
         """Build what the scenario needs. Unlike `run`, this raises what goes wrong."""
-        if not self._refusal(scenario):
+        if not self._refusal(self._with_tracker(scenario)):
             self.backend.prepare(scenario.spec)
 
     def run(self, scenario: Scenario) -> Outcome:
+        scenario = self._with_tracker(scenario)
         outcome, began = Outcome(scenario), time.monotonic()
         if refusal := self._refusal(scenario):
             return refusal
@@ -107,6 +112,13 @@ class Runner:
             outcome.status, outcome.message = "error", str(error)
         outcome.seconds = time.monotonic() - began
         return outcome
+
+    def _with_tracker(self, scenario: Scenario) -> Scenario:
+        if not self.proctrack:
+            return scenario
+        conf = _TRACKER.sub(self.proctrack, scenario.written.slurm_conf)
+        requires = scenario.requires | {"cgroup-v2"}
+        return replace(scenario.with_cluster(slurm_conf=conf), requires=requires)
 
     def _refusal(self, scenario: Scenario) -> Outcome | None:
         """The outcome of a scenario that the back end cannot run."""
@@ -130,8 +142,8 @@ class Runner:
         outcome.kept = cluster.name if self.keep else None
         with contextlib.suppress(ReleasableError):
             outcome.event_log = cluster.read_file(cluster.event_log) or ""
-            if outcome.status != "passed" or self.always_save_logs:
-                self._save_logs(cluster, outcome)
+        if not self._cancelled.is_set() and (outcome.status != "passed" or self.always_save_logs):
+            self._save_logs(cluster, outcome)
 
     def _play(self, cluster: Cluster, outcome: Outcome) -> None:
         scenario = outcome.scenario
@@ -163,7 +175,8 @@ class Runner:
         try:
             if (folder / "report.txt").exists():  # an earlier run's
                 shutil.rmtree(folder)
-            cluster.save_logs(folder)
+            with contextlib.suppress(ReleasableError):  # A cluster that is lost gives few or none.
+                cluster.save_logs(folder)
             (folder / "report.txt").write_text(f"{outcome.status}\n{outcome.report}\n", "utf-8")
         except OSError as error:
             outcome.message += f"\ncannot save the logs in {folder}: {error.strerror}"

@@ -46,7 +46,15 @@ def test_says_what_it_left_out(tmp_path):
     own = "PreResume=/site/x MinRunTime=5 Server=27000@flex Headroom=2 Owners=crash:9"
     (tmp_path / "releasable.conf").write_text(f"LicenseName=abaqus {own}")
     shrunk, _ = shrink(tmp_path)
-    for word in ("SlurmctldHost", "Prolog", "NodeAddr", "gpu", "AllowGroups", "PreResume", "Owners"):
+    for word in (
+        "SlurmctldHost",
+        "Prolog",
+        "NodeAddr",
+        "gpu",
+        "AllowGroups",
+        "PreResume",
+        "Owners",
+    ):
         assert word not in "".join(shrunk.files.values())
         assert word in "".join(shrunk.changes)
     assert "LicenseName=abaqus Server=None MinRunTime=5\n" in shrunk.files["releasable.conf"]

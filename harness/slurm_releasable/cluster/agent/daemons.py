@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from . import pace
 from .commands import as_user
 
 _children: dict[str, subprocess.Popen[bytes]] = {}
@@ -56,7 +57,7 @@ def stop(pid_file: str, signal: int, timeout: float) -> bool:
     while _live_pid(pid_file):
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.02)
+        pace.pause(0.02)
     Path(pid_file).unlink(missing_ok=True)
     return True
 
@@ -71,5 +72,5 @@ def listens(address: int | str, pid_file: str, timeout: float) -> bool:
                 ("127.0.0.1", address) if isinstance(address, int) else address
             ):
                 return True
-        time.sleep(0.02)
+        pace.pause(0.02)
     return False

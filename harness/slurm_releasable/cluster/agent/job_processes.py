@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from . import pace
+
 _PERIOD_SECONDS = 0.025
 _STEP_TITLE = re.compile(rb"slurmstepd: \[(\d+)\.(\w+)")
 _STEP_CGROUP = re.compile(r"^0::(/.*/step_\w+/user)\b", re.M)
@@ -82,7 +84,7 @@ class JobProcesses:
 
     def _sample_for_ever(self) -> None:
         while True:
-            time.sleep(_PERIOD_SECONDS)
+            pace.pause(_PERIOD_SECONDS)
             with self._lock:
                 self._sample()
 

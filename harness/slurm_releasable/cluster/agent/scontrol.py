@@ -7,6 +7,8 @@ import subprocess
 import threading
 import time
 
+from . import pace
+
 # A fresh scontrol reads slurm.conf anew and has nothing cached.
 _LIFETIME_SECONDS = 3.0
 _VERSION_LINE = re.compile(rb"slurm[\w-]* \d+\.\d+\.\S+\n(scontrol: )?\Z")
@@ -25,7 +27,7 @@ class Scontrol:
     def show(self, environment: dict[str, str], timeout: float) -> tuple[float, str | None]:
         """The time of asking, and the licenses, jobs and nodes; None if there is no answer."""
         with self._lock:
-            if time.monotonic() - self._started > _LIFETIME_SECONDS:
+            if time.monotonic() - self._started > _LIFETIME_SECONDS * pace.slowness:
                 self._restart(environment)
             asked = time.time()
             text = self._ask(timeout)

@@ -61,7 +61,7 @@ class VmCluster(ImageCluster):
             "in_memory": {layout.database: "", layout.spool: "mode=755", "/dev/shm": "size=64m"},
         }
         machine.tell("create", plan)
-        self._connections = {host: machine.agent(host) for host in hosts}
+        self._connections = {host: machine.agent(host, self.slowness) for host in hosts}
         side_by_side(self.start_munge, hosts)
         side_by_side(self.install, hosts)
 

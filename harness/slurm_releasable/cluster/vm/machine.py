@@ -82,8 +82,9 @@ class Machine:
         if answer != "\n":
             raise SetupError(f"in the guest: {answer.strip()}" if answer else "qemu has ended")
 
-    def agent(self, host: str) -> Connection:
-        return over_socket(host, self._connect(), json.dumps(["join", host]).encode() + b"\n")
+    def agent(self, host: str, slowness: int = 1) -> Connection:
+        order = json.dumps(["join", host, slowness]).encode() + b"\n"
+        return over_socket(host, self._connect(), order)
 
     def console(self) -> str:
         """What the kernel and qemu have printed."""

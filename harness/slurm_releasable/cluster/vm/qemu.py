@@ -20,7 +20,8 @@ _KERNEL_OPTIONS = (
     "console=ttyS0 loglevel=5 panic=-1 root=/dev/nvme0n1 rootwait ro devtmpfs.mount=1 "
     "cgroup_no_v1=all cgroup_favordynmods=1 "
     # For speed. Emulation translates code anew for each address at which it runs.
-    "norandmaps mitigations=off init_on_alloc=0 cryptomgr.notests no_timer_check tsc=reliable"
+    "norandmaps mitigations=off init_on_alloc=0 cryptomgr.notests no_timer_check tsc=reliable "
+    "randomize_kstack_offset=off audit=0 nowatchdog preempt=none"
 )
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from slurm_releasable.cluster.agent import pace
 from slurm_releasable.cluster.agent.server import serve
 from slurm_releasable.cluster.local.supervisor import filesystem, linux, network
 
@@ -38,12 +39,13 @@ def create(plan: dict[str, Any]) -> None:
     network.set_links(plan, "up", *plan["addresses"])
 
 
-def join(host: str) -> None:
+def join(host: str, slowness: int) -> None:
     """Be an agent on the host."""
 
     def be_agent() -> None:
         # Only now: slurmd refuses a cgroup that has a process from outside the host.
         _enter_cgroup(Path("/sys/fs/cgroup/init.scope"))
+        pace.slowness = slowness
         serve()
 
     linux.join(_holder(host), _OWN | linux.NEW_NETWORK)
