@@ -36,4 +36,5 @@ def test_run_with_no_path_plays_the_demo(tmp_path, source):
     pip = [sys.executable, "-m", "pip", "--python", "venv/bin/python"]
     run(*pip, "install", "--no-compile", source(tmp_path), folder=tmp_path)
     assert "2 passed" in run("venv/bin/releasable", "run", folder=tmp_path)
+    assert "Renew" in run("venv/bin/releasable", "plan", "--max-urgent-wait=1m", folder=tmp_path)
     assert "--releasable-select" in run("venv/bin/pytest", "--help", folder=tmp_path)
