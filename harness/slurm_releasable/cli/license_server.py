@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from slurm_releasable.errors import InputError, ReleasableError
+from slurm_releasable.errors import InputError, ReleasableError, SetupError
 from slurm_releasable.site.license_server.formats import (
     FORMATS,
     MAX_STATUS_CHARACTERS,
@@ -87,7 +87,7 @@ def command(
             if as_json:
                 click.echo(json.dumps({"version": 1, "status": error.status, "error": str(error)}))
             raise
-        consumed = set_last_consumed(sync, feature) if sync and feature else None
+        consumed = _sync(sync, feature) if sync and feature else None
         if free and feature:
             click.echo(feature.total_and_free()[1])
         elif as_json:
@@ -109,6 +109,19 @@ def _answer_plugin(kind: str | None, timeout: float) -> None:
         raise InputError("--for-plugin needs RELEASABLE_SERVER and RELEASABLE_FEATURES")
     report = query_server(server, os.environ.get("RELEASABLE_STATUS_PROGRAM"), kind, timeout)
     click.echo(format_answer(report, features.split(), time.time()), nl=False)
+
+
+def _sync(remote_license: str, feature: Feature) -> int:
+    # Imported here, as this command's start counts in every handover.
+    from slurm_releasable.site.license_server.kept_checkouts import note_kept_checkouts
+
+    consumed = set_last_consumed(remote_license, feature)
+    try:
+        note_kept_checkouts(remote_license, feature.checkouts)
+    except SetupError as error:
+        # LastConsumed is set, which is all that a host without slurmctld can do.
+        click.echo(f"releasable: cannot note suspended jobs' checkouts: {error}", err=True)
+    return consumed
 
 
 def _repeat(action: Callable[[], None], seconds: float) -> None:

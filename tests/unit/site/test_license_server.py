@@ -1,5 +1,8 @@
+import contextlib
 import json
 import os
+import random
+import re
 import subprocess
 import sys
 import time
@@ -10,10 +13,14 @@ import pytest
 
 from slurm_releasable.errors import InputError, ReleasableError
 from slurm_releasable.site.license_server.formats import parse_status
+from slurm_releasable.site.license_server.kept_checkouts import kept_tokens
 from slurm_releasable.site.license_server.model import Holder, Pool, Report, ServerUnavailableError
 from slurm_releasable.site.license_server.plugin_answer import format_answer
 from slurm_releasable.site.license_server.query import query_server
 from slurm_releasable.site.license_server.start_time import start_times
+from slurm_releasable.site.live import Job
+from slurm_releasable.site.program import Finished, ProgramTimeoutError
+from slurm_releasable.slurm.record import Record
 from slurm_releasable.slurm.text import read_text
 
 SAMPLES = Path(__file__).parents[4] / "shared/data/license-servers"
@@ -428,3 +435,52 @@ def test_dsls_text_lists_grants_or_processes(lines, holders):
     found = report.feature("solver").holders
     assert [(each.user, each.count, each.pid) for each in found] == holders
     assert {(each.host, each.start) for each in found} == {("n1", "3/2/26 1:55:06 PM")}
+
+
+def test_dsls_columns_may_be_padded_and_in_any_order():
+    rows = [line.split(",") for line in DSLS_CSV.removeprefix("admin >").splitlines()]
+    rows = [(row + [""] * 4)[:10] for row in rows]
+    assert counts("\n".join(" ; ".join(reversed(row)) for row in rows)) == counts(DSLS_CSV)
+
+
+def test_sync_finds_what_a_released_job_has_kept():
+    def job(number, node, tokens, phase):
+        record = Record(phase, {"license/a@s": tokens}) if phase else None
+        facts = ("", "", "root", "", "", {"license/a@s": tokens}, "", record)
+        return Job(number, *facts, nodes=(node,))
+
+    jobs = [job(1, "n1", 5, "RELEASED"), job(2, "n1", 4, None), job(3, "n2", 5, "WAITING")]
+    checkouts = [Holder("ROOT", "N1.lab", 7), Holder("root", "n3", 5), Holder("bob", "n2", 5)]
+    assert kept_tokens("license/a@s", jobs, checkouts) == {1: 3}
+
+
+def test_a_server_that_hangs_leaves_time_for_the_next_of_a_list(monkeypatch):
+    timeouts = []
+
+    def run_program(command, timeout, *_):
+        timeouts.append(timeout)
+        if "hung" in command:
+            raise ProgramTimeoutError("no answer")
+        return Finished(0, LMX, "")
+
+    monkeypatch.setattr("slurm_releasable.site.license_server.query.run_program", run_program)
+    assert query_server("1@hung,1@lic1", "almutil", None, 600).feature("solver").total == 10
+    assert timeouts[0] <= 300 < timeouts[1]
+
+
+@pytest.mark.parametrize("text", ALL)
+def test_a_damaged_status_is_refused_or_gives_a_well_formed_answer(text):
+    chance = random.Random(text)
+    junk = ["", " ", "\n", "\0", '"', "%", "²", "٣", "\udcff", "-1", "9" * 30, "0/0", "99:99", "@"]
+    word, number = r"[!-Z\\^-~]+", r"\d{1,10}"
+    line = (
+        rf"feature solver( {number}){{3}}|problem solver {word}"
+        rf"|checkout {number} (\d+|-) {word} {word}( (\d+|-)){{3}} {word} {word}"
+    )
+    for _ in range(300):
+        pieces = re.split(r"(\W)", text)
+        for _ in range(3):
+            pieces[chance.randrange(len(pieces))] = chance.choice(junk)
+        with contextlib.suppress(ReleasableError):
+            answer = format_answer(parse_status("".join(pieces), "status"), ["solver"], 1.8e9)
+            assert all(re.fullmatch(line, each) for each in answer.splitlines()[1:-1]), answer

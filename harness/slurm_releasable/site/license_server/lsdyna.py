@@ -41,7 +41,7 @@ def _close(group: list[tuple[Pool, int, bool]], group_free: int | None) -> None:
     """The programs of a group draw on one pool, so what one uses is not free for another."""
     for pool, stated_free, listed_by_holder in group:
         total = pool.total or 0
-        free = stated_free if group_free is None else min(stated_free, group_free)
+        free = min(total, stated_free, total if group_free is None else group_free)
         if listed_by_holder:
             pool.in_use = sum(holder.count for holder in pool.holders) or total - free
         pool.withheld = max(0, total - pool.in_use - free)

@@ -36,7 +36,9 @@ def start_times(report: Report, now: float) -> dict[str, Bounds]:
     found = {words: bounds for words in starts if (bounds := _bounds(words, now - shift))}
     if any(earliest + shift > now + _CLOCK_SLACK for earliest, _ in found.values()):
         return {}
-    return {words: (low + shift, high + shift) for words, (low, high) in found.items()}
+    return {
+        words: (low + shift, high + shift) for words, (low, high) in found.items() if low > _DAY
+    }
 
 
 def _bounds(words: str, now: float) -> Bounds | None:
