@@ -30,7 +30,7 @@ class Observer:
     def __init__(self, cluster: Cluster, allow_refusals: bool = False) -> None:
         self.history = History()
         self.rules = Rules()
-        self.checker = Checker(self.history, self.rules, allow_refusals)
+        self.checker = Checker(self.history, self.rules, allow_refusals, cluster.slowness)
         self.changed = threading.Condition()
         """Hold it to read the history."""
         self.failure: Exception | None = None
@@ -95,7 +95,7 @@ class Observer:
                     self.failure = self.failure or error
                     self.changed.notify_all()
                 return
-            self._wakers[name].wait(period)
+            self._wakers[name].wait(period * self._cluster.slowness)
 
     def _controller_host(self) -> str | None:
         cluster = self._cluster
@@ -135,7 +135,8 @@ class Observer:
             slurm = self.history.slurm
             is_needed = any(job.is_released for job in slurm.jobs.values())
             is_needed |= bool(self.rules.owners and slurm.in_state("PENDING"))
-        if not is_needed or time.monotonic() - self._policy_asked < _POLICY_PERIOD:
+        period = _POLICY_PERIOD * self._cluster.slowness
+        if not is_needed or time.monotonic() - self._policy_asked < period:
             return
         self._policy_asked, spec = time.monotonic(), self._cluster.spec
         query, host = slurm_policy.query(spec.accounting), self._controller_host()
@@ -148,7 +149,7 @@ class Observer:
 
     def _poll_hosts(self) -> None:
         cluster, asked = self._cluster, time.monotonic()
-        if asked - self._daemons_checked > _DAEMONS_PERIOD:
+        if asked - self._daemons_checked > _DAEMONS_PERIOD * cluster.slowness:
             self._daemons_checked = asked
             self.check_daemons("slurmctld")
         samples = {
@@ -185,7 +186,7 @@ class Observer:
         cluster = self._cluster
         faults = cluster.faults - {"slurmdbd", "mariadb"}
         # Once a backup answers, a dead primary is no longer a fault under way.
-        if self.history.slurm.time > self.history.now - 2:
+        if self.history.slurm.time > self.history.now - 2 * cluster.slowness:
             faults = {name for name in faults if not name.startswith("slurmctld")}
         self.checker.check(fault=bool(faults))
         self.changed.notify_all()

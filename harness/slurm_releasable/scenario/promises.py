@@ -43,7 +43,10 @@ class _Watch:
 class Checker:
     """Call `check` whenever the history has grown."""
 
-    def __init__(self, history: History, rules: Rules, allow_refusals: bool = False) -> None:
+    def __init__(
+        self, history: History, rules: Rules, allow_refusals: bool = False, slowness: int = 1
+    ) -> None:
+        self._slowness = slowness
         self._history = history
         self._rules = rules
         self._allow_refusals = allow_refusals
@@ -95,7 +98,8 @@ class Checker:
             if len(watch.snapshots) < _LEAST_SNAPSHOTS and each.promise != "controller":
                 continue
             lasted = now - max(watch.since, self._nodes_back if each.promise == "stranded" else 0)
-            if lasted > each.limit and now - self._fault_ended > max(each.limit, AGREE_SECONDS):
+            limit = each.limit * self._slowness
+            if lasted > limit and now - self._fault_ended > max(limit, AGREE_SECONDS):
                 since = "" if each.promise == "lost" else f"for {lasted:.0f} s, "
                 raise BrokenPromiseError(each.promise, since + each.evidence)
 

@@ -125,7 +125,7 @@ class Session(StepContext):
         for last_try in (False, True):
             cancel()
             try:
-                self.wait_for(check, AGREE_SECONDS if last_try else 5)
+                self.wait_for(check, (AGREE_SECONDS if last_try else 5) * self.cluster.slowness)
                 break
             except StepFailedError as error:
                 if last_try and error.expected in ("stranded", "over-granted"):

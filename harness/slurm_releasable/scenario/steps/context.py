@@ -15,7 +15,6 @@ from slurm_releasable.scenario.values import NotYetError, as_list, seconds
 
 _DEFAULT_WITHIN = 30.0
 _SLOWER_UNDER_SANITIZER = 4
-_SLOWER_UNDER_EMULATION = 4
 
 
 class StepFailedError(CheckFailedError):
@@ -46,7 +45,7 @@ class StepContext:
     def deadline_of(self, step: Step) -> float:
         """In seconds."""
         slower = _SLOWER_UNDER_SANITIZER if self.cluster.spec.sanitizer else 1
-        slower *= _SLOWER_UNDER_EMULATION if self.cluster.is_emulated else 1
+        slower *= self.cluster.slowness
         return seconds(step.keys.get("within", default_deadline())) * slower
 
     def configure(self, written: ClusterSpec) -> None:
