@@ -19,8 +19,9 @@ cluster:
   releasable.conf: |
     LicenseName=abaqus Server=None
   sacctmgr: |
-    add qos site
-    add account department
+    add qos site MaxTRESPerUser=<tres>=10
+    modify qos normal set MaxTRESPerAccount=<tres>=10
+    add account department GrpTRES=<tres>=10
     modify account lab set Parent=department
   # Each distinct LIMIT(USAGE) of the tokens, over all associations and QOS.
   /usr/local/bin/limit-usage: |
@@ -28,10 +29,6 @@ cluster:
     scontrol -o show assoc_mgr | grep -oE '(GrpTRES|MaxTRESP[AU])=[^ ]*' |
         grep -oP 'abaqus=\K[^,]*' | LC_ALL=C sort -u | xargs
 steps:
-  - run: |
-      sacctmgr -i modify account department set GrpTRES=<tres>=10 &&
-      sacctmgr -i modify qos site set MaxTRESPerUser=<tres>=10 &&
-      sacctmgr -i modify qos normal set MaxTRESPerAccount=<tres>=10
   - sbatch: -J low -L abaqus:4
   - sbatch: -J cancelled -L abaqus:3
   - sbatch: -J requeued -L abaqus:3

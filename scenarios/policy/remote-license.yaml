@@ -9,7 +9,7 @@ cluster:
   releasable.conf: |
     LicenseName=abaqus@flex Server=None
   sacctmgr: |
-    add resource name=abaqus server=flex count=10 allowed=100 cluster=harness type=license
+    add resource name=abaqus server=flex count=10 type=license
   license-server: {abaqus: 10}
 steps:
   - sbatch: -J low -L abaqus@flex:7
