@@ -1,6 +1,5 @@
 """One run of a workload, as every report sees it. Times are seconds from the first submit."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -67,7 +66,7 @@ class JobHistory:
 
     def holdings(self, resource: str, *activities: Activity) -> Iterator[tuple[float, Charge]]:
         """The end and the charge of each stretch of those activities with one charge."""
-        charges = [each for each in self.charges or () if each.resource == resource]
+        charges = [c for c in self.charges if c.resource == resource] if self.charges else []
         requested = charges[0].requested if charges else self.tokens.get(resource, 0)
         tokens, checked_out = requested, None
         upcoming = iter(charges)
@@ -78,7 +77,7 @@ class JobHistory:
                 while change and change.time <= time:
                     tokens, requested, checked_out = change[2:]
                     change = next(upcoming, None)
-                end = min(span.end, change.time if change else math.inf)
+                end = change.time if change and change.time < span.end else span.end
                 yield end, Charge(time, resource, tokens, requested, checked_out)
                 time = end
 

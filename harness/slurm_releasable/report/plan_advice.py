@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slurm_releasable.report.plan_model import PLUGIN, STOCK, Plan, PlanRun, Pools
-from slurm_releasable.report.wording import amount, brief, counted, date
+from slurm_releasable.report.wording import amount, brief, counted, date, license_name
 
 URGENT_WAIT = "95% of urgent jobs start within"
 LONG_DELAY = "95% of long jobs are delayed by at most"
@@ -22,10 +22,6 @@ def tokens(pools: Pools) -> str:
     *others, last = [f"{size:,} {license_name(name)}" for name, size in pools.items()] or ["no"]
     listed = f"{', '.join(others)} and {last}" if others else last
     return f"{listed} token" + ("" if list(pools.values()) == [1] else "s")
-
-
-def license_name(resource: str) -> str:
-    return resource.removeprefix("license/")
 
 
 def _under(run: PlanRun) -> str:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from slurm_releasable.report.plan_advice import LONG_DELAY, URGENT_WAIT, license_name, tokens
+from slurm_releasable.report.plan_advice import LONG_DELAY, URGENT_WAIT, tokens
 from slurm_releasable.report.plan_model import Plan, PlanRun
 from slurm_releasable.report.templates import MOST_ACCOUNTS, OTHER_ACCOUNTS
-from slurm_releasable.report.wording import NO_ACCOUNT, amount, brief, moment
+from slurm_releasable.report.wording import NO_ACCOUNT, amount, brief, license_name, moment
 
 _DAY = 86400
 _MOST_TICKS = 8

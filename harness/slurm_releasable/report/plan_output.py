@@ -35,7 +35,8 @@ def _print(plan: Plan) -> None:
     """The recommendation comes last, where the eye is when the command ends."""
     console = plain_console()
     console.print(printable(plan_advice.scope(plan)))
-    print_table(console, plan_tables.sizes(plan))
+    for table in plan_tables.sizes(plan):
+        print_table(console, table)
     print_remarks(console, list(plan_advice.assumptions(plan)), plan_advice.cautions(plan))
     headline, *reasons = map(printable, plan_advice.advice(plan))
     console.print(f"\n{headline}", style="bold")

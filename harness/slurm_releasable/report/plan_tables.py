@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from slurm_releasable.report.export import Rows
-from slurm_releasable.report.plan_advice import license_name, tokens
+from slurm_releasable.report.plan_advice import tokens
 from slurm_releasable.report.plan_model import Plan, PlanRun
 from slurm_releasable.report.tables import Table, table_of
 from slurm_releasable.report.totals import HOUR, Totals
-from slurm_releasable.report.wording import NO_ACCOUNT, amount, duration
+from slurm_releasable.report.wording import NO_ACCOUNT, amount, duration, license_name
 
 _MOST_ACCOUNTS = 200
 
 
-def _runs(plan: Plan, title: str, runs: Sequence[PlanRun]) -> Table:
+def _runs(plan: Plan, title: str, runs: Sequence[PlanRun], *, named: bool) -> Table:
     def size_of(resource: str) -> Callable[[PlanRun], str]:
         return lambda run: amount(run.pools.get(resource))
 
@@ -28,7 +28,7 @@ def _runs(plan: Plan, title: str, runs: Sequence[PlanRun]) -> Table:
         "Tokens at work": lambda run: _percent(run.totals.token_use),
         "Jobs too large": lambda run: amount(run.left_out["count"] or None),
     }
-    return table_of(title, runs, {"Policy": lambda run: run.name}, sizes | figures)
+    return table_of(title, runs, {"Policy": lambda run: run.name} if named else {}, sizes | figures)
 
 
 def _percent(share: float | None) -> str:
@@ -37,11 +37,15 @@ def _percent(share: float | None) -> str:
 
 def summary(plan: Plan) -> Table:
     title = "The smallest pool for each policy" if plan.has_targets else "The policies compared"
-    return _runs(plan, title, list(plan.shown.values()))
+    return _runs(plan, title, list(plan.shown.values()), named=True)
 
 
-def sizes(plan: Plan) -> Table:
-    return _runs(plan, "Each pool size", [run for name in plan.shown for run in plan.curve(name)])
+def sizes(plan: Plan) -> list[Table]:
+    """For each policy, the figures behind its curves."""
+    return [
+        _runs(plan, f"{run.name} ({policy})", plan.curve(policy), named=False)
+        for policy, run in plan.shown.items()
+    ]
 
 
 def licenses(plan: Plan) -> Table:

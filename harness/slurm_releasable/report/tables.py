@@ -5,10 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from slurm_releasable.report.breakdown import Breakdown, Use, breakdown, use_of
+from slurm_releasable.report.breakdown import AccountUse, Breakdown, Use, breakdown, use_of
 from slurm_releasable.report.model import JobHistory, Run
 from slurm_releasable.report.observed import Observed, observed
-from slurm_releasable.report.wording import NO_ACCOUNT, amount, counted, date, duration
+from slurm_releasable.report.wording import (
+    NO_ACCOUNT,
+    amount,
+    brief,
+    counted,
+    date,
+    duration,
+    license_name,
+)
 
 _Row = TypeVar("_Row")
 _CAUSES = {"preempted": "rank", "owner": "ownership"}
@@ -47,6 +55,7 @@ def run_tables(run: Run, most_rows: int) -> list[Table]:
     tables = [
         *_would_have(run, most_rows),
         _licenses(uses),
+        _servers(uses),
         *_accounts(uses, most_rows),
         _users(uses, most_rows),
         _idle_jobs(run, most_rows),
@@ -70,11 +79,11 @@ def _findings(seen: Observed) -> Iterator[str]:
     yield f"Under Mode=Observe, the plugin would have made {handovers}{owners}."
     if seen.saved_median is not None:
         yield (
-            f"That would have saved about {duration(seen.saved_seconds)} of waiting, "
-            f"{duration(seen.saved_median)} for the median job."
+            f"That would have saved about {brief(seen.saved_seconds)} of waiting, "
+            f"{brief(seen.saved_median)} for the median job."
         )
         yield (
-            f"The victims would have been suspended for {duration(seen.suspended_seconds)} in all "
+            f"The victims would have been suspended for {brief(seen.suspended_seconds)} in all "
             "and lost no work, where requeuing them would have thrown away "
             f"{amount(seen.requeue_core_hours)} core-hours."
         )
@@ -99,60 +108,76 @@ def _would_have(run: Run, most: int) -> Iterator[Table]:
                 "Would have saved": lambda each: duration(each.saved_seconds),
             },
             "Jobs that name the same victim get its tokens in turn. What a victim's later end "
-            "does to other jobs is left out; `releasable plan` simulates that from this log.",
+            "does to other jobs is left out; the plan command simulates that.",
             most,
         )
 
 
 def _licenses(uses: Breakdown) -> Table:
-    asked = any(each.outside_peak is not None for each in uses.licenses)
     return table_of(
         "By license",
         uses.licenses,
-        {"License": lambda each: each.resource},
+        {"License": lambda each: license_name(each.resource)},
         {
             "Pool": lambda each: amount(each.pool),
             "Peak": lambda each: amount(each.peak_tokens),
             "Jobs": lambda each: amount(each.jobs),
             "Mean wait": lambda each: duration(each.wait_mean),
             "Token-hours": lambda each: amount(each.token_hours),
+        },
+    )
+
+
+def _servers(uses: Breakdown) -> Table:
+    return table_of(
+        "Token-hours at the license server",
+        [e for e in uses.licenses if e.outside_peak is not None or e.idle_token_hours is not None],
+        {"License": lambda each: license_name(each.resource)},
+        {
             "Idle": lambda each: amount(each.idle_token_hours),
             "Not asked for": lambda each: amount(each.unrequested_token_hours),
             "Outside use": lambda each: amount(each.outside_token_hours),
-            "Outside peak": lambda each: amount(each.outside_peak),
-            "Server failed": lambda each: duration(each.server_failed_seconds or None),
+            "Most tokens outside": lambda each: amount(each.outside_peak),
+            "No answer for": lambda each: duration(each.server_failed_seconds or None),
         },
-        "Of the jobs' token-hours, the idle ones were asked for and not checked out. Outside use "
-        "is the token-hours that no job checked out, such as those of desktops."
-        if asked
-        else "",
+        "Idle tokens were asked for and not checked out. Outside use is that of no job, such as "
+        "a desktop's.",
     )
 
 
 def _accounts(uses: Breakdown, most: int) -> Iterator[Table]:
-    owned = any(each.owned_token_hours is not None for each in uses.accounts)
-    if any(each.account for each in uses.accounts):
-        yield table_of(
-            "By account",
-            sorted(uses.accounts, key=lambda each: -each.token_hours),
-            {
-                "Account": lambda each: each.account or NO_ACCOUNT,
-                "License": lambda each: each.resource,
-            },
-            {
-                "Jobs": lambda each: amount(each.jobs),
-                "Mean wait": lambda each: duration(each.wait_mean),
-                "Token-hours": lambda each: amount(each.token_hours),
-                "Idle": lambda each: amount(each.idle_token_hours),
-                "Owned": lambda each: amount(each.owned_token_hours),
-                "Lent": lambda each: amount(each.lent_token_hours),
-                "Borrowed": lambda each: amount(each.borrowed_token_hours),
-            },
-            "Owned, lent and borrowed are token-hours, and include an owner's sub-accounts."
-            if owned
-            else "",
-            most,
-        )
+    names: dict[str, Callable[[AccountUse], str]] = {
+        "Account": lambda each: each.account or NO_ACCOUNT,
+        "License": lambda each: license_name(each.resource),
+    }
+    accounts = sorted(uses.accounts, key=lambda each: -each.token_hours)
+    yield table_of(
+        "By account",
+        [each for each in accounts if each.jobs] if any(each.account for each in accounts) else [],
+        names,
+        {
+            "Jobs": lambda each: amount(each.jobs),
+            "Mean wait": lambda each: duration(each.wait_mean),
+            "Token-hours": lambda each: amount(each.token_hours),
+            "Idle": lambda each: amount(each.idle_token_hours),
+        },
+        most=most,
+    )
+    yield table_of(
+        "Token-hours lent and borrowed",
+        sorted(
+            (each for each in accounts if each.owned_token_hours is not None),
+            key=lambda each: -(each.lent_token_hours or 0) - (each.borrowed_token_hours or 0),
+        ),
+        names,
+        {
+            "Owned": lambda each: amount(each.owned_token_hours),
+            "Lent": lambda each: amount(each.lent_token_hours),
+            "Borrowed": lambda each: amount(each.borrowed_token_hours),
+        },
+        "An owner includes its sub-accounts. What is borrowed includes tokens that nobody owns.",
+        most,
+    )
 
 
 def _differs(idle: float | None, unrequested: float | None) -> float:
@@ -164,7 +189,10 @@ def _users(uses: Breakdown, most: int) -> Table:
     return table_of(
         "Idle token-hours by user",
         sorted(users, key=lambda each: -(each.idle_token_hours or 0)),
-        {"User": lambda each: each.user or "(unknown)", "License": lambda each: each.resource},
+        {
+            "User": lambda each: each.user or "(unknown)",
+            "License": lambda each: license_name(each.resource),
+        },
         {
             "Jobs": lambda each: amount(each.jobs),
             "Token-hours": lambda each: amount(each.token_hours),
@@ -181,6 +209,9 @@ class _JobUse:
     resource: str
     use: Use
 
+    def waste(self) -> tuple[float, float]:
+        return self.use.idle_token_hours or 0, self.use.unrequested_token_hours or 0
+
     def greatest(self, field: str) -> str:
         charges = (each for each in self.job.charges or () if each.resource == self.resource)
         return amount(max(getattr(each, field) or 0 for each in charges))
@@ -194,14 +225,14 @@ def _idle_jobs(run: Run, most: int) -> Table:
         for resource in job.tokens
         if _differs((use := use_of(job, resource)).idle_token_hours, use.unrequested_token_hours)
     )
-    worst = heapq.nlargest(most + 1, uses, key=lambda each: each.use.idle_token_hours or 0)
+    worst = heapq.nlargest(most + 1, uses, key=_JobUse.waste)
     return table_of(
         "Idle token-hours by job" + (f" (the first {most})" if len(worst) > most else ""),
         worst[:most],
         {
             "Job": lambda each: f"{each.job.id} {each.job.name}".strip(),
             "User": lambda each: each.job.user,
-            "License": lambda each: each.resource,
+            "License": lambda each: license_name(each.resource),
         },
         {
             "Asked for": lambda each: each.greatest("requested"),

@@ -47,15 +47,17 @@ def print_table(console: Console, table: Table) -> None:
     if table.title:
         console.print(f"\n{printable(table.title)}", style="bold")
     drawn = rich.table.Table(box=None, pad_edge=False)
-    for number, heading in enumerate(table.headings):
-        # A figure that is cut short would read as another.
-        drawn.add_column(
-            Text(printable(heading)),
-            justify="left" if number < table.names else "right",
-            overflow="fold",
-        )
-    for row in table.rows:
-        drawn.add_row(*(Text(printable(cell)) for cell in row))
+    columns = [list(map(printable, each)) for each in zip(table.headings, *table.rows, strict=True)]
+    is_tight = sum(max(map(len, column)) + 2 for column in columns) - 2 > console.width
+    for number, (heading, *cells) in enumerate(columns):
+        if number < table.names:
+            drawn.add_column(Text(heading), overflow="fold")
+            continue
+        # Where room is short, headings and names wrap, but no figure does.
+        width = max(map(len, ["", *heading.split(), *cells])) if is_tight else None
+        drawn.add_column(Text(heading), justify="right", width=width, overflow="fold")
+    for row in zip(*(cells for _, *cells in columns), strict=True):
+        drawn.add_row(*map(Text, row))
     console.print(drawn)
     if table.note:
         console.print(printable(table.note), style="dim")

@@ -1,8 +1,9 @@
 """The figures that policies are compared by."""
 
+import itertools
 import math
 import statistics
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from slurm_releasable.report.model import Fidelity, JobHistory, Run
@@ -75,14 +76,14 @@ def _percentile(values: Sequence[float], percent: int) -> float | None:
 
 
 def peak_tokens(run: Run, resource: str) -> int:
-    return max((used for _, used in tokens_in_use(run, resource)), default=0)
+    return max((used for _, used in tokens_of_jobs(run.jobs, resource)), default=0)
 
 
 def tokens_in_use(run: Run, resource: str) -> list[tuple[float, int]]:
-    return tokens_of_jobs(run.jobs, resource)
+    return list(tokens_of_jobs(run.jobs, resource))
 
 
-def tokens_of_jobs(jobs: Iterable[JobHistory], resource: str) -> list[tuple[float, int]]:
+def tokens_of_jobs(jobs: Iterable[JobHistory], resource: str) -> Iterator[tuple[float, int]]:
     """Each time at which the tokens of running jobs change, with their new sum."""
     changes: dict[float, int] = {}
     for job in jobs:
@@ -90,11 +91,8 @@ def tokens_of_jobs(jobs: Iterable[JobHistory], resource: str) -> list[tuple[floa
             for end, charge in job.holdings(resource, "running", "lost"):
                 changes[charge.time] = changes.get(charge.time, 0) + charge.tokens
                 changes[end] = changes.get(end, 0) - charge.tokens
-    steps, used = [], 0
-    for time in sorted(changes):
-        used += changes[time]
-        steps.append((time, used))
-    return steps
+    times = sorted(changes)
+    return zip(times, itertools.accumulate(changes[time] for time in times), strict=True)
 
 
 _ROWS: dict[str, Callable[[Totals], str]] = {

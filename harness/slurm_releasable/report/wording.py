@@ -38,6 +38,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
+def license_name(resource: str) -> str:
+    return resource.removeprefix("license/")
+
+
 def moment(seconds: float) -> datetime:
     """From seconds since the epoch."""
     return datetime.fromtimestamp(min(max(0, seconds), _LAST_DATE), UTC)

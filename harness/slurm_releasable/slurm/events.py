@@ -15,7 +15,7 @@ _FIELD_TYPES = {"job": int, "resource": str, "count": int, "cause": str, "other"
 OnSkip = Callable[[int, str], None]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Event:
     """One line. `fields` is the whole object, for what only some events have."""
 

@@ -170,7 +170,7 @@ def test_observe_saves_the_wait_but_gives_one_victim_to_one_job_at_a_time(report
 @pytest.mark.parametrize(
     ("events", "phrases"),
     [
-        (FIRST_WEEK, ["3 handovers, 1 of them for an owner", "about 16 h 00 min of waiting"]),
+        (FIRST_WEEK, ["3 handovers, 1 of them for an owner", "about 16 h of waiting"]),
         ([OBSERVING], ["found no job that it could have started sooner"]),
         (SERVER, ["Idle token-hours by user", "Idle token-hours by job", "Outside use", "340"]),
         ([*OWNERS, *job(1, 70, 0, 3, account=MARKUP)], ["Lent", "Borrowed", "210"]),

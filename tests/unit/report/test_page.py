@@ -112,8 +112,8 @@ def test_use_is_stacked_by_account_under_real_dates(browse):
     assert seen == {
         "legend": ["crash", MARKUP, "outside use"],
         "heights": [100, 50, 50],
-        "axis": ["2026-03-01 UTC", "23:59:30", "23:59:40", "23:59:50", "2026-03-02"],
+        "axis": ["from 2026-03-01 UTC", "23:59:30", "23:59:40", "23:59:50", "2026-03-02"],
         "when": "2026-03-02 00:00:10.0",
         "images": 0,
-        "tables": [2, 1],
+        "tables": [3, 1],
     }

@@ -91,7 +91,7 @@ function drawAxis(axis, span) {
   axis.replaceChildren();
   const { times, step } = ticks(span);
   const day = view.run.origin === null ? null : `${date(span[0]).slice(0, 10)} ${view.run.zone}`;
-  add(axis, "text", { x: 0, y: 15 }, day ?? "from first submit");
+  add(axis, "text", { x: 0, y: 15 }, `from ${day ?? "first submit"}`);
   for (const time of times.filter((each) => toX(each, span) < view.width - 65)) {
     add(axis, "text", { x: toX(time, span) + 2, y: 15 }, tickLabel(time, step));
   }
@@ -238,7 +238,7 @@ function focusOn(id, time) {
   view.zoom = [Math.max(0, time - length / 2), time + length * 1.5];
   draw();
   byId("timeline").scrollTop = (view.rowOf.get(id) ?? 0) * ROW;
-  byId("legend").scrollIntoView();
+  byId("pools").scrollIntoView();
 }
 
 function chooseJobs() {
