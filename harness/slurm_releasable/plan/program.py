@@ -71,11 +71,11 @@ def _build_in_image(sources: dict[str, bytes], tell: Callable[[str], None]) -> b
     lack = "the planner needs a C compiler, such as gcc"
     if sys.platform != "linux":
         raise SetupError(f"{lack}; install one")
-    # Importing the Docker library would slow every other run.
-    from slurm_releasable.plan.image_build import build_in_image
-
     units = [name for name in sources if name.endswith(".c")]
     try:
+        # Nothing else of `releasable plan` needs the Docker library.
+        from slurm_releasable.plan.image_build import build_in_image
+
         return build_in_image(sources, [*_FLAGS, "-Isrc", f"-I{_PLUGIN}", "-static", *units], tell)
-    except ReleasableError as error:
+    except (ReleasableError, ModuleNotFoundError) as error:
         raise SetupError(f"{lack}, or Docker to build it in: {error}") from None

@@ -23,8 +23,10 @@ from slurm_releasable.replay.assign import (
 from slurm_releasable.replay.plan import Plan
 from slurm_releasable.report.totals import duration
 from slurm_releasable.trace.model import Trace, TraceJob
+from slurm_releasable.trace.reader import DEFAULT_TRACE
 
 MAX_NODES, MAX_CPUS, MAX_RANKS = 100_000, 20_000_000, 100
+_BUNDLED = "the bundled trace of made-up jobs"
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ class Study:
             notes.append("bf_licenses is not modeled: a job may pass one that waits for tokens")
         return {
             "version": document.VERSION,
-            "trace": trace.path.name,
+            "trace": _BUNDLED if trace.path == DEFAULT_TRACE else trace.path.name,
             "origin": trace.date_of(self._plan.first_submit),
             "zone": trace.zone,
             "notes": [*notes, *document.findings(sweep), *sweep.notes],

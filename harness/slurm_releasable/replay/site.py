@@ -17,6 +17,7 @@ MAX_NODES = 500
 _FEW_NODES, _MANY_NODES, _LARGE_NODE_CPUS = 4, 200, 256
 _SCHEDULING = ("SchedulerType", "SchedulerParameters", "PreemptParameters", "PreemptExemptTime")
 _MEMORY = ("DefMemPerCPU", "DefMemPerNode")
+_NO_HOOKS = ("eventprogram", "statusprogram", "readerprogram")
 _TIMING_KEYS = {"releasedelay", "releasetimeout", "minruntime", "maxsuspends", "maxsuspendtime"}
 
 
@@ -106,7 +107,7 @@ def _read_releasable(site: Site, conf: ReleasableConf) -> None:
             site.headroom[resource.tres] = headroom
     if any(resource.server for resource in conf.resources):
         site.notes.append("no license server is asked, and nobody outside Slurm uses tokens")
-    if any(setting.key.lower() != "eventprogram" for setting in conf.programs):
+    if any(setting.key.lower() not in _NO_HOOKS for setting in conf.programs):
         site.notes.append("hooks are not run; ReleaseDelay can stand for the time that they take")
 
 
