@@ -8,6 +8,7 @@ from slurm_releasable.report.wording import amount, brief, counted, date, licens
 URGENT_WAIT = "95% of urgent jobs start within"
 LONG_DELAY = "95% of long jobs are delayed by at most"
 _NOTICEABLE_SECONDS = 60
+_LONG_SECONDS = 86400
 _UNDER = {PLUGIN: "with the plugin", STOCK: "with stock Slurm", "requeue": "with requeue"}
 
 
@@ -122,10 +123,20 @@ def _without_targets(plan: Plan) -> Iterator[str]:
             f"with {tokens(featured.pools)}, 95% of urgent jobs start within {waits[0]} with the "
             f"plugin, and within {waits[1]} without it{other_size}"
         )
-        yield "no smaller pool that was tried serves both urgent and long jobs as well"
+        yield from _stock_needs(plan, featured)
     else:
         yield f"with {tokens(featured.pools)} and {_under(featured)}, {_got(featured)}"
     yield "to size the pool for waits of your choice, give --max-urgent-wait and --max-delay"
+
+
+def _stock_needs(plan: Plan, plugin: PlanRun) -> Iterator[str]:
+    wait = plugin.totals.urgent_wait_p95 or 0
+    stock = [run for run in plan.runs if run.policy == STOCK and run.size >= plugin.size]
+    enough = [run for run in stock if (run.totals.urgent_wait_p95 or 0) <= wait]
+    if not enough:
+        yield "no size that was tried lets stock Slurm start them as soon"
+    elif (smallest := min(enough, key=_bill)).size > plugin.size:
+        yield f"stock Slurm starts them as soon only with {tokens(smallest.pools)}"
 
 
 def cautions(plan: Plan) -> Iterator[str]:
@@ -138,11 +149,35 @@ def cautions(plan: Plan) -> Iterator[str]:
             f"A rule assigned {' and '.join(assigned)}; that is not from the trace. "
             "The figures are an illustration, and no ground for a purchase."
         )
+    check = plan.trace_check or {}
+    model, real = check.get("model_wait_mean") or 0, check.get("trace_wait_mean") or 0
+    if max(model, real) > 2 * min(model, real) + _NOTICEABLE_SECONDS:
+        yield (
+            f"The model does not fit this site well: its jobs wait {brief(model)} on average, "
+            f"and the real ones waited {brief(real)}."
+        )
+    if chosen := plan.smallest.get(plan.featured.policy):
+        yield from _doubts(plan, chosen)
     if left_out := plan.featured.left_out["count"]:
         first = ", ".join(map(str, plan.featured.left_out["jobs"][:5]))
         yield (
             f"Left out, as too large for {tokens(plan.featured.pools)}: {counted(left_out, 'job')} "
             f"({first}{', ...' if left_out > 5 else ''})."
+        )
+
+
+def _doubts(plan: Plan, chosen: PlanRun) -> Iterator[str]:
+    delay = chosen.totals.long_delay_p95 or 0
+    if plan.max_delay is None and delay > _LONG_SECONDS:
+        yield (
+            f"Long jobs have no target, and one in twenty is delayed by {brief(delay)} or more. "
+            "Give --max-delay before you rely on this size."
+        )
+    larger = (run for run in plan.curve(chosen.policy) if run.size > chosen.size)
+    if missed := [run for run in larger if not run.meets_targets]:
+        yield (
+            f"A larger pool, of {tokens(missed[-1].pools)}, misses the targets, so the smallest "
+            "may meet them by luck."
         )
 
 
@@ -160,8 +195,9 @@ def assumptions(plan: Plan) -> Iterator[str]:
     for name, price in plan.prices.items():
         yield f"a token of {license_name(name)} costs {amount(price)} a year"
     if check := plan.trace_check:
+        pools = tokens(check["pools"]) if check["pools"] else "no limit on tokens"
         yield (
-            f"to judge the model: with {tokens(check['pools'])} and stock Slurm, its jobs wait "
+            f"to judge the model: with {pools} and stock Slurm, its jobs wait "
             f"{brief(check['model_wait_mean'])} on average, and those of the trace waited "
             f"{brief(check['trace_wait_mean'])}; half of its starts are within "
             f"{brief(check['start_error_median'])} of the real ones, and 95% within "

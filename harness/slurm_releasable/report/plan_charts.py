@@ -1,6 +1,7 @@
 """A plan's charts. Places are percentages from the top left, so that a chart fits any width."""
 
 import math
+import statistics
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ from slurm_releasable.report.wording import NO_ACCOUNT, amount, brief, license_n
 
 _DAY = 86400
 _MOST_TICKS = 8
+_MOST_DAYS = 180
 _WAITS = {
     **{0: "0", 10: "10 s", 60: "1 min", 600: "10 min", 3600: "1 h", 21600: "6 h"},
     **{_DAY: "1 day", 7 * _DAY: "1 week", 30 * _DAY: "30 days", 365 * _DAY: "1 year"},
@@ -73,14 +75,16 @@ def _curve(
     plan: Plan, title: str, target: float | None, lines: dict[str, list[tuple[PlanRun, float]]]
 ) -> Chart:
     sizes = [run.size for line in lines.values() for run, _ in line]
-    longest = max(target or 1, *(seconds for line in lines.values() for _, seconds in line))
-    top = next((wait for wait in _WAITS if wait >= longest), longest)
+    waits = [seconds for line in lines.values() for _, seconds in line]
+    waits += [] if target is None else [target]
+    bottom = max(wait for wait in _WAITS if wait <= min(waits))
+    top = max(max(waits) * 1.2, next((wait for wait in _WAITS if wait > bottom), 0))
     margin = (max(sizes) - min(sizes)) * 0.03 or 1
     x_of = _scale(min(sizes) - margin, max(sizes) + margin)
 
     def y_of(seconds: float) -> float:
         """Waits range from seconds to days, so the scale is logarithmic above a few seconds."""
-        return round(100 - 100 * math.log1p(seconds / 3) / math.log1p(top / 3), 2)
+        return _scale(math.log(top + 3), math.log(bottom + 3))(math.log(seconds + 3))
 
     pools = plan.featured.pools
     chart = Chart(
@@ -89,7 +93,7 @@ def _curve(
         if len(pools) == 1
         else "tokens of all licenses",
         [Tick(x_of(size), amount(size)) for size in _round_numbers(min(sizes), max(sizes))],
-        [Tick(y_of(wait), label) for wait, label in _WAITS.items() if wait <= top],
+        [Tick(y_of(wait), label) for wait, label in _WAITS.items() if bottom <= wait <= top],
         None if target is None else Tick(y_of(target), f"target, {brief(target)}"),
     )
     for policy, line in lines.items():
@@ -121,8 +125,8 @@ def use_charts(plan: Plan, run: PlanRun) -> Iterator[Chart]:
     """A chart for each license, with the accounts stacked."""
     if not run.use:
         return
-    step = run.use["step"]
-    for resource, accounts in run.use["tokens"].items():
+    for resource, series in run.use["tokens"].items():
+        step, accounts = _coarser(run.use["step"], series)
         count = max(map(len, accounts.values()), default=0)
         pool = run.pools.get(resource, 0)
         top = max(1, pool, *map(sum, zip(*accounts.values(), strict=True))) * 1.05
@@ -142,6 +146,16 @@ def use_charts(plan: Plan, run: PlanRun) -> Iterator[Chart]:
             shape = Shape(name, _color(plan, account), f"M0,100{''.join(outline)}V100Z")
             chart.shapes.insert(0, shape)  # the highest is drawn first
         yield chart
+
+
+def _coarser(step: float, series: dict[str, list[float]]) -> tuple[float, dict[str, list[float]]]:
+    """A year of stacked days cannot be read, and one of weeks can."""
+    if step != _DAY or all(len(means) <= _MOST_DAYS for means in series.values()):
+        return step, series
+    return 7 * step, {
+        account: [statistics.fmean(means[day : day + 7]) for day in range(0, len(means), 7)]
+        for account, means in series.items()
+    }
 
 
 def _color(plan: Plan, account: str) -> str:

@@ -55,6 +55,7 @@ def plan_page(plan: Plan) -> Iterator[str]:
         scope=plan_advice.scope(plan),
         summary=plan_tables.summary(plan),
         curves=list(plan_charts.curves(plan)),
+        has_several=len(plan.featured.pools) > 1,
         has_smallest=bool(plan.smallest),
         uses=[
             (f"{run.name} and {plan_advice.tokens(run.pools)}", charts)

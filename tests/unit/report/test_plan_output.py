@@ -68,7 +68,7 @@ SAVING = (
         (
             document(WAITS | {"releasable": [400, 99, 2]}, target=None),
             "within 2.0 s with the plugin, and within 60 s without it",
-            "No smaller pool",
+            "No size that was tried lets stock Slurm",
         ),
     ],
 )
@@ -81,10 +81,26 @@ def test_the_recommendation(plan, headline, reason):
 def test_what_weakens_the_recommendation_is_said():
     assert not list(cautions(Plan(document())))
     plan = document(interrupted=True, assigned={"tokens": False, "urgency": True})
+    plan["trace_check"] = {"model_wait_mean": 600, "trace_wait_mean": 7200}
     plan["runs"][7]["left_out"] = {"count": 1, "jobs": ["17"]}
-    stopped, assigned, left_out = cautions(Plan(plan))
+    stopped, assigned, misfit, left_out = cautions(Plan(plan))
+    assert "wait 10 min on average, and the real ones waited 2 h" in misfit
     assert "stopped early" in stopped and "80 abaqus tokens: 1 job (17)" in left_out
     assert "which jobs are urgent" in assigned and "tokens" not in assigned
+
+
+def test_a_smallest_pool_that_starves_long_jobs_or_meets_the_target_by_luck():
+    plan = document(WAITS | {"releasable": [30, 900, 2]})
+    plan["runs"][6]["totals"]["long_delay_p95"] = 50 * 86400
+    starves, luck = cautions(Plan(plan))
+    assert "delayed by 50 d or more" in starves and "of 80 abaqus tokens, misses" in luck
+
+
+def test_a_year_of_days_is_drawn_by_the_week():
+    plan = Plan(document(step=86400))
+    plan.featured.use["tokens"]["license/abaqus"] = {"": [0, 0, *[58.8] * 5] * 52}
+    chart = next(use_charts(plan, plan.featured))
+    assert chart.title.endswith("each 7 d") and chart.shapes[0].path.count("V50.0H") == 52
 
 
 @pytest.mark.parametrize(
