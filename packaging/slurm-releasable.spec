@@ -19,6 +19,8 @@ Requires:       python3 >= 3.11
 Requires:       python3-charset-normalizer
 Requires:       python3-click
 Requires:       python3-clustershell
+Requires:       python3-jinja2
+Requires:       python3-rich
 
 %description
 The releasable command checks a configuration, shows who waits for which
@@ -43,7 +45,7 @@ requires that release.
 %build
 autoreconf -i
 %configure --with-slurm-source='%{slurm_source}' --with-plugindir='%{slurm_plugindir}'
-%make_build
+%make_build all releasable-planner
 
 %check
 %make_build check
@@ -67,6 +69,7 @@ fi
 %files
 %license COPYING
 /usr/bin/releasable
+/usr/libexec/slurm-releasable
 /usr/lib/systemd/system/releasable-metrics.*
 /usr/share/slurm-releasable
 /usr/share/man/man1/releasable.1*

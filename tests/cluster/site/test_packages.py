@@ -22,6 +22,7 @@ PLUGINS = (
     "proctrack_linuxproc_releasable.so",
     "select_cons_tres_releasable.so",
 )
+OUR_SERVER = r"s/^LicenseName=abaqus\b.*/LicenseName=abaqus Server=27000@ctl/"
 STOCK = """\
 NodeName=n1 CPUs=4
 PreemptType=preempt/none
@@ -35,6 +36,11 @@ def install_page(step, language="sh"):
     page = (REPOSITORY / "docs/install.md").read_text()
     section = re.search(rf"^## {step}\. .*?(?=^## )", page, re.M | re.S)[0]
     return re.findall(rf"```{language}\n(.*?)```", section, re.S)
+
+
+def metrics_service():
+    unit = (REPOSITORY / "etc/monitoring/releasable-metrics.service").read_text()
+    return re.search(r"^ExecStart=(.*)", unit, re.M)[1]
 
 
 @pytest.fixture
@@ -76,7 +82,15 @@ def test_deb(builder):
         assert "GNU_RELRO" in facts
         assert "__stack_chk_fail" in facts
         assert "BIND_NOW" not in facts
-    install_and_hand_over(builder.pack("dist"), install_page(2)[0])
+    shell(builder, "cp /dependencies/*.deb dist")
+    install = f"""
+        dpkg --install dist/python3-*.deb
+        {install_page(2)[0]}
+        ls /usr/share/slurm-releasable/slurm_releasable/site/__pycache__/live.*.pyc
+        test ! -e /etc/systemd/system/timers.target.wants/releasable-metrics.timer
+    """
+    remove = "dpkg --remove slurm-releasable; test ! -e /usr/share/slurm-releasable"
+    install_and_hand_over(builder.pack("dist"), install, remove)
 
 
 def test_rpm(builder):
@@ -113,11 +127,13 @@ def check_contents(builder):
     assert rotated == "slurm 640 0\n"
 
 
-def install_and_hand_over(files, install):
+def install_and_hand_over(files, install, remove="true"):
     with tarfile.open(fileobj=io.BytesIO(files)) as tar:
         members = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
 
-    with DockerBackend().cluster(ClusterSpec(STOCK, select="stock")) as cluster:
+    with DockerBackend().cluster(
+        ClusterSpec(STOCK + "Licenses=abaqus:10\n", select="stock")
+    ) as cluster:
         # Only the packages' own `releasable` may answer.
         shell(cluster, "rm /opt/releasable/bin/releasable")
         cluster.unpack({f"dist/{name}": data for name, data in members.items()}, "/shared")
@@ -129,6 +145,7 @@ def install_and_hand_over(files, install):
         for host in spec.hosts:
             shell(cluster, install, host=host)
             shell(cluster, install_page(3)[0], host=host)
+            shell(cluster, f"sed -i '{OUR_SERVER}' /etc/slurm/releasable.conf", host=host)
         cluster.configure(spec)
         assert "not-applied" in shell(cluster, install_page(4)[0])
         cluster.restart_daemon(cluster.daemon("slurmctld"))
@@ -137,7 +154,10 @@ def install_and_hand_over(files, install):
         assert re.search(r"RELEASED +license/abaqus=10", shell(cluster, install_page(5)[0]))
         assert shell(cluster, f"squeue -h -j {early} -o %T") == "RUNNING\n"
         assert json.loads(shell(cluster, "releasable doctor --json"))["findings"] == []
+        shell(cluster, metrics_service(), environment={"METRICS_FILE": "/tmp/metrics"})
+        assert 'pool_tokens{resource="license/abaqus"} 10' in shell(cluster, "cat /tmp/metrics")
         assert "0.1" in shell(cluster, "releasable --version")
+        assert "Renew" in shell(cluster, "releasable plan --max-urgent-wait 1m --html plan.html")
 
         # The wrapper is loaded by each step, so it must survive the hardening too.
         shell(cluster, f"scancel {early}; while squeue -h | grep -q .; do sleep 0.1; done")
@@ -145,3 +165,4 @@ def install_and_hand_over(files, install):
         cluster.configure(dataclasses.replace(spec, slurm_conf=wrapped))
         shell(cluster, "scontrol reconfigure")
         assert shell(cluster, "srun hostname") == "n1\n"
+        shell(cluster, remove)
