@@ -42,8 +42,8 @@ steps:
     output:
       contains: Set DefMemPerCPU=1000
       matches: 'error \[memory\] \S+\nSelectTypeParameters=CR_Core_Memory\n'
-  - run: doctor-after s/linuxproc_releasable/cgroup_releasable/
-    output: ["[cgroup-hides-sigtstp] /etc/slurm/cgroup.conf", SignalChildrenProcesses=yes]
+  - run: doctor-after s/linuxproc_releasable/cgroup/
+    output: ["[cgroup-hides-sigtstp] /etc/slurm/cgroup.conf", proctrack/cgroup_releasable]
   - run: releasable doctor --nodes n9
     status: 2
     output: no node n9

@@ -16,7 +16,8 @@ _PENDING = {
     "it could not be preempted to give them back",
     "no-victims": "the running jobs that it outranks and may suspend hold too few tokens",
     "protected": "the tokens are held by jobs that MinRunTime, MaxSuspends, MaxSuspendTime or "
-    "Interactive protects, or whose last handover failed",
+    "Interactive protects, whose last handover failed, or that have a stepmgr where "
+    "ProctrackType is no _releasable one",
     "reservation": "its time limit would push the jobs that hold the tokens past the end of their "
     "reservation, or into another one; a shorter time limit may do",
     "claimed": "the free tokens are still draining, or are kept for a suspended job that goes "

@@ -91,6 +91,7 @@ def test_a_healthy_site_has_no_finding(tmp_path):
         ("cfd:4", "cfd:no_consume:4", "no-consume", "slurm.conf:9", "no_consume"),
         (",Explicit", "", "no-explicit", "gres.conf:2", "Flags=CountOnly,Explicit"),
         ("=yes", "=no", "cgroup-hides-sigtstp", "cgroup.conf:1", "SignalChildrenProcesses=yes"),
+        ("Licenses", "PrologFlags=X11\nLicenses", "stepmgr", "slurm.conf:7", "cgroup_releasable"),
         ("GresName", "mode=quiesce\nGresName", "mode", "releasable.conf:2", "--undo"),
         ("None\n", "None ReleaseTimeout=2\n", "timeout-too-short", "releasable.conf:2", "=62"),
         ("None\n", "None \\\nRelaseDelay=1\n", "releasable-conf", "releasable.conf:3", "Correct"),
@@ -119,6 +120,15 @@ def test_a_link_is_judged_by_its_target(tmp_path):
     (tmp_path / "link").symlink_to("open/hook")
     (found,) = findings(tmp_path, "None\n", f"None PreResume={tmp_path}/link\n")
     assert found.fix == f"Run: chmod go-w {tmp_path}/open"
+
+
+def test_the_wrapper_needs_no_help_with_signals_or_steps(tmp_path):
+    stepmgr = "PrologFlags=Contain\nSlurmctldParameters=enable_stepmgr\n"
+    (found,) = findings(tmp_path, "Licenses", f"{stepmgr}Licenses")
+    assert (found.severity, found.check, found.line) == ("error", "stepmgr", 8)
+    findings(tmp_path, "Licenses", f"{stepmgr}ProctrackType=proctrack/cgroup_releasable\nLicenses")
+    (tmp_path / "cgroup.conf").unlink()
+    assert examine_files(tmp_path / "slurm.conf").findings == []
 
 
 def test_a_node_hook_needs_the_wrapper(tmp_path):

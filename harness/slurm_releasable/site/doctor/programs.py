@@ -14,6 +14,7 @@ from slurm_releasable.slurm.syntax import Setting
 
 WRAPPERS = ("proctrack/cgroup_releasable", "proctrack/linuxproc_releasable")
 _YES = ("yes", "true", "up", "1")
+_CONTAIN = {"contain", "runinjob", "x11"}  # PrologFlags that allow a stepmgr
 _NODE_KEYS = {key.lower() for key in NODE_HOOKS}
 
 
@@ -28,6 +29,7 @@ class FileFacts:
 
 def check(site: Site) -> Iterator[Finding]:
     yield from _tracking(site)
+    yield from _stepmgr(site)
     for setting in site.releasable.programs:
         yield from _program(site, setting)
     yield from _event_log(site)
@@ -126,6 +128,25 @@ def _program(site: Site, setting: Setting) -> Iterator[Finding]:
         yield finding(severity, "hook", setting, message, fault[1])
 
 
+def _use_wrapper(site: Site) -> str:
+    return f"Drain the nodes, and set ProctrackType={WRAPPERS['linuxproc' in site.proctrack]}"
+
+
+def _stepmgr(site: Site) -> Iterator[Finding]:
+    if site.proctrack in WRAPPERS or not _CONTAIN & set(site.slurm.words("PrologFlags")):
+        return
+    is_forced = "enable_stepmgr" in site.slurm.words("SlurmctldParameters")
+    yield finding(
+        ERROR if is_forced else WARNING,
+        "stepmgr",
+        site.place("SlurmctldParameters" if is_forced else "PrologFlags"),
+        f"Under {site.proctrack} a job with a stepmgr can start steps while it is suspended, so it "
+        "lends no tokens. "
+        + ("Every job has one here." if is_forced else "Any user can ask for one with --stepmgr."),
+        _use_wrapper(site),
+    )
+
+
 def _tracking(site: Site) -> Iterator[Finding]:
     hooks = node_hooks(site)
     if hooks and site.proctrack not in WRAPPERS:
@@ -134,10 +155,10 @@ def _tracking(site: Site) -> Iterator[Finding]:
             "no-node-plugin",
             site.place("ProctrackType"),
             f"{hooks[0].key} ({hooks[0].place}) never runs under {site.proctrack}.",
-            f"Drain the nodes, and set ProctrackType={WRAPPERS['linuxproc' in site.proctrack]}",
+            _use_wrapper(site),
         )
     signal_children = site.cgroup.get("SignalChildrenProcesses") if site.cgroup else None
-    hidden = "cgroup" in site.proctrack and not (
+    hidden = site.proctrack == "proctrack/cgroup" and not (
         signal_children and signal_children.value.lower() in _YES
     )
     for resource in site.releasable.resources:
@@ -162,7 +183,7 @@ def _tracking(site: Site) -> Iterator[Finding]:
             signal_children or site.beside("cgroup.conf"),
             f"{site.proctrack} sends SIGTSTP only to a step's own tasks, so a solver under a batch "
             f"script is frozen with its checkout of {', '.join(by_signal)}.",
-            "Set SignalChildrenProcesses=yes, or give the resource a PreSuspend hook.",
+            f"{_use_wrapper(site)}, or set SignalChildrenProcesses=yes.",
         )
     elif by_signal and site.grace_time()[0] == 0:
         yield finding(
