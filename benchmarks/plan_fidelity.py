@@ -8,6 +8,7 @@ import json
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any
 
 import click
 
-from slurm_releasable.replay.policy import POLICIES
+from slurm_releasable.replay.policy import POLICIES, fault_timeout
 
 # Trace, start and pool. In each, tokens are so short that they cause nearly all the waiting.
 WINDOWS = (
@@ -25,6 +26,7 @@ WINDOWS = (
     ("nasa-ipsc-1993.swf", 911904, 35),
     ("nasa-ipsc-1993.swf", 1252833, 42),
 )
+_NODE_CPUS = {"hpc2n-2002.swf": 60, "nasa-ipsc-1993.swf": 32}
 _MEASURES = ("mean wait", "mean delay", "token use")
 _TOLERANCE = 0.05
 
@@ -43,13 +45,23 @@ def _figures(run: dict[str, Any]) -> tuple[float, float, float]:
     return wait, run["totals"]["long_delay_mean"], 100 * run["totals"]["token_use"]
 
 
+def _slurm_conf(trace: str, speed: float) -> str:
+    """The model is told of the replay's long timeouts, which space out a job's requeues."""
+    timeout = fault_timeout(speed)
+    return (
+        f"NodeName=n[1-4] CPUs={_NODE_CPUS[trace]}\nKillWait={timeout}\nMessageTimeout={timeout}\n"
+    )
+
+
 def _rows(folder: Path, number: int, speed: float) -> Iterator[tuple[str, float, bool]]:
     trace, start, pool = WINDOWS[number - 1]
     window = [str(folder / trace), f"--start={start}s", "--jobs=25", f"--pool=abaqus={pool}"]
     window += ["--token-share=1", f"--compare={','.join(POLICIES)}"]
-    planned = {run["policy"]: _figures(run) for run in _releasable("plan", *window)}
-    replay = ("replay", *window, f"--speed={speed}", "--parallel")
-    with ThreadPoolExecutor() as threads:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as threads:
+        Path(scratch, "slurm.conf").write_text(_slurm_conf(trace, speed))
+        window.append(f"--slurm-conf={scratch}/slurm.conf")
+        planned = {run["policy"]: _figures(run) for run in _releasable("plan", *window)}
+        replay = ("replay", *window, f"--speed={speed}", "--parallel")
         replays = list(threads.map(lambda _: _releasable(*replay), range(2)))
     for policy in POLICIES:
         sides = (planned[policy], *(_figures(each[policy]) for each in replays))

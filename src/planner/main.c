@@ -41,6 +41,8 @@ static void _take_timer(void)
 		return;
 	if (tie % TIMER_COUNT == TIMER_ELIGIBLE)
 		queue_add(job);
+	else if (tie % TIMER_COUNT == TIMER_KILLED)
+		lifecycle_requeue(job, 0);
 	else if (tie % TIMER_COUNT == TIMER_ANSWER)
 		worker_answer(job);
 	else if (job_is_working(job) && (job_done_at(job) == model.now))

@@ -100,6 +100,7 @@ struct job {
 	struct job *next;
 	uint32_t restarts;
 	uint32_t rollbacks;
+	msec_t kills_again_at; /* at the earliest, under requeue */
 
 	struct part *parts; /* NULL while it is pending */
 	size_t part_count;
@@ -119,12 +120,19 @@ struct job {
 	msec_t ends_by; /* going by its time limit */
 };
 
-enum timer { TIMER_END, TIMER_ANSWER, TIMER_ELIGIBLE, TIMER_COUNT };
+enum timer {
+	TIMER_END,
+	TIMER_ANSWER,
+	TIMER_KILLED,
+	TIMER_ELIGIBLE,
+	TIMER_COUNT
+};
 
 struct settings {
 	int64_t policy;
 	msec_t handover; /* from a suspend until the nodes confirm the stop */
 	msec_t requeue_delay;
+	msec_t kill_pause; /* before one job requeues victims again */
 	msec_t exempt_time;
 	msec_t backfill_interval; /* 0 without backfill */
 	msec_t backfill_window;

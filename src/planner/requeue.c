@@ -61,7 +61,8 @@ static void _list_candidates(const struct job *job)
 					(((int64_t) other->tier << 32) +
 					 (int64_t) other->part_count);
 
-		if (attempt_is_candidate(job, other) &&
+		/* Here, only a job that is being killed is stopped. */
+		if (!other->is_suspended && attempt_is_candidate(job, other) &&
 		    (_nodes_among(other, job->kind->partition->has_node) ||
 		     _has_license_of(other, job, false)))
 			APPEND(candidates, candidate_count,
@@ -116,14 +117,16 @@ static void _reorder(size_t needed, struct placement placement)
 	qsort(candidates, needed, sizeof(*candidates), _compare);
 }
 
-static void _make_room(const struct job *job)
+/* Moves them to the front of the candidates, and returns how many they are. */
+static size_t _choose_victims(const struct job *job)
 {
 	struct placement placement;
 	size_t needed, victims = 0;
 
 	_list_candidates(job);
 	needed = _count_needed(job, &placement);
-	for (int i = 0; (needed > 1) && (i < REORDERINGS); i++) {
+	for (size_t i = 1;
+	     (needed > 1) && (i <= REORDERINGS) && (i < candidate_count); i++) {
 		_reorder(needed, placement);
 		needed = _count_needed(job, &placement);
 	}
@@ -133,25 +136,41 @@ static void _make_room(const struct job *job)
 		    _has_license_of(candidate->job, job, true))
 			candidates[victims++] = *candidate;
 	_mark_picked(placement, false);
-	FOR_EACH(victim, candidates, victims) {
+	return victims;
+}
+
+/*
+ * They complete one by one, and Slurm schedules after each. It keeps nothing
+ * for the preemptor meanwhile, so a smaller job can get the first one's tokens.
+ */
+static void _kill(struct job *preemptor, size_t victims)
+{
+	if (model.now < preemptor->kills_again_at) {
+		model_schedule(preemptor->kills_again_at);
+		return;
+	}
+	preemptor->kills_again_at = model.now + model.settings.kill_pause;
+	for (size_t i = 0; i < victims; i++) {
 		tally_preemption();
-		lifecycle_requeue(victim->job, 0);
+		job_state_suspend(candidates[i].job);
+		model_set_timer(candidates[i].job, TIMER_KILLED,
+				model.now + 1 + i);
 	}
 }
 
 extern enum attempt requeue_try(struct job *job)
 {
 	struct placement placement = _place(job);
+	size_t victims;
 
-	if (!placement.count && (job->tier > 1)) {
-		_make_room(job);
-		placement = _place(job);
+	if (placement.count) {
+		job_state_allocate(job, placement);
+		lifecycle_begin(job);
+		return ATTEMPT_STARTED;
 	}
-	if (!placement.count)
-		return attempt_has_licenses(job->kind, true) ?
-			       ATTEMPT_NO_NODES :
-			       ATTEMPT_NO_TOKENS;
-	job_state_allocate(job, placement);
-	lifecycle_begin(job);
-	return ATTEMPT_STARTED;
+	if ((victims = (job->tier > 1) ? _choose_victims(job) : 0))
+		_kill(job, victims);
+	return (victims || attempt_has_licenses(job->kind, true)) ?
+		       ATTEMPT_NO_NODES :
+		       ATTEMPT_NO_TOKENS;
 }

@@ -56,6 +56,7 @@ static void _read_settings(struct settings *settings)
 	settings->policy = _below(POLICY_RELEASABLE + 1);
 	settings->handover = _number();
 	settings->requeue_delay = _number();
+	settings->kill_pause = max64(1, _number());
 	settings->exempt_time = _number();
 	settings->backfill_interval = _number();
 	settings->backfill_window = _number();

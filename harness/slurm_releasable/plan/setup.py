@@ -49,6 +49,7 @@ def _settings(workload: Workload, policy: str, handover: float, compares: bool) 
         policies.POLICIES.index(policy),
         round(handover * 1000),
         policies.REQUEUE_DELAY * 1000,
+        site.kill_pause * 1000,
         _exempt_seconds(site) * 1000,
         max(1, _number(scheduler, "bf_interval", 30)) * 1000 * has_backfill,
         _number(scheduler, "bf_window", 1440) * 60_000,

@@ -122,10 +122,14 @@ def lines_of(settings: Mapping[str, object]) -> list[str]:
     return [f"{key}={value}" for key, value in settings.items()]
 
 
+def fault_timeout(speed: float) -> int:
+    """Timeouts that guard against faults stay 30 real seconds long, so load cannot fake one."""
+    return min(max(30, math.ceil(30 * speed)), _LONGEST_TIMEOUT)
+
+
 def fast_cluster_files(plan: Plan, policy: str, speed: float) -> dict[str, str]:
     """The configuration of a cluster in one container."""
-    # Timeouts that guard against faults stay 30 real seconds long, so that load cannot fake one.
-    timeout = min(max(30, math.ceil(30 * speed)), _LONGEST_TIMEOUT)
+    timeout = fault_timeout(speed)
     own = scheduling_settings(plan, policy)
     settings: dict[str, object] = {
         "ClusterName": "replay",

@@ -16,6 +16,7 @@ from slurm_releasable.trace.values import is_token
 MAX_NODES = 500
 _FEW_NODES, _MANY_NODES, _LARGE_NODE_CPUS = 4, 200, 256
 _SCHEDULING = ("SchedulerType", "SchedulerParameters", "PreemptParameters", "PreemptExemptTime")
+_KILL_PAUSE = {"KillWait": 30, "MessageTimeout": 10}
 _MEMORY = ("DefMemPerCPU", "DefMemPerNode")
 _NO_HOOKS = ("eventprogram", "statusprogram", "readerprogram")
 _TIMING_KEYS = {"releasedelay", "releasetimeout", "minruntime", "maxsuspends", "maxsuspendtime"}
@@ -44,6 +45,8 @@ class Site:
     pools: dict[str, int] = field(default_factory=dict)
     settings: dict[str, str] = field(default_factory=dict)
     counts_memory: bool = False
+    # How long Slurm waits before it requeues further victims for one job.
+    kill_pause: int = sum(_KILL_PAUSE.values())
     # The site's releasable.conf, as each resource's timing settings; None if it has none.
     releasable: dict[str, dict[str, str]] | None = None
     headroom: dict[str, int] = field(default_factory=dict)
@@ -82,6 +85,8 @@ def site_from_conf(
             protected = by_tier and partition.preempt_mode == "OFF"
             site.partitions[name] = Partition(nodes, partition.priority_tier, protected)
     site.counts_memory = any("memory" in word for word in conf.words("SelectTypeParameters"))
+    times = ((conf.value(key), default) for key, default in _KILL_PAUSE.items())
+    site.kill_pause = sum(int(text[:5]) if text.isdecimal() else usual for text, usual in times)
     keys = _SCHEDULING + (_MEMORY if site.counts_memory else ())
     site.settings = {key: conf.value(key) for key in keys if conf.value(key)}
     site.notes.append(

@@ -102,6 +102,12 @@ def test_the_lowest_rank_that_will_do_is_the_victim(run):
     assert figures(run(jobs)) == [2.05, 62.05, 1, 0]
 
 
+def test_a_small_job_can_get_in_between_two_requeues(waits):
+    jobs = [(0, 900, 1, {"tokens": 5})] * 2 + [(10, 900, 1, {"tokens": 5}), URGENT]
+    conf = "Licenses=a:10\nKillWait=50"
+    assert waits(jobs, "requeue", conf=conf) == [0, 0, 190, 60]
+
+
 def test_backfill_starts_only_what_ends_before_the_reservation(waits):
     jobs = [(0, 600, 6, {"tokens": 1}), (10, 60, 8), (20, 60, 2, {"minutes": 20}), (25, 60, 2)]
     assert waits(jobs, "stock") == [0, 590, 640, 5]

@@ -3,11 +3,11 @@
 import pytest
 
 from slurm_releasable.errors import InputError
-from slurm_releasable.replay import policy
+from slurm_releasable.replay import accounts, policy
 from slurm_releasable.replay.assign import Rules
 from slurm_releasable.replay.fidelity import fifo_starts
 from slurm_releasable.replay.plan import make_plan
-from slurm_releasable.replay.site_files import site_from_slurm_conf
+from slurm_releasable.replay.site_files import read_parents, site_from_slurm_conf
 from slurm_releasable.replay.window import Window, choose
 from slurm_releasable.trace.model import Trace
 from slurm_releasable.trace.reader import read_jobs
@@ -147,3 +147,63 @@ def test_the_first_in_first_out_schedule(plan):
     conf = "NodeName=n[1-2] CPUs=2\n"
     assert fifo_starts(plan(text, conf + "SchedulerType=sched/builtin")) == [0, 100, 100, 150]
     assert fifo_starts(plan(text, conf)) is None
+
+
+def test_a_job_is_submitted_when_it_became_eligible(plan):
+    made = plan(
+        "JobID|Submit|Eligible|Start|ElapsedRaw|AllocCPUS\n"
+        "1|1772409600|1772409900|1772409950|60|1\n"
+        "2|1772409610|1772409610|1772409610|60|1\n"
+    )
+    assert [(job.id, job.submit) for job in made.jobs] == [("2", 0), ("1", 290)]
+
+
+def test_owners_bring_accounts_and_their_shares_shrink_with_the_pool(plan, tmp_path):
+    (tmp_path / "releasable.conf").write_text(
+        "LicenseName=a Server=27000@flex Headroom=10 Owners=crash:60,nvh:30%\n"
+    )
+    made = plan(
+        "JobID|Account|Submit|ElapsedRaw|AllocTRES\n"
+        "1|front|1772409600|60|cpu=1,license/a=6\n"
+        "2|a,parent=b|1772409600|60|cpu=1,license/a=6\n",
+        conf="NodeName=n1 CPUs=4\nLicenses=a:100\n",
+        pools={"license/a": 60},
+    )
+    made.site.parents = {"front": "crash"}
+    odd = f"x{b'a,parent=b'.hex()}"
+    assert policy.releasable_conf(made) == "LicenseName=a Server=None Owners=crash:30,nvh:30%\n"
+    assert policy.scheduling_settings(made, "stock")["Licenses"] == "a:50"
+    assert f"--account={odd}" in policy.sbatch_options(made.jobs[1], made)
+    assert not any(each.protected for each in made.partitions.values())
+    assert [" ".join(words) for words in accounts.sacctmgr_commands(made, ["root"])] == [
+        f"add account names={odd},crash,nvh parent=root",
+        "add account names=front parent=crash",
+        f"add user root account={odd},crash,nvh,front",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Account|ParentName\nroot|\ncrash|root\ncrash|\nfront|crash\n",
+        '\ufeffAccount,Par Name\r\n\r\nCrash,ROOT\r\n"front",crash,\r\n',
+        "crash|root|\nfront|crash|\n",
+    ],
+)
+def test_the_accounts_file_gives_parents(tmp_path, text):
+    (tmp_path / "accounts").write_text(text)
+    assert read_parents(tmp_path / "accounts") == {"crash": "root", "front": "crash"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a|b\nb|c\nc|a\n", "accounts:3: c would be above itself"),
+        ("a|b\na|c\n", "accounts:2: a has two parents"),
+        ("a|b\nlinux|a|alice|1\n", r"accounts:2: this is not ACCOUNT\|PARENT"),
+    ],
+)
+def test_a_bad_accounts_file_is_refused(tmp_path, text, message):
+    (tmp_path / "accounts").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_parents(tmp_path / "accounts")
