@@ -8,7 +8,7 @@
 #include "core/handover/suspend.h"
 #include "core/state/earlier_hooks.h"
 #include "core/state/job_record.h"
-#include "core/verify/license_server.h"
+#include "core/verify/count_program.h"
 #include "core/verify/lost_launch.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/verify/unconfirmed.h"
@@ -202,5 +202,5 @@ extern void answers_from_hook(struct ledger *ledger,
 		earlier_hooks_failed(ledger, holder,
 				     result->outcome == HOOK_SAID_NO);
 	else if (holder->hook_run.hook == HOOK_COUNT_PROGRAM)
-		license_server_counted(ledger, holder, result);
+		count_program_counted(ledger, holder, result);
 }

@@ -2,7 +2,7 @@
 #include "core/handover/launch.h"
 
 #include "core/handover/enter.h"
-#include "core/verify/license_server.h"
+#include "core/verify/count_program.h"
 #include "core/verify/stop_and_resume.h"
 
 #define LONGEST_BACKOFF SECONDS(3600)
@@ -208,7 +208,7 @@ static enum cause _obstacle(struct ledger *ledger, struct holder *holder,
 		return usage_awaits_silent_node(holder) ? CAUSE_NODE :
 							  CAUSE_TOKENS;
 	if (_needs_server(holder) &&
-	    (license_server_admits(ledger, holder) != RUN_PASSED))
+	    (count_program_admits(ledger, holder) != RUN_PASSED))
 		return CAUSE_SERVER;
 	return CAUSE_NONE;
 }

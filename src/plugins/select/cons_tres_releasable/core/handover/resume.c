@@ -4,7 +4,7 @@
 #include "core/handover/enter.h"
 #include "core/policy/claims.h"
 #include "core/state/job_record.h"
-#include "core/verify/license_server.h"
+#include "core/verify/count_program.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/handover/reclaim.h"
 #include "core/handover/retry.h"
@@ -156,7 +156,7 @@ static bool _server_agrees(struct ledger *ledger, struct holder *holder)
 	if (!holder->deadline)
 		holder->deadline =
 			ledger->now + holder->settings.release_timeout;
-	status = license_server_admits(ledger, holder);
+	status = count_program_admits(ledger, holder);
 	if ((status == RUN_FAILED) ||
 	    ((status == RUN_BUSY) &&
 	     ledger_is_due(ledger, holder->hook_run.started_at + SLOW_COUNT)))
@@ -192,8 +192,8 @@ static void _advance_victim(struct ledger *ledger, struct holder *holder)
 	if ((obstacle = claims_obstacle(ledger, holder))) {
 		_stand_by(ledger, holder, obstacle);
 		if (holder->process.state == PROCESS_STOPPED)
-			license_server_observe(ledger, holder);
-		license_server_drop_count(holder);
+			count_program_observe(ledger, holder);
+		count_program_drop_count(holder);
 	} else if (!_yields(ledger, holder) && _server_agrees(ledger, holder)) {
 		enter_reacquiring(ledger, holder);
 	}

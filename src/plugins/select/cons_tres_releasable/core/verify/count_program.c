@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "core/verify/license_server.h"
+#include "core/verify/count_program.h"
 
 /* How long a solver may take to check its tokens out once it runs. */
 #define CHECKOUT_TIME SECONDS(3)
@@ -50,8 +50,8 @@ static bool _server_has_room(const struct ledger *ledger,
 	return true;
 }
 
-extern enum run_status license_server_admits(struct ledger *ledger,
-					     struct holder *holder)
+extern enum run_status count_program_admits(struct ledger *ledger,
+					    struct holder *holder)
 {
 	struct hook_run *hook_run = &holder->hook_run;
 	enum run_status status;
@@ -73,14 +73,14 @@ extern enum run_status license_server_admits(struct ledger *ledger,
 	return RUN_PASSED;
 }
 
-extern void license_server_drop_count(struct holder *holder)
+extern void count_program_drop_count(struct holder *holder)
 {
 	if ((holder->hook_run.hook == HOOK_COUNT_PROGRAM) &&
 	    (holder->hook_run.status == RUN_PASSED))
 		hook_run_forget(holder);
 }
 
-extern void license_server_observe(struct ledger *ledger, struct holder *victim)
+extern void count_program_observe(struct ledger *ledger, struct holder *victim)
 {
 	struct job_settings settings = victim->settings;
 	const struct holder *preemptor =
@@ -162,8 +162,8 @@ static void _learn_who_let_go(struct ledger *ledger,
 	}
 }
 
-extern void license_server_counted(struct ledger *ledger, struct holder *holder,
-				   const struct hook_result *result)
+extern void count_program_counted(struct ledger *ledger, struct holder *holder,
+				  const struct hook_result *result)
 {
 	ASSERT(result->server_free >= 0);
 	for (size_t i = 0; i < holder->alloc_count; i++)
