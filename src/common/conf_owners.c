@@ -86,14 +86,12 @@ extern void owner_list_free(struct owner_list *owners)
 	*owners = (struct owner_list){ 0 };
 }
 
-extern int owner_list_find(const struct owner_list *owners, const char *account)
+extern bool owner_list_equals(struct owner_list a, struct owner_list b)
 {
-	struct owner key = { .account = (char *) account };
-	const struct owner *found =
-		(owners->count && account) ?
-			bsearch(&key, owners->items, owners->count, sizeof(key),
-				_compare) :
-			NULL;
-
-	return found ? (int) (found - owners->items) : -1;
+	for (size_t i = 0; (a.count == b.count) && (i < a.count); i++)
+		if (_compare(&a.items[i], &b.items[i]) ||
+		    (a.items[i].amount != b.items[i].amount) ||
+		    (a.items[i].is_percent != b.items[i].is_percent))
+			return false;
+	return a.count == b.count;
 }

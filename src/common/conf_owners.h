@@ -24,8 +24,6 @@ extern bool conf_owners(const struct conf_pair *pair, struct owner_list *owners,
 extern struct owner_list owner_list_copy(struct owner_list owners);
 extern void owner_list_free(struct owner_list *owners);
 
-/* The account's place in the list, or -1. */
-extern int owner_list_find(const struct owner_list *owners,
-			   const char *account);
+extern bool owner_list_equals(struct owner_list a, struct owner_list b);
 
 #endif

@@ -20,6 +20,7 @@
 struct output {
 	struct pollfd pipes[2];
 	char *kept[2];
+	struct text *whole; /* all of the first, or NULL */
 	size_t total;
 };
 
@@ -58,6 +59,8 @@ static bool _read_output(struct output *output, msec_t patience)
 			continue;
 		}
 		_keep(output->kept[i], chunk, got);
+		if (!i && output->whole)
+			text_append(output->whole, chunk, got);
 		output->total += got;
 	}
 	return true;
@@ -85,9 +88,12 @@ static void _read_status(int status, struct program_result *result)
 }
 
 static void _follow(struct child *child, msec_t time_limit,
-		    struct program_result *result)
+		    struct program_result *result, struct text *whole,
+		    size_t limit)
 {
 	struct output output = {
+		.whole = whole,
+
 		.pipes = { { child->out, POLLIN, 0 },
 			   { child->err, POLLIN, 0 } },
 		.kept = { result->out, result->err },
@@ -98,10 +104,10 @@ static void _follow(struct child *child, msec_t time_limit,
 	/* Its end counts, not its pipes': it may leave a process that has them.
 	 */
 	while (!spawn_has_ended(child, &status)) {
-		if (output.total > PROGRAM_MAX_OUTPUT)
+		if (output.total > limit)
 			snprintf(result->problem, sizeof(result->problem),
-				 "was killed: it printed more than %d bytes",
-				 PROGRAM_MAX_OUTPUT);
+				 "was killed: it printed more than %zu bytes",
+				 limit);
 		else if (_now() >= deadline)
 			snprintf(result->problem, sizeof(result->problem),
 				 "was killed: it timed out");
@@ -112,13 +118,14 @@ static void _follow(struct child *child, msec_t time_limit,
 		nap = _read_output(&output, nap) ? 1 :
 						   min64(2 * nap, LONGEST_NAP);
 	}
-	while ((output.total <= PROGRAM_MAX_OUTPUT) && _read_output(&output, 0))
+	while ((output.total <= limit) && _read_output(&output, 0))
 		;
 	_read_status(status, result);
 }
 
-extern void program_run(const struct program *program,
-			struct program_result *result)
+extern void program_read(const struct program *program,
+			 struct program_result *result, struct text *out,
+			 size_t limit)
 {
 	char *line = mem_copy_string(program->command), *rest = line, *word;
 	char **arguments = NULL;
@@ -139,10 +146,16 @@ extern void program_run(const struct program *program,
 		snprintf(result->problem, sizeof(result->problem),
 			 "could not be started: %s", strerror(errno));
 	} else {
-		_follow(&child, program->time_limit, result);
+		_follow(&child, program->time_limit, result, out, limit);
 		spawn_close(&child);
 	}
 	result->duration = _now() - began;
 	free(arguments);
 	free(line);
+}
+
+extern void program_run(const struct program *program,
+			struct program_result *result)
+{
+	program_read(program, result, NULL, PROGRAM_MAX_OUTPUT);
 }

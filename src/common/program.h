@@ -5,6 +5,7 @@
 #define RELEASABLE_PROGRAM_H
 
 #include "common/spawn.h"
+#include "common/text.h"
 
 #define PROGRAM_KEPT_OUTPUT 4096
 #define PROGRAM_MAX_OUTPUT (1024 * 1024)
@@ -21,5 +22,11 @@ struct program_result {
 /* Blocks. At a limit, kills the program's whole process group. */
 extern void program_run(const struct program *program,
 			struct program_result *result);
+
+/* The same, for an answer of up to `limit` bytes, all of which goes to `out`.
+ */
+extern void program_read(const struct program *program,
+			 struct program_result *result, struct text *out,
+			 size_t limit);
 
 #endif

@@ -13,8 +13,8 @@
 #define MAX_RECORD 8192
 
 static const char *const flag_names[] = {
-	"unlaunched", "coreless", "letgo",  "held",
-	"lent",	      "cleanup",  "unsure", "stopped",
+	"unlaunched", "coreless", "letgo",   "held",	"lent",
+	"cleanup",    "unsure",	  "stopped", "matched",
 };
 
 static int _index_of(const char *word, const char *const *names, int count)

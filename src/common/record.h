@@ -21,6 +21,7 @@ enum record_flag {
 	FLAG_CLEANUP = 1 << 5, /* PostCancel is due */
 	FLAG_UNSURE = 1 << 6, /* a resume may still be on its way to a node */
 	FLAG_STOPPED = 1 << 7, /* its nodes have confirmed the stop */
+	FLAG_MATCHED = 1 << 8, /* the Server has shown checkouts of it */
 };
 
 /* What the ledger knows of a job that Slurm does not, and must save. */

@@ -18,7 +18,9 @@ static struct pool _pool(void)
 
 extern void ledger_set_up(int64_t pool_size)
 {
-	static const char text[] = "LicenseName=abaqus\nGresName=license:ansys";
+	static const char text[] =
+		"LicenseName=abaqus Server=None\nGresName=license:ansys "
+		"Server=None";
 	struct conf_error error;
 	struct config config;
 

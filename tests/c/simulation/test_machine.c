@@ -42,7 +42,8 @@ static void _invent_config(void)
 
 	world.config[0] = '\0';
 	for (int kind = 0; kind < 2; kind++) {
-		strcat(world.config, kind ? "GresName=g" : "LicenseName=l");
+		strcat(world.config, kind ? "GresName=g Server=None" :
+					    "LicenseName=l Server=None");
 		strcat(world.config,
 		       one_in(2) ? " ReleaseTimeout=3" : " ReleaseTimeout=10");
 		for (size_t i = 0; i < LENGTH(settings); i++)

@@ -7,6 +7,7 @@
 #include "slurm/log/warnings.h"
 #include "slurm/rpc/hooks.h"
 #include "slurm/rpc/node_messages.h"
+#include "slurm/rpc/server_query.h"
 #include "slurm/rpc/step_query.h"
 
 static void _suspend_or_resume(job_record_t *job, uint16_t operation)
@@ -61,6 +62,16 @@ static void _requeue(job_record_t *job)
 	ledger_schedule(&ledger, ledger.now + SECONDS(2));
 }
 
+static void _preempt(job_record_t *job, job_record_t *lender)
+{
+	if (!lender || !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
+		return;
+	info("releasable: %pJ takes its account's tokens back from %pJ", lender,
+	     job);
+	/* It fails while GraceTime runs, and Slurm then sees to the rest. */
+	slurm_job_preempt(job, lender, slurm_job_preempt_mode(job), true);
+}
+
 /* As Slurm does when a node registers without one of its batch jobs. */
 static void _end_lost_job(job_record_t *job)
 {
@@ -111,6 +122,9 @@ static void _act_on_holder(const struct effect *effect, struct holder *holder,
 	case EFFECT_REQUEUE:
 		_requeue(job);
 		break;
+	case EFFECT_PREEMPT:
+		_preempt(job, find_job_record(effect->other));
+		break;
 	case EFFECT_END_LOST_JOB:
 		_end_lost_job(job);
 		break;
@@ -157,6 +171,8 @@ extern void actions_flush(void)
 
 		if (effect.kind == EFFECT_SCHEDULE)
 			schedule(true);
+		else if (effect.kind == EFFECT_ASK_SERVER)
+			server_query_start(&effect);
 		else if (effect.kind == EFFECT_RUN_HOOK)
 			hooks_run(&effect, holder, job);
 		else if (holder && effect.node)

@@ -3,6 +3,9 @@
 
 #include "core/state/job_record.h"
 #include "slurm/job/comment.h"
+#include "slurm/log/server_events.h"
+#include "slurm/log/status_file.h"
+#include "slurm/log/totals.h"
 #include "slurm/log/warnings.h"
 #include "slurm/replies.h"
 #include "slurm/startup/state_file.h"
@@ -31,8 +34,16 @@ static void _carry_out(const struct effect *effect, const struct holder *holder,
 		break;
 	case EFFECT_EVENT:
 		events_phase(effect, holder, job);
+		totals_add_event(effect, holder);
+		status_file_outdate();
 		if (holder->has_record && _is_milestone(effect->event))
 			comment_send_to_accounting(job);
+		break;
+	case EFFECT_REPORT_USE:
+		server_events_use(holder, effect->resource, job);
+		break;
+	case EFFECT_REPORT_KEPT:
+		server_events_kept(holder, effect->resource, job);
 		break;
 	case EFFECT_HOLD:
 		hold_place(job, effect->was_held);
@@ -67,6 +78,13 @@ extern void bookkeeping_flush(void)
 			comment_renew_silent_nodes();
 		} else if (effect.kind == EFFECT_REPORT_INVARIANT) {
 			warnings_invariant(&effect);
+			status_file_outdate();
+		} else if ((effect.kind == EFFECT_REPORT_SERVER) ||
+			   (effect.kind == EFFECT_REPORT_NO_ANSWER)) {
+			server_events_count(&effect);
+		} else if (effect.kind == EFFECT_REPORT_SHARES) {
+			events_shares(effect.resource);
+			status_file_outdate();
 		} else if (holder && (effect.kind == EFFECT_REPORT_NODE)) {
 			warnings_node(&effect, holder);
 		} else if (holder && job) {

@@ -4,13 +4,24 @@
 #define RELEASABLE_REPLIES_H
 
 #include "common/util.h"
+#include "core/state/holder.h"
+#include "core/state/server_answer.h"
 
 struct reply {
-	enum { REPLY_FROM_STEPS, REPLY_FROM_NODE, REPLY_FROM_HOOK } kind;
+	enum {
+		REPLY_FROM_STEPS,
+		REPLY_FROM_NODE,
+		REPLY_FROM_HOOK,
+		REPLY_FROM_SERVER
+	} kind;
 	uint32_t job_id;
 	uint32_t request_id;
 	unsigned seen;
-	struct hook_task *hook; /* the worker takes it over */
+
+	/* The worker takes these over. */
+	struct hook_task *hook;
+	struct server_answer answer;
+	struct pid_list pids;
 };
 
 /* Before the worker starts. */

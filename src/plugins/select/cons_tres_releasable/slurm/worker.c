@@ -9,13 +9,16 @@
 #include "slurm/actions.h"
 #include "slurm/bookkeeping.h"
 #include "slurm/job/callbacks.h"
+#include "slurm/job/server_reply.h"
 #include "slurm/job/comment.h"
 #include "slurm/job/job_info.h"
 #include "slurm/job/job_steps.h"
 #include "slurm/job/victim_nodes.h"
+#include "slurm/log/status_file.h"
 #include "slurm/replies.h"
 #include "slurm/rpc/hooks.h"
 #include "slurm/rpc/thread_pool.h"
+#include "slurm/schedule/owner_queue.h"
 #include "slurm/startup/recovery.h"
 #include "slurm/startup/shutdown.h"
 #include "slurm/tres/allocs.h"
@@ -44,6 +47,8 @@ static void _read_replies(void)
 	for (struct reply *reply = replies; count--; reply++) {
 		if (reply->kind == REPLY_FROM_HOOK)
 			hooks_finish(reply->hook);
+		else if (reply->kind == REPLY_FROM_SERVER)
+			server_reply_take(reply);
 		else if (reply->kind == REPLY_FROM_NODE)
 			answers_from_node(&ledger, reply->job_id,
 					  reply->request_id, reply->seen);
@@ -92,9 +97,11 @@ static void _pass(void)
 	actions_flush();
 	pass_run(&ledger);
 	recovery_advance();
+	owner_queue_look();
 	actions_flush();
 	job_steps_apply_bars();
 	victim_nodes_update();
+	status_file_save_if_due();
 }
 
 static void _take_turn(void)

@@ -78,7 +78,7 @@ static bool _may_be_a_lost_victim(const struct holder *holder)
 static bool _stop_was_trusted(const struct ledger *ledger,
 			      const struct holder *holder)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		int64_t launched = 0;
 
 		for (size_t j = 0; j < ledger->holder_count; j++) {
@@ -132,9 +132,6 @@ static void _answer_for_launched(struct ledger *ledger, struct holder *holder,
 	bool may_resume = holder->charged &&
 			  !resume_must_wait(ledger, holder) && !is_lost_victim;
 
-	if (seen & SEEN_HOOK_FAILED)
-		process->hook_failed = holder->info.status == STATUS_SUSPENDED;
-	seen &= ~SEEN_HOOK_FAILED;
 	switch (verify_answer(holder, seen, ledger->now, may_resume)) {
 	case FINDING_TELL_AGAIN:
 		/* The message can outlive this controller, so it must be saved.
@@ -169,9 +166,12 @@ extern void answers_from_steps(struct ledger *ledger, uint32_t job_id,
 	if (!holder || (holder->process.inquiry.request_id != request_id))
 		return;
 	was_unknown = holder->process.state == PROCESS_UNKNOWN;
+	if ((seen & SEEN_HOOK_FAILED) && !holder_is_unlaunched(holder))
+		holder->process.hook_failed =
+			holder->info.status == STATUS_SUSPENDED;
+	seen &= ~SEEN_HOOK_FAILED;
 	if (holder_is_unlaunched(holder))
-		_answer_for_unlaunched(ledger, holder,
-				       seen & ~SEEN_HOOK_FAILED);
+		_answer_for_unlaunched(ledger, holder, seen);
 	else
 		_answer_for_launched(ledger, holder, seen);
 	job_record_update(ledger, holder);

@@ -67,7 +67,7 @@ extern void enter_draining(struct ledger *ledger, struct holder *holder,
 	holder->drained = holder->release_failed = false;
 	holder->contested = holder->yielded = holder->resuming = false;
 	holder->stopped_at = holder->admitted_at = holder->deadline = 0;
-	holder->defers_until = holder->reclaims_at = 0;
+	holder->defers_until = holder->reclaims_at = holder->room_since = 0;
 	holder->leave_gang = true;
 	hook_run_forget(holder);
 	ledger_charge(ledger, holder, false);
@@ -84,7 +84,8 @@ extern void enter_released(struct ledger *ledger, struct holder *holder,
 	if (!phase_set(ledger, holder, PHASE_RELEASED, cause))
 		return;
 	ledger_charge(ledger, holder, false);
-	phase_announce(ledger, holder, EVENT_RELEASE, 0);
+	phase_announce(ledger, holder, EVENT_RELEASE,
+		       ledger->now - holder->suspended_at);
 	ledger_unblock_pending(ledger);
 	if (was_draining) {
 		holder->release_failed = false;
@@ -121,7 +122,7 @@ extern void enter_reacquiring(struct ledger *ledger, struct holder *holder)
 		holder->hook_run.hook = HOOK_PRE_RESUME;
 		holder->hook_run.failures = refusals;
 	}
-	holder->deadline = 0;
+	holder->deadline = holder->room_since = 0;
 	ledger_charge(ledger, holder, true);
 	borrowers_note_resume(ledger, holder);
 	phase_announce(ledger, holder, EVENT_REACQUIRE, 0);
@@ -136,6 +137,7 @@ extern void enter_running(struct ledger *ledger, struct holder *holder)
 
 	holder->resuming = false;
 	holder->saved.flags &= ~(FLAG_LET_GO | FLAG_CORELESS | FLAG_HELD);
+	holder_set_pids(holder, (struct pid_list){ 0 });
 	earlier_hooks_drop(ledger, holder);
 	hook_run_forget(holder);
 	phase_announce(ledger, holder, EVENT_RESUME,

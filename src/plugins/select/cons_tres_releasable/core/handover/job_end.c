@@ -4,6 +4,7 @@
 #include "core/handover/enter.h"
 #include "core/state/job_record.h"
 #include "core/verify/hook_run.h"
+#include "core/verify/license_server.h"
 #include "core/verify/stop_and_resume.h"
 
 /* Slurm does not report the end of an epilog. */
@@ -139,6 +140,13 @@ extern void job_end_advance(struct ledger *ledger, struct holder *holder,
 		return;
 	}
 	_note_if_gone(ledger, holder);
+	usage_count(holder, ledger->now);
+	/* The hook is told the job's checkouts. */
+	if (process_is_idle(&holder->process) &&
+	    (holder->hook_run.status != RUN_BUSY) &&
+	    (holder->hook_run.hook != HOOK_POST_CANCEL) &&
+	    !license_server_saw_stop(holder))
+		return;
 	if ((holder->saved.flags & FLAG_CLEANUP) &&
 	    (hook_run_advance(ledger, holder, HOOK_POST_CANCEL, NEVER) !=
 	     RUN_BUSY)) {
@@ -151,5 +159,6 @@ extern void job_end_advance(struct ledger *ledger, struct holder *holder,
 extern bool job_end_is_over(const struct holder *holder)
 {
 	return holder->settled && process_is_idle(&holder->process) &&
+	       !holder_awaits_answer(holder) &&
 	       !(holder->saved.flags & FLAG_CLEANUP);
 }

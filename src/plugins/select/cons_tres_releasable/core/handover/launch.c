@@ -3,13 +3,14 @@
 
 #include "core/handover/enter.h"
 #include "core/verify/count_program.h"
+#include "core/verify/license_server.h"
 #include "core/verify/stop_and_resume.h"
 
 #define LONGEST_BACKOFF SECONDS(3600)
 #define FIRST_LOOK SECONDS(2)
 
 /* Whether it may be about to use tokens that a stopped solver still has. */
-static bool _needs_server(const struct holder *holder)
+static bool _needs_count(const struct holder *holder)
 {
 	for (size_t i = 0; i < holder->alloc_count; i++)
 		if (holder->allocs[i]
@@ -34,7 +35,7 @@ static bool _must_wait(struct ledger *ledger, const struct holder *holder)
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
 		if (_is_victim(ledger, ledger->moving[i], holder))
 			return true;
-	return usage_awaits_transit(holder) || _needs_server(holder);
+	return usage_awaits_transit(holder) || _needs_count(holder);
 }
 
 static void _launch(struct ledger *ledger, struct holder *holder)
@@ -59,7 +60,9 @@ extern void launch_preempt(struct token_request *request, uint32_t preemptor)
 		       !(candidate->loses_work || candidate->is_protected));
 		if (candidate->chosen)
 			enter_draining(request->ledger, candidate->holder,
-				       CAUSE_PREEMPTED, preemptor);
+				       candidate->is_owed ? CAUSE_OWNER :
+							    CAUSE_PREEMPTED,
+				       preemptor);
 	}
 }
 
@@ -122,25 +125,34 @@ extern void launch_adopt(struct ledger *ledger, struct holder *holder)
 	verify_anew(&holder->process, ledger->now);
 }
 
-/* Or one urgent job after another would keep them suspended, all in vain. */
-static void _spare_culprits(struct ledger *ledger, const struct holder *holder,
+/*
+ * Or one urgent job after another would keep them suspended, all in vain.
+ * Returns whether the server has named one, so that another is worth a try.
+ */
+static bool _spare_culprits(struct ledger *ledger, const struct holder *holder,
 			    enum cause cause, msec_t until)
 {
+	/* A count does not say who has kept a checkout. */
+	bool blames_all = (cause == CAUSE_SERVER) &&
+			  holder->settings.has_hook[HOOK_COUNT_PROGRAM];
+	bool is_named = false;
+
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
 		struct holder *victim = ledger->moving[i];
-		/* A count does not say who has kept a checkout. */
-		bool is_culprit =
-			(cause == CAUSE_SERVER) ?
-				(holder_is_lent(victim) &&
-				 holder_shares_a_pool(victim, holder)) :
-				(holder_is_victim_of(victim, holder) &&
-				 (victim->saved.phase == PHASE_DRAINING));
+		bool is_late = holder_is_victim_of(victim, holder) &&
+			       (victim->saved.phase == PHASE_DRAINING);
 
-		if (is_culprit) {
-			victim->saved.spared_until = until;
+		if (is_late && (cause == CAUSE_SERVER) &&
+		    license_server_blame(ledger, victim)) {
+			is_named = true;
+		} else if (is_late || (blames_all && holder_is_lent(victim) &&
+				       holder_shares_a_pool(victim, holder))) {
+			victim->saved.spared_until =
+				max64(victim->saved.spared_until, until);
 			ledger_do(ledger, EFFECT_SAVE, victim);
 		}
 	}
+	return is_named;
 }
 
 /*
@@ -162,7 +174,9 @@ static void _roll_back(struct ledger *ledger, struct holder *holder,
 	saved->retry_at = ledger->now + backoff(first, saved->rollbacks++,
 						max64(first, LONGEST_BACKOFF));
 	saved->cause = cause;
-	_spare_culprits(ledger, holder, cause, ledger->now + first);
+	if (_spare_culprits(ledger, holder, cause, ledger->now + first) &&
+	    (saved->rollbacks == 1))
+		saved->retry_at = ledger->now;
 	ledger_do(ledger, EFFECT_SAVE, holder);
 	phase_announce(ledger, holder, EVENT_ROLLBACK, 0);
 }
@@ -185,10 +199,13 @@ static enum cause _victims_obstacle(struct ledger *ledger,
 		else if (obstacle == CAUSE_NODE)
 			continue;
 		else if ((victim->process.state != PROCESS_STOPPED) ||
-			 victim->drained)
+			 (victim->drained && !holder_awaits_answer(victim)))
 			obstacle = CAUSE_TOKENS;
 		else if (!obstacle)
-			obstacle = CAUSE_HOOK;
+			obstacle = (victim->drained ||
+				    !license_server_saw_stop(victim)) ?
+					   CAUSE_SERVER :
+					   CAUSE_HOOK;
 	}
 	return obstacle;
 }
@@ -207,7 +224,10 @@ static enum cause _obstacle(struct ledger *ledger, struct holder *holder,
 	if (!usage_has_room_for(holder))
 		return usage_awaits_silent_node(holder) ? CAUSE_NODE :
 							  CAUSE_TOKENS;
-	if (_needs_server(holder) &&
+	if (!usage_has_room_at_servers(holder) ||
+	    !license_server_is_heard(holder))
+		return CAUSE_SERVER;
+	if (_needs_count(holder) &&
 	    (count_program_admits(ledger, holder) != RUN_PASSED))
 		return CAUSE_SERVER;
 	return CAUSE_NONE;
@@ -227,7 +247,9 @@ extern void launch_advance(struct ledger *ledger, struct holder *holder)
 		obstacle = CAUSE_BOOT;
 	}
 	overdue = ledger_is_due(ledger, holder->deadline);
-	if (!obstacle || (overdue && proceed && (obstacle == CAUSE_SERVER))) {
+	if (!obstacle || (overdue && proceed && (obstacle == CAUSE_SERVER) &&
+			  usage_has_room_for(holder) && !ledger->recovering &&
+			  (holder->process.state != PROCESS_UNKNOWN))) {
 		if (phase_request(ledger, holder, EFFECT_LAUNCH)) {
 			_launch(ledger, holder);
 			_end_hold(ledger, holder);

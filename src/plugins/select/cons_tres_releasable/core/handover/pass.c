@@ -4,10 +4,12 @@
 #include "core/handover/job_end.h"
 #include "core/handover/launch.h"
 #include "core/handover/phase.h"
+#include "core/handover/reclaim.h"
 #include "core/handover/resume.h"
 #include "core/handover/suspend.h"
 #include "core/state/invariants.h"
 #include "core/state/job_record.h"
+#include "core/verify/license_server.h"
 #include "core/verify/lost_launch.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/verify/unconfirmed.h"
@@ -106,6 +108,22 @@ static bool _is_in_handover(struct ledger *ledger)
 	return false;
 }
 
+static void _report_shares(struct ledger *ledger)
+{
+	ledger_count_shares(ledger);
+	for (size_t i = 0; i < ledger->shares.table_count; i++) {
+		struct share_table *table = &ledger->shares.tables[i];
+
+		if (!table->is_new)
+			continue;
+		table->is_new = false;
+		ledger_push(ledger, NULL,
+			    (struct effect){ .kind = EFFECT_REPORT_SHARES,
+					     .resource = table->resource });
+		ledger_schedule(ledger, ledger->now);
+	}
+}
+
 extern void pass_run(struct ledger *ledger)
 {
 	bool in_handover;
@@ -117,6 +135,8 @@ extern void pass_run(struct ledger *ledger)
 		ledger->now + (in_handover ? HANDOVER_POLL : IDLE_POLL);
 	ledger->requests_left = REQUESTS_PER_PASS;
 	ledger->revision++;
+	ledger_count_shares(ledger);
+	reclaim_headroom(ledger);
 
 	for (size_t i = 0; i < ledger->holder_count; i++) {
 		struct holder *holder = ledger->holders[i];
@@ -134,6 +154,14 @@ extern void pass_run(struct ledger *ledger)
 		if (ledger->holders[i]->saved.phase == PHASE_HOLDING)
 			launch_advance(ledger, ledger->holders[i]);
 	resume_advance_victims(ledger);
+	for (size_t i = 0, end = ledger->servers.view_count ?
+					 ledger_moving(ledger) :
+					 0;
+	     i < end; i++)
+		license_server_watch(ledger, ledger->moving[i],
+				     in_handover || ledger->job_awaits_change);
+	license_server_advance(ledger);
+	_report_shares(ledger);
 	job_record_save_nodes(ledger);
 	invariants_check(ledger);
 

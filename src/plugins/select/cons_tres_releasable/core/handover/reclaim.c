@@ -5,6 +5,8 @@
 
 #include "core/handover/enter.h"
 #include "core/policy/claims.h"
+#include "core/policy/headroom.h"
+#include "core/verify/license_server.h"
 
 /* In a busy pool, some tokens are always on their way. */
 #define LONGEST_DELAY SECONDS(3)
@@ -26,11 +28,37 @@ extern void reclaim_tokens(struct ledger *ledger, struct holder *lender)
 	struct holder_list borrowers = borrowers_choose(ledger, lender);
 
 	ASSERT(borrowers.count);
-	for (size_t i = 0; i < borrowers.count; i++)
-		enter_draining(ledger, borrowers.items[i], CAUSE_RECLAIMED,
-			       lender->job_id);
+	for (size_t i = 0; i < borrowers.count; i++) {
+		struct holder *borrower = borrowers.items[i];
+
+		if (borrower->info.is_suspendable) {
+			enter_draining(ledger, borrower, CAUSE_RECLAIMED,
+				       lender->job_id);
+		} else {
+			borrower->info.is_preempted = true;
+			ledger_push(ledger, borrower,
+				    (struct effect){ .kind = EFFECT_PREEMPT,
+						     .other = lender->job_id });
+		}
+	}
 	lender->reclaims_at = 0;
 	free(borrowers.items);
+}
+
+extern void reclaim_headroom(struct ledger *ledger)
+{
+	for (size_t i = 0; i < ledger->servers.view_count; i++) {
+		struct server_view *view = &ledger->servers.views[i];
+		struct holder_list chosen;
+
+		if (!view->is_new)
+			continue;
+		chosen = headroom_choose(ledger, view);
+		for (size_t j = 0; j < chosen.count; j++)
+			enter_draining(ledger, chosen.items[j], CAUSE_HEADROOM,
+				       0);
+		free(chosen.items);
+	}
 }
 
 static bool _lender_is_resuming(const struct ledger *ledger,
@@ -58,7 +86,9 @@ extern void reclaim_watch_lender(struct ledger *ledger, struct holder *holder)
 	if (!holder->release_failed &&
 	    !ledger_is_due(ledger, holder->defers_until))
 		return;
-	holder->saved.spared_until = ledger->now + holder_first_pause(holder);
+	if (!license_server_blame(ledger, holder))
+		holder->saved.spared_until =
+			ledger->now + holder_first_pause(holder);
 	holder->defers_until = 0;
 	ledger_do(ledger, EFFECT_SAVE, holder);
 	ledger_wake(ledger, ledger->now);

@@ -16,6 +16,10 @@ extern bool reclaim_is_due(struct ledger *ledger, struct holder *lender,
 
 extern void reclaim_tokens(struct ledger *ledger, struct holder *lender);
 
+/* After a new answer: suspends jobs for the people outside Slurm, if need be.
+ */
+extern void reclaim_headroom(struct ledger *ledger);
+
 /* For every lent job: spares a borrower that was suspended in vain. */
 extern void reclaim_watch_lender(struct ledger *ledger, struct holder *holder);
 

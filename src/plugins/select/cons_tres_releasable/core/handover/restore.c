@@ -155,6 +155,12 @@ extern void restore_job(struct ledger *ledger, struct holder *holder,
 		holder->allocs[i].kept = !record_tokens(
 			record, holder->allocs[i].pool.resource->tres);
 	holder_merge_settings(holder);
+	/* No answer has been seen since it stopped. */
+	for (size_t i = holder->slurm_count; i < holder->alloc_count; i++)
+		holder->allocs[i].at_server.awaits_answer =
+			!holder_is_unlaunched(holder) &&
+			!(BIT(holder->saved.phase) &
+			  (BIT(PHASE_RELEASED) | BIT(PHASE_WAITING)));
 
 	if (holder->info.status >= STATUS_COMPLETING) {
 		holder->last_nodes = mem_copy_string(nodes);
@@ -279,7 +285,7 @@ extern void restore_lost_file(struct ledger *ledger,
 
 static bool _is_overdrawn(const struct holder *holder)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		const struct pool_usage *usage = holder->allocs[i].usage;
 
 		if (usage->sums[USE_LIVE] - usage->sums[USE_IN_TRANSIT] -

@@ -3,8 +3,10 @@
 
 #include "core/handover/enter.h"
 #include "core/policy/claims.h"
+#include "core/policy/headroom.h"
 #include "core/state/job_record.h"
 #include "core/verify/count_program.h"
+#include "core/verify/license_server.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/handover/reclaim.h"
 #include "core/handover/retry.h"
@@ -39,6 +41,7 @@ static enum resume_answer _operator_resumes(struct ledger *ledger,
 	    (holder->info.cores == CORES_FREE) &&
 	    (holder->hook_run.status != RUN_BUSY) &&
 	    !holder->settings.has_hook[HOOK_PRE_RESUME] &&
+	    (holder->slurm_count == holder->alloc_count) &&
 	    !(holder->saved.flags & FLAG_LET_GO)) {
 		enter_reacquiring(ledger, holder);
 		return holder->charged ? RESUME_NOW : RESUME_NO_TOKENS;
@@ -124,7 +127,8 @@ static void _stand_by(struct ledger *ledger, struct holder *holder,
 			  (holder->saved.cause == obstacle);
 
 	holder->deadline = 0;
-	if ((obstacle == CAUSE_OPERATOR) || (obstacle == CAUSE_BACKOFF))
+	if ((obstacle == CAUSE_OPERATOR) || (obstacle == CAUSE_BACKOFF) ||
+	    (obstacle == CAUSE_HEADROOM))
 		_stay_released(ledger, holder, obstacle);
 	else if (claims_is_lent_out(ledger, holder))
 		_stay_released(ledger, holder, holder->saved.why);
@@ -151,6 +155,8 @@ static bool _server_agrees(struct ledger *ledger, struct holder *holder)
 {
 	enum run_status status;
 
+	if (!license_server_is_fresh(ledger, holder))
+		return false;
 	if (!(holder->saved.flags & FLAG_LET_GO))
 		return true;
 	if (!holder->deadline)
@@ -181,6 +187,7 @@ static void _advance_lender(struct ledger *ledger, struct holder *holder,
 static void _advance_victim(struct ledger *ledger, struct holder *holder)
 {
 	enum cause obstacle;
+	enum prospect prospect;
 
 	if (holder_is_unlaunched(holder)) {
 		if ((obstacle = retry_take_tokens(ledger, holder)))
@@ -188,7 +195,12 @@ static void _advance_victim(struct ledger *ledger, struct holder *holder)
 		return;
 	}
 	reclaim_watch_lender(ledger, holder);
-	_advance_lender(ledger, holder, borrowers_survey(ledger, holder));
+	prospect = borrowers_survey(ledger, holder);
+	if (headroom_holds_back(ledger, holder, prospect != PROSPECT_BLOCKED)) {
+		_stand_by(ledger, holder, CAUSE_HEADROOM);
+		return;
+	}
+	_advance_lender(ledger, holder, prospect);
 	if ((obstacle = claims_obstacle(ledger, holder))) {
 		_stand_by(ledger, holder, obstacle);
 		if (holder->process.state == PROCESS_STOPPED)

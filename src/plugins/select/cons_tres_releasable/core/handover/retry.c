@@ -15,7 +15,8 @@ static struct token_list _wants(const struct token_alloc *allocs, size_t count)
 	     alloc++) {
 		struct tokens want = { alloc->pool, alloc->count,
 				       alloc->usage->total,
-				       alloc->usage->free - alloc->reserved };
+				       alloc->usage->free - alloc->reserved,
+				       alloc->usage->outside };
 
 		if (!alloc->kept)
 			APPEND(list.items, list.count, want);
@@ -23,35 +24,14 @@ static struct token_list _wants(const struct token_alloc *allocs, size_t count)
 	return list;
 }
 
-/*
- * Only Slurm requeues or cancels a victim, and only for a pending job. A job
- * that an operator took out of its handover does not start another.
- */
+/* A job that an operator took out of its handover does not start another. */
 static void _add_candidates(struct token_request *request,
 			    const struct holder *holder)
 {
-	const struct ledger *ledger = request->ledger;
-
-	for (size_t i = 0; i < ledger->holder_count; i++) {
-		struct holder *other = ledger->holders[i];
-		const struct holder_info *info = &other->info;
-		struct rival rival = {
-			.mode = (info->is_suspendable &&
-				 (holder->saved.why != CAUSE_OPERATOR)) ?
-					PREEMPT_SUSPEND :
-					PREEMPT_OFF,
-			.is_configuring = info->configuring,
-			.in_other_reservation =
-				info->license_reservation &&
-				(info->license_reservation !=
-				 holder->info.license_reservation),
-		};
-
-		if ((info->status < STATUS_COMPLETING) && !info->is_exempt &&
-		    precedence_outranks(ledger, holder->info.standing,
-					info->standing))
-			request_outranks(request, other, rival);
-	}
+	request_add_outranked(request);
+	request_add_unlisted(request);
+	if (holder->saved.why == CAUSE_OPERATOR)
+		request_drop_candidates(request);
 }
 
 static bool _never(const struct holder *holder, void *context)
@@ -75,8 +55,11 @@ static enum cause _ask(struct token_request *request, struct holder *holder,
 {
 	struct verdict verdict;
 
+	request_set_wants(request, wants);
 	_add_candidates(request, holder);
 	verdict = request_judge(request, wants);
+	if ((verdict.refusal == CAUSE_SERVER) && !request->barred)
+		return CAUSE_SERVER;
 	if (verdict.refusal)
 		return (request->barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF :
 							    CAUSE_TOKENS;
@@ -99,6 +82,11 @@ extern enum cause retry_take_tokens(struct ledger *ledger,
 		.slack = info->slack,
 		.is_suspendable =
 			info->is_suspendable && holder_can_release(holder),
+		.is_killable = info->is_killable,
+		.is_bound = info->is_bound,
+		.license_reservation = info->license_reservation,
+		.account = info->account,
+		.is_allocated = true,
 		.is_heterogeneous = info->indivisible,
 		.retry_at = holder->saved.retry_at,
 	};
@@ -109,7 +97,7 @@ extern enum cause retry_take_tokens(struct ledger *ledger,
 	ASSERT(holder_is_unlaunched(holder) && holder_is_lent(holder));
 	if (obstacle)
 		return obstacle;
-	wants = _wants(holder->allocs, holder->alloc_count);
+	wants = _wants(holder->allocs, holder->slurm_count);
 	limits = _wants(holder->limits, holder->limit_count);
 	request_open(&request, ledger, taker);
 	request_set_limits(&request, &limits);

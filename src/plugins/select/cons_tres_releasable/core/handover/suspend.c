@@ -6,6 +6,7 @@
 #include "core/state/invariants.h"
 #include "core/state/job_record.h"
 #include "core/verify/hook_run.h"
+#include "core/verify/license_server.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/handover/reclaim.h"
 
@@ -161,6 +162,32 @@ static bool _node_hook_failed(const struct holder *holder)
 	return holder->process.hook_failed && !holder->settings.proceed;
 }
 
+/* Whether the server has shown its checkouts gone, or need not be waited for.
+ */
+static bool _has_let_go(struct ledger *ledger, struct holder *holder)
+{
+	msec_t deadline = holder->stopped_at + holder->settings.release_timeout;
+
+	if (!holder_awaits_answer(holder))
+		return true;
+	if (holder->settings.proceed) {
+		if (!ledger_is_due(
+			    ledger,
+			    min64(deadline, _hook_deadline(ledger, holder))))
+			return false;
+		license_server_give_up(ledger, holder);
+		return true;
+	}
+	/* A preemptor has a deadline of its own. */
+	if (!holder->release_failed && !_held_preemptor(ledger, holder) &&
+	    ledger_is_due(ledger, deadline)) {
+		license_server_blame(ledger, holder);
+		holder->release_failed = true;
+		ledger_wake(ledger, ledger->now);
+	}
+	return false;
+}
+
 static void _advance_stopped(struct ledger *ledger, struct holder *holder)
 {
 	enum run_status hook = RUN_PASSED;
@@ -176,6 +203,11 @@ static void _advance_stopped(struct ledger *ledger, struct holder *holder)
 
 	if (_node_hook_failed(holder))
 		hook = RUN_FAILED;
+	else if (!holder->drained &&
+		 holder->settings.has_hook[HOOK_POST_SUSPEND] &&
+		 (holder->hook_run.status != RUN_BUSY) &&
+		 !license_server_saw_stop(holder))
+		hook = RUN_BUSY; /* the hook is told the job's checkouts */
 	else if (!holder->drained)
 		hook = hook_run_advance(ledger, holder, HOOK_POST_SUSPEND,
 					_hook_deadline(ledger, holder));
@@ -186,9 +218,11 @@ static void _advance_stopped(struct ledger *ledger, struct holder *holder)
 	if (hook != RUN_PASSED)
 		return;
 
+	if (!holder->drained)
+		holder->release_failed = false;
 	holder->drained = true;
-	holder->release_failed = false;
-	if (ledger_is_due(ledger,
+	if (_has_let_go(ledger, holder) &&
+	    ledger_is_due(ledger,
 			  holder->stopped_at + holder->settings.release_delay))
 		enter_released(ledger, holder, holder->saved.why);
 	else if (_is_abandoned(ledger, holder))

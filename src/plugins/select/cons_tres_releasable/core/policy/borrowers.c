@@ -66,6 +66,7 @@ extern void borrowers_begin(struct ledger *ledger)
 extern void borrowers_note_resume(struct ledger *ledger, struct holder *holder)
 {
 	APPEND(ledger->newcomers.items, ledger->newcomers.count, holder);
+	ledger_count_shares(ledger);
 	/*
 	 * An equal that cannot suspend it takes over its claim on the jobs that
 	 * it has left running. It would otherwise wait for both.
@@ -75,6 +76,8 @@ extern void borrowers_note_resume(struct ledger *ledger, struct holder *holder)
 
 		if (!holder_is_lent(victim) || holder_is_unlaunched(holder) ||
 		    (victim->saved.owed_since <= holder->saved.owed_since) ||
+		    owners_compare(ledger, party_of(victim), holder)
+			    .other_is_within ||
 		    ((victim->saved.why == CAUSE_RECLAIMED) &&
 		     (victim->saved.other == holder->job_id)) ||
 		    !holder_shares_a_pool(holder, victim) ||
@@ -94,6 +97,98 @@ static bool _is_newcomer_to(const struct holder *victim,
 	return holder->charged && _is_newer(holder, victim->saved.owed_since);
 }
 
+/* An owner's borrower need not be a newcomer. */
+static enum debt _debt(const struct ledger *ledger, const struct holder *victim,
+		       const struct holder *holder)
+{
+	if (!_is_newcomer_to(victim, holder) &&
+	    !(holder->charged &&
+	      owners_compare(ledger, party_of(victim), holder).is_within))
+		return DEBT_BAD;
+	return holder->keeps_share ?
+		       DEBT_NONE :
+		       precedence_may_reclaim(ledger, victim, holder);
+}
+
+/* The most that the victim lacks of any pool of the resource. */
+static int64_t _shortfall(const struct holder *victim,
+			  const struct resource *resource)
+{
+	int64_t most = 0;
+
+	for (size_t i = 0; i < victim->alloc_count; i++)
+		if (victim->allocs[i].pool.resource == resource)
+			most = max64(
+				most,
+				claims_shortfall(victim, &victim->allocs[i]) -
+					usage_returning(
+						victim->allocs[i].usage));
+	return most;
+}
+
+static void _list_all_as_debtors(struct ledger *ledger)
+{
+	struct holder_list *debtors = &ledger->debtors;
+
+	for (size_t i = 0; i < ledger->holder_count; i++) {
+		struct holder *holder = ledger->holders[i];
+
+		if (_is_being_reclaimed(holder) ||
+		    (holder->charged && (holder->saved.phase != PHASE_ENDED)))
+			APPEND(debtors->items, debtors->count, holder);
+	}
+}
+
+/* Marks the debtors that it could take only from an account within its share.
+ */
+static void _spare_shares(struct ledger *ledger, const struct holder *victim,
+			  const struct resource *resource)
+{
+	const struct holder_list *debtors = &ledger->debtors;
+	struct donor *donors = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < debtors->count; i++) {
+		struct holder *holder = debtors->items[i];
+
+		if (_debt(ledger, victim, holder) >= DEBT_AFTER_LAUNCH)
+			APPEND(donors, count,
+			       (struct donor){ holder,
+					       !holder->info.is_suspendable,
+					       true });
+	}
+	if (count)
+		owners_admit(ledger, party_of(victim), resource,
+			     _shortfall(victim, resource), donors, count);
+	for (size_t i = 0; i < count; i++)
+		donors[i].holder->keeps_share = !donors[i].is_admitted;
+	free(donors);
+}
+
+/* Sets the ledger's `debtors` for this victim. */
+static void _list_debtors(struct ledger *ledger, const struct holder *victim)
+{
+	const struct share_list *shares = &ledger->shares;
+	struct holder_list *debtors = &ledger->debtors;
+
+	ledger_count_shares(ledger);
+	debtors->count = 0;
+	if (owners_is_within(ledger, party_of(victim)) &&
+	    !claims_can_return(victim))
+		_list_all_as_debtors(ledger);
+	else
+		for (size_t i = 0; i < ledger->newcomers.count; i++)
+			APPEND(debtors->items, debtors->count,
+			       ledger->newcomers.items[i]);
+
+	for (size_t i = 0; shares->table_count && (i < debtors->count); i++)
+		debtors->items[i]->keeps_share = false;
+	for (size_t i = 0; i < shares->table_count; i++)
+		if (_shortfall(victim, shares->tables[i].resource))
+			_spare_shares(ledger, victim,
+				      shares->tables[i].resource);
+}
+
 /* Suspending `holder` would keep the victim waiting that much longer. */
 static void _pass_slack_on(const struct holder *victim, struct holder *holder)
 {
@@ -110,8 +205,8 @@ static struct debts _add_up(const struct ledger *ledger,
 {
 	struct debts debts = { 0 };
 
-	for (size_t i = 0; i < ledger->newcomers.count; i++) {
-		struct holder *holder = ledger->newcomers.items[i];
+	for (size_t i = 0; i < ledger->debtors.count; i++) {
+		struct holder *holder = ledger->debtors.items[i];
 		const struct token_alloc *alloc = holder_find(holder, pool);
 		enum debt debt;
 
@@ -122,10 +217,12 @@ static struct debts _add_up(const struct ledger *ledger,
 		    (alloc->uses & BIT(USE_OVERDUE)) &&
 		    (holder->saved.spared_until <= ledger->now))
 			debts.draining += alloc->count;
-		if (!_is_newcomer_to(victim, holder) ||
-		    ((debt = precedence_may_reclaim(ledger, victim, holder)) ==
-		     DEBT_BAD))
+		if ((debt = _debt(ledger, victim, holder)) == DEBT_BAD)
 			continue;
+		if (holder->info.is_preempted) {
+			debts.draining += alloc->count;
+			continue;
+		}
 		holder->is_counted_on = true;
 		if (debt == DEBT_DUE) {
 			debts.due += alloc->count;
@@ -187,7 +284,10 @@ static enum prospect _prospect(struct ledger *ledger, struct holder *victim)
 		awaits_launch |= lack > debts.due;
 		awaits_tokens |= lack < claims_shortfall(victim, need);
 		lacks |= lack > 0;
-		may_suspend &= invariants_hold_for(ledger, need->pool.resource);
+		may_suspend &=
+			invariants_hold_for(ledger, need->pool.resource) &&
+			(!need->usage->view ||
+			 server_answers(need->usage->view));
 	}
 	if (is_blocked || (victim->info.cores == CORES_TAKEN) ||
 	    victim->info.node_is_down || holder_is_operator_held(victim) ||
@@ -203,7 +303,10 @@ extern enum prospect borrowers_survey(struct ledger *ledger,
 				      struct holder *victim)
 {
 	enum claim before = claims_of(ledger, victim);
-	enum prospect prospect = _prospect(ledger, victim);
+	enum prospect prospect;
+
+	_list_debtors(ledger, victim);
+	prospect = _prospect(ledger, victim);
 
 	victim->outlook = (struct outlook){ ledger->releases,
 					    prospect == PROSPECT_BLOCKED };
@@ -218,12 +321,12 @@ extern enum prospect borrowers_survey(struct ledger *ledger,
 extern struct holder_list borrowers_choose(const struct ledger *ledger,
 					   const struct holder *victim)
 {
-	const struct holder_list *newcomers = &ledger->newcomers;
+	const struct holder_list *debtors = &ledger->debtors;
 	size_t need_count = holder_need_count(victim), count = 0;
 	int64_t *lack = mem_zeroed(need_count, sizeof(*lack));
 	int64_t *gives =
-		mem_zeroed(newcomers->count * need_count, sizeof(*gives));
-	struct option *options = mem_zeroed(newcomers->count, sizeof(*options));
+		mem_zeroed(debtors->count * need_count, sizeof(*gives));
+	struct option *options = mem_zeroed(debtors->count, sizeof(*options));
 	enum debt least =
 		_needs_equals(ledger, victim) ? DEBT_IF_NEED_BE : DEBT_DUE;
 	struct holder_list chosen = { 0 };
@@ -234,8 +337,8 @@ extern struct holder_list borrowers_choose(const struct ledger *ledger,
 		lack[n] = _lack(victim, need,
 				_add_up(ledger, victim, need->pool));
 	}
-	for (size_t i = 0; i < newcomers->count; i++) {
-		const struct holder *holder = newcomers->items[i];
+	for (size_t i = 0; i < debtors->count; i++) {
+		const struct holder *holder = debtors->items[i];
 		int64_t *row = &gives[i * need_count];
 		bool helps = false;
 
@@ -244,18 +347,19 @@ extern struct holder_list borrowers_choose(const struct ledger *ledger,
 				helps |= (row[n] = holder_count(
 						  holder, holder_need(victim, n)
 								  ->pool)) > 0;
-		if (!helps || !_is_newcomer_to(victim, holder) ||
-		    (precedence_may_reclaim(ledger, victim, holder) < least))
+		if (!helps || holder->info.is_preempted ||
+		    (_debt(ledger, victim, holder) < least))
 			continue;
 		options[count] = select_option(&ledger->site, holder, row);
+		options[count].loses_work = !holder->info.is_suspendable;
 		options[count++].idles += COST_OF_A_JOB;
 	}
 	select_victims(options, count, lack, need_count);
 	for (size_t i = 0; i < count; i++)
 		if (options[i].chosen)
 			APPEND(chosen.items, chosen.count,
-			       newcomers->items[(options[i].gives - gives) /
-						need_count]);
+			       debtors->items[(options[i].gives - gives) /
+					      need_count]);
 	free(options);
 	free(gives);
 	free(lack);

@@ -31,7 +31,8 @@ enum prospect {
 extern enum prospect borrowers_survey(struct ledger *ledger,
 				      struct holder *victim);
 
-/* After a prospect to reclaim: as few borrowers as will do. free() `items`. */
+/* Right after a prospect to reclaim: as few borrowers as will do. free()
+ * `items`. */
 extern struct holder_list borrowers_choose(const struct ledger *ledger,
 					   const struct holder *victim);
 

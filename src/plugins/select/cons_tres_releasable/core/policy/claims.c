@@ -49,7 +49,10 @@ extern bool claims_is_lent_out(const struct ledger *ledger,
 {
 	const struct holder *other;
 
+	if (victim->saved.why == CAUSE_HEADROOM)
+		return victim->saved.phase == PHASE_DRAINING;
 	if ((victim->saved.why != CAUSE_PREEMPTED) &&
+	    (victim->saved.why != CAUSE_OWNER) &&
 	    (victim->saved.why != CAUSE_RECLAIMED))
 		return false;
 	other = ledger_find(ledger, victim->saved.other);
@@ -101,8 +104,14 @@ extern void claims_begin(struct ledger *ledger)
 				       ledger->moving[i]);
 		ledger->victims_are_stale = false;
 	}
-	for (size_t i = 0; i < victims->count; i++)
-		_stay_behind_lender(ledger, victims->items[i]);
+	ledger_count_shares(ledger);
+	for (size_t i = 0; i < victims->count; i++) {
+		struct holder *victim = victims->items[i];
+
+		victim->is_within_share =
+			owners_is_within(ledger, party_of(victim));
+		_stay_behind_lender(ledger, victim);
+	}
 	if (!_is_in_order(victims))
 		qsort(victims->items, victims->count, sizeof(*victims->items),
 		      _compare);
@@ -118,7 +127,7 @@ static bool _lets_others_by(const struct ledger *ledger,
 	msec_t first_asked_at =
 		victim->deadline - victim->settings.release_timeout;
 
-	return (victim->saved.cause == CAUSE_SERVER) &&
+	return (victim->saved.cause == CAUSE_SERVER) && victim->deadline &&
 	       (ledger->now >= first_asked_at + SERVER_PATIENCE);
 }
 
@@ -156,13 +165,19 @@ extern int64_t claims_shortfall(const struct holder *victim,
 				const struct token_alloc *need)
 {
 	const struct pool_usage *usage = need->usage;
-	int64_t room = usage->free;
+	/* It never waits for its own checkouts. */
+	int64_t room = usage->free + need->own_outside;
+	int64_t reserved = need->reserved;
 
-	if (need->kept)
+	if (need->kept || (need->at_server.awaits_answer &&
+			   (victim->saved.phase == PHASE_DRAINING)))
 		return 0;
+	if (usage->view && (victim->saved.why == CAUSE_HEADROOM))
+		reserved = usage->view->reserve;
+
 	/* A reservation that leaves it no room would strand it. */
-	if (need->count <= usage->total - need->reserved)
-		room -= need->reserved;
+	if (need->count <= usage->total - reserved)
+		room -= reserved;
 	room -= max64(0, usage_of_others(need, USE_IN_TRANSIT) -
 				 usage_of_others(need, USE_HELD));
 	/*
@@ -175,9 +190,9 @@ extern int64_t claims_shortfall(const struct holder *victim,
 	return need->count - room;
 }
 
-static bool _fits(const struct holder *victim, bool nodes_answer)
+static bool _fits(const struct holder *victim, size_t end, bool nodes_answer)
 {
-	for (size_t i = 0; i < victim->alloc_count; i++) {
+	for (size_t i = 0; i < end; i++) {
 		const struct token_alloc *alloc = &victim->allocs[i];
 
 		if (claims_shortfall(victim, alloc) >
@@ -197,7 +212,24 @@ static bool _is_within_limits(const struct holder *victim)
 
 extern bool claims_can_return(const struct holder *victim)
 {
-	return _fits(victim, false);
+	return _fits(victim, victim->alloc_count, false);
+}
+
+/* Why it does not fit at a server, though it does in Slurm. */
+static enum cause _cause_at_server(const struct holder *victim)
+{
+	for (size_t i = victim->slurm_count; i < victim->alloc_count; i++) {
+		const struct token_alloc *need = &victim->allocs[i];
+
+		if (claims_shortfall(victim, need) <=
+		    usage_returning(need->usage))
+			continue;
+		if (victim->saved.why == CAUSE_HEADROOM)
+			return CAUSE_HEADROOM;
+		if (need->usage->outside)
+			return CAUSE_SERVER;
+	}
+	return CAUSE_TOKENS;
 }
 
 extern enum cause claims_obstacle_in_slurm(const struct holder *victim)
@@ -219,8 +251,11 @@ extern enum cause claims_obstacle(const struct ledger *ledger,
 		return obstacle;
 	if (ledger->recovering || claims_awaits_lender(ledger, victim))
 		return CAUSE_TOKENS;
-	if (_fits(victim, false))
+	if (claims_can_return(victim))
 		return _is_within_limits(victim) ? CAUSE_NONE : CAUSE_LIMIT;
-	return (ledger->silent_holders && _fits(victim, true)) ? CAUSE_NODE :
-								 CAUSE_TOKENS;
+	if (ledger->silent_holders && _fits(victim, victim->alloc_count, true))
+		return CAUSE_NODE;
+	return _fits(victim, victim->slurm_count, false) ?
+		       _cause_at_server(victim) :
+		       CAUSE_TOKENS;
 }

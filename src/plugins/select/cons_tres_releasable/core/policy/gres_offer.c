@@ -18,7 +18,7 @@ extern void gres_offer_withhold(struct gres_offer *offer)
 		const struct pool_usage *usage = pools->all[i];
 		int64_t count;
 
-		if (!usage->pool.resource->is_gres ||
+		if (!usage->pool.resource->is_gres || usage->view ||
 		    !(usage->sums[USE_LENT] + usage->sums[USE_IN_TRANSIT]) ||
 		    !(count = request_withheld(offer->request, usage->pool)))
 			continue;
@@ -32,7 +32,7 @@ extern void gres_offer_withhold(struct gres_offer *offer)
 
 static bool _has_gres(const struct holder *holder)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++)
+	for (size_t i = 0; i < holder->slurm_count; i++)
 		if (holder->allocs[i].pool.resource->is_gres)
 			return true;
 	return false;
@@ -69,7 +69,7 @@ static void _lend_rank(struct gres_offer *offer, int64_t rank, bool protected)
 		if ((request->candidates[i].is_protected != protected) ||
 		    (holder->info.standing.rank != rank))
 			continue;
-		for (size_t j = 0; j < holder->alloc_count; j++)
+		for (size_t j = 0; j < holder->slurm_count; j++)
 			if (!holder->allocs[j].pool.resource->retired)
 				offer->view->lend(offer->view->context, holder,
 						  &holder->allocs[j]);
@@ -115,7 +115,7 @@ static enum cause _protection(const struct token_request *request)
 		if (request->candidates[i].is_reserved &&
 		    _has_gres(request->candidates[i].holder))
 			return CAUSE_RESERVATION;
-	return CAUSE_PROTECTED;
+	return request->lacks_server ? CAUSE_NO_SERVER : CAUSE_PROTECTED;
 }
 
 extern enum cause gres_offer_explain(struct gres_offer *offer,

@@ -17,13 +17,16 @@ static bool _has_waited_enough(const struct holder *holder, msec_t now)
 }
 
 /* When its resources' keys and a failed handover stop protecting it. */
-static msec_t _protected_until(const struct holder *holder, msec_t now)
+static msec_t _protected_until(const struct holder *holder, msec_t now,
+			       bool is_owed)
 {
 	msec_t min_run_time = holder->settings.min_run_time;
 	msec_t running_since = (holder->saved.phase == PHASE_REACQUIRING) ?
 				       now :
 				       holder->running_since;
 
+	if (is_owed && (holder->info.is_killable || holder_can_release(holder)))
+		return holder->saved.spared_until;
 	if ((holder->saved.suspends >= holder->settings.max_suspends) ||
 	    _has_waited_enough(holder, now) || !holder_can_release(holder))
 		return NEVER;
@@ -34,7 +37,7 @@ static msec_t _protected_until(const struct holder *holder, msec_t now)
 extern struct permission precedence_may_take(const struct ledger *ledger,
 					     const struct taker *taker,
 					     const struct holder *holder,
-					     struct rival rival)
+					     struct rival rival, bool is_owed)
 {
 	bool can_wait =
 		_can_wait(min64(holder->info.slack, holder->slack_of_waiters),
@@ -43,7 +46,7 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 		.overrides_claim =
 			can_wait &&
 			(holder->saved.spared_until <= ledger->now) &&
-			!_has_waited_enough(holder, ledger->now),
+			(is_owed || !_has_waited_enough(holder, ledger->now)),
 		.protection_ends = NEVER,
 	};
 	msec_t until;
@@ -60,7 +63,7 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 		permission.tokens = TAKE_AFTER_NODE;
 	} else if (!can_wait && (rival.mode == PREEMPT_SUSPEND)) {
 		permission.tokens = TAKE_RESERVED;
-	} else if ((until = _protected_until(holder, ledger->now)) >
+	} else if ((until = _protected_until(holder, ledger->now, is_owed)) >
 		   ledger->now) {
 		permission.tokens = TAKE_PROTECTED;
 		permission.protection_ends = until;
@@ -68,6 +71,25 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 		permission.tokens = TAKE_NOW;
 	}
 	return permission;
+}
+
+/* Whether it could be seen to stop, and is not known to keep its tokens then.
+ */
+static bool _can_be_suspended(const struct ledger *ledger,
+			      const struct holder *holder)
+{
+	return holder->info.is_suspendable && holder_can_release(holder) &&
+	       !holder->process.node_count &&
+	       (holder->saved.spared_until <= ledger->now);
+}
+
+extern bool precedence_may_give_headroom(const struct ledger *ledger,
+					 const struct holder *holder)
+{
+	return (holder->saved.phase == PHASE_RUNNING) &&
+	       !holder->info.configuring &&
+	       _can_wait(holder->info.slack, NEVER) &&
+	       _can_be_suspended(ledger, holder);
 }
 
 extern bool precedence_outranks(const struct ledger *ledger,
@@ -79,13 +101,15 @@ extern bool precedence_outranks(const struct ledger *ledger,
 
 extern bool precedence_may_borrow(const struct ledger *ledger,
 				  const struct taker *taker,
-				  const struct holder *victim)
+				  const struct holder *victim,
+				  struct ownership ownership)
 {
 	return taker->is_suspendable && !taker->is_heterogeneous &&
 	       _can_wait(taker->slack, victim->info.time_left) &&
 	       !_has_waited_enough(victim, ledger->now) &&
-	       !precedence_outranks(ledger, taker->standing,
-				    victim->info.standing);
+	       (ownership.other_is_within ||
+		!precedence_outranks(ledger, taker->standing,
+				     victim->info.standing));
 }
 
 static bool _goes_before(const struct ledger *ledger, const struct holder *a,
@@ -107,21 +131,25 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 					const struct holder *newcomer)
 {
 	const struct holder_info *info = &newcomer->info;
+	struct ownership ownership =
+		owners_compare(ledger, party_of(victim), newcomer);
+	bool is_its_lender = (victim->saved.why == CAUSE_RECLAIMED) &&
+			     (victim->saved.other == newcomer->job_id);
 
 	/* Slurm lets a reservation's job preempt whatever its rank. */
-	if (holder_is_victim_of(victim, newcomer) ||
-	    !_goes_before(ledger, victim, newcomer))
+	if (holder_is_victim_of(victim, newcomer) || is_its_lender ||
+	    ownership.other_is_within ||
+	    !(ownership.is_within || _goes_before(ledger, victim, newcomer)))
 		return DEBT_NONE;
-	if (!info->is_suspendable || !holder_can_release(newcomer) ||
-	    (info->license_reservation &&
+	if ((info->license_reservation &&
 	     (info->license_reservation != victim->info.license_reservation)) ||
-	    !_can_wait(info->slack, victim->info.time_left) ||
-	    newcomer->process.node_count ||
-	    (newcomer->saved.spared_until > ledger->now))
+	    !((ownership.is_within && info->is_killable) ||
+	      (_can_be_suspended(ledger, newcomer) &&
+	       _can_wait(info->slack, victim->info.time_left))))
 		return DEBT_BAD;
 	if (holder_is_unlaunched(newcomer) || info->configuring)
 		return DEBT_AFTER_LAUNCH;
-	if (newcomer->saved.owed_since &&
+	if (!ownership.is_within && newcomer->saved.owed_since &&
 	    (newcomer->saved.owed_since <= victim->in_line_since) &&
 	    !precedence_outranks(ledger, victim->info.standing, info->standing))
 		return DEBT_IF_NEED_BE;
@@ -131,6 +159,8 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 extern int precedence_resume_order(const struct holder *a,
 				   const struct holder *b)
 {
+	if (a->is_within_share != b->is_within_share)
+		return a->is_within_share ? -1 : 1;
 	if (a->info.standing.rank != b->info.standing.rank)
 		return (a->info.standing.rank > b->info.standing.rank) ? -1 : 1;
 	if (a->in_line_since != b->in_line_since)

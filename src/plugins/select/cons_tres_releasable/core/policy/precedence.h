@@ -6,6 +6,7 @@
 #ifndef RELEASABLE_PRECEDENCE_H
 #define RELEASABLE_PRECEDENCE_H
 
+#include "core/policy/owners.h"
 #include "core/state/ledger.h"
 
 enum preempt_mode { PREEMPT_OFF, PREEMPT_SUSPEND, PREEMPT_KILL };
@@ -16,12 +17,17 @@ struct taker {
 	msec_t time_limit; /* or NEVER */
 	msec_t slack; /* how late a reservation lets it end, or NEVER */
 	bool is_suspendable; /* it would give its tokens up to a lender */
+	bool is_killable; /* its PreemptMode is REQUEUE or CANCEL */
+	bool is_bound; /* it must end within its reservation */
+	uint32_t license_reservation; /* its id, if the job is in one */
+	const struct account *account; /* only where there are Owners */
 	bool is_choice; /* it asks for one license of several */
 	bool is_heterogeneous;
+	bool is_allocated; /* it was suspended before its launch */
 	msec_t retry_at; /* from its record */
 };
 
-/* What Slurm says of a holder that it would let the taker preempt. */
+/* What Slurm says of a holder that the taker might preempt. */
 struct rival {
 	enum preempt_mode mode;
 	bool is_configuring;
@@ -44,16 +50,25 @@ struct permission {
 	msec_t protection_ends; /* or NEVER */
 };
 
-/* May this job take from that one? */
+/*
+ * May this job take from that one, which it outranks or which has borrowed from
+ * its share? No protection holds against an owner.
+ */
 extern struct permission precedence_may_take(const struct ledger *ledger,
 					     const struct taker *taker,
 					     const struct holder *holder,
-					     struct rival rival);
+					     struct rival rival, bool is_owed);
+
+/* May this job be suspended for people outside Slurm, for who knows how long?
+ */
+extern bool precedence_may_give_headroom(const struct ledger *ledger,
+					 const struct holder *holder);
 
 /* Could this job give up again what it would borrow from that victim? */
 extern bool precedence_may_borrow(const struct ledger *ledger,
 				  const struct taker *taker,
-				  const struct holder *victim);
+				  const struct holder *victim,
+				  struct ownership ownership);
 
 enum debt {
 	DEBT_NONE, /* the job goes before the victim, which must wait for it */
@@ -67,7 +82,8 @@ enum debt {
 
 /*
  * May this victim take back from that job, which has started or resumed since
- * its suspension? Among equals the older goes first, so no two take in turn.
+ * its suspension, or has borrowed from its share? Ownership decides, then rank.
+ * Among equals the older goes first, so no two take in turn.
  */
 extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 					const struct holder *victim,

@@ -188,7 +188,7 @@ extern struct option select_option(const struct site *site,
 	if (site->youngest_first)
 		option.seniority = -holder->info.started_at;
 	for (size_t i = 0; i < holder->alloc_count; i++)
-		option.idles += holder->allocs[i].count;
+		option.idles += holder_resource_count(holder, i);
 	return option;
 }
 

@@ -5,12 +5,14 @@
 
 #include "core/policy/precedence.h"
 
-/* A holder that the job outranks. */
+/* A holder that the job outranks, or that has borrowed from its share. */
 struct candidate {
 	struct holder *holder;
 	bool loses_work; /* its PreemptMode is REQUEUE or CANCEL */
 	bool is_protected;
 	bool is_reserved; /* and that, by a reservation */
+	bool keeps_share; /* or only by its account's share */
+	bool is_owed; /* it has borrowed from the job's share */
 	bool chosen;
 };
 
@@ -19,13 +21,18 @@ struct token_request {
 	struct taker taker;
 	uint64_t number;
 	enum cause barred; /* why it may take nobody's tokens, if so */
+	const struct token_list *wants; /* as they were last judged */
+	struct token_list at_servers; /* what those come to there */
 	struct token_list limits;
+
 	struct candidate *candidates;
 	size_t candidate_count;
 	size_t open_count; /* those that are not protected */
 	bool awaits_launch; /* a holder will be a candidate once launched */
 	bool awaits_node; /* or once a node has answered */
 	bool meets_reservation; /* its time limit decides on a candidate */
+	bool lacks_server; /* nothing verifies a candidate's tokens, so it lends
+			      none */
 	msec_t protection_ends;
 };
 
@@ -43,6 +50,11 @@ extern void request_close(struct token_request *request);
 extern void request_set_limits(struct token_request *request,
 			       struct token_list *limits);
 
+/* The tokens that it asks for, which must outlast the request. Judging sets
+ * them too. */
+extern void request_set_wants(struct token_request *request,
+			      const struct token_list *wants);
+
 /* Once it has nodes, their reservations may leave it less slack. */
 extern void request_set_slack(struct token_request *request, msec_t slack);
 
@@ -52,6 +64,18 @@ extern void request_pretend_to_enforce(struct token_request *request);
 /* Slurm's preempt plugin lets the job preempt `holder`. */
 extern void request_outranks(struct token_request *request,
 			     struct holder *holder, struct rival rival);
+
+/*
+ * Adds the holders that Slurm does not offer: an owner's borrowers whatever
+ * their rank, and jobs that have checkouts without having asked. Call it last.
+ */
+extern void request_add_unlisted(struct token_request *request);
+
+/* For a job whose candidates Slurm does not list at all. */
+extern void request_add_outranked(struct token_request *request);
+
+/* It still overrides their claims, but preempts none of them. */
+extern void request_drop_candidates(struct token_request *request);
 
 /* Whether its candidates would do for a like job, until the ledger changes. */
 extern bool request_is_reusable(const struct token_request *request);

@@ -14,6 +14,11 @@ enum effect_kind {
 	EFFECT_EVENT,
 	EFFECT_REPORT_NODE, /* log what became of an unconfirmed node */
 	EFFECT_REPORT_INVARIANT,
+	EFFECT_REPORT_USE, /* its checkouts of `resource` have changed */
+	EFFECT_REPORT_KEPT, /* it has not given them back */
+	EFFECT_REPORT_SERVER, /* a count has changed, or it answers again */
+	EFFECT_REPORT_NO_ANSWER,
+	EFFECT_REPORT_SHARES,
 	EFFECT_HOLD, /* keep the job from launching */
 	EFFECT_ADOPT, /* drop the hold: an earlier controller launched it */
 	EFFECT_SETTLE, /* undo our marks on a job that has left its nodes */
@@ -25,7 +30,7 @@ enum effect_kind {
 	EFFECT_RESUME, /* then call resume_attempted() */
 	EFFECT_LAUNCH,
 	EFFECT_REQUEUE,
-
+	EFFECT_PREEMPT, /* by its own PreemptMode, for the job `other` */
 	EFFECT_END_LOST_JOB, /* its batch script will never start or report */
 	EFFECT_LEAVE_GANG,
 	EFFECT_JOIN_GANG,
@@ -37,6 +42,8 @@ enum effect_kind {
 	EFFECT_REQUEST_REGISTRATION, /* Slurm then kills the node's stray jobs
 				      */
 	EFFECT_RUN_HOOK, /* answer with answers_from_hook() */
+	EFFECT_ASK_SERVER, /* of `resource`; answer with
+			      license_server_answered() */
 	EFFECT_SCHEDULE, /* pending jobs may be able to start now */
 };
 

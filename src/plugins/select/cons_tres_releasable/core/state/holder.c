@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/state/holder.h"
 
+#include <stdlib.h>
+
 extern const struct resource *holder_hook_source(const struct holder *holder,
 						 size_t alloc, enum hook hook)
 {
@@ -76,6 +78,12 @@ extern void holder_set_reserved(struct holder *holder, size_t alloc,
 	holder_need(holder, alloc)->reserved = count;
 }
 
+extern void holder_set_own_outside(struct holder *holder, size_t alloc,
+				   int64_t count)
+{
+	holder->allocs[alloc].own_outside = count;
+}
+
 extern const struct token_alloc *holder_find(const struct holder *holder,
 					     struct pool pool)
 {
@@ -118,16 +126,58 @@ extern int64_t holder_resource_count(const struct holder *holder, size_t alloc)
 			continue;
 		if (i < alloc)
 			return 0;
+		if (pool_is_at_server(allocs[i].pool))
+			return allocs[i].count;
 		count += allocs[i].count;
 	}
 	return count;
+}
+
+extern struct token_alloc *holder_at_server(const struct holder *holder,
+					    const struct resource *resource)
+{
+	for (size_t i = holder->slurm_count; i < holder->alloc_count; i++)
+		if (holder->allocs[i].pool.resource == resource)
+			return &holder->allocs[i];
+	return NULL;
+}
+
+extern bool holder_awaits_answer(const struct holder *holder)
+{
+	for (size_t i = holder->slurm_count; i < holder->alloc_count; i++)
+		if (holder->allocs[i].at_server.awaits_answer)
+			return true;
+	return false;
+}
+
+extern void holder_set_place(struct holder *holder, struct place place)
+{
+	free(holder->place.hosts);
+	holder->place = place;
+}
+
+extern void holder_set_pids(struct holder *holder, struct pid_list pids)
+{
+	free(holder->pids.items);
+	holder->pids = pids;
+}
+
+extern void holder_set_gives_headroom(struct holder *holder,
+				      const struct resource *resource,
+				      bool gives)
+{
+	struct token_alloc *alloc = holder_at_server(holder, resource);
+
+	if (alloc)
+		alloc->at_server.gives_headroom = gives;
 }
 
 extern bool holder_is_victim_of(const struct holder *victim,
 				const struct holder *preemptor)
 {
 	return holder_is_lent(victim) &&
-	       (victim->saved.why == CAUSE_PREEMPTED) &&
+	       ((victim->saved.why == CAUSE_PREEMPTED) ||
+		(victim->saved.why == CAUSE_OWNER)) &&
 	       (victim->saved.other == preemptor->job_id);
 }
 
@@ -152,6 +202,14 @@ extern bool holder_can_release(const struct holder *holder)
 		return false;
 	return !holder->info.interactive ||
 	       holder->settings.suspend_interactive;
+}
+
+extern bool holder_is_pinned(const struct holder *holder)
+{
+	const struct holder_info *info = &holder->info;
+
+	return !info->is_killable && (!info->is_suspendable || info->is_bound ||
+				      !holder_can_release(holder));
 }
 
 extern bool holder_waits_for_node(const struct holder *holder)

@@ -7,6 +7,20 @@
 #include "core/state/process.h"
 #include "core/state/tokens.h"
 
+/* What the license server has shown of a holder's tokens. */
+struct at_server {
+	int64_t requested; /* from Slurm; 0 without -L */
+	int64_t checked_out; /* by the last answer */
+
+	msec_t needed_at; /* when it was last seen to need its whole count */
+	msec_t idle_since; /* NEVER while its processes can run */
+	msec_t seen_at; /* of the last answer that has covered it, or 0 */
+	msec_t idle_time; /* for each token that it has asked for and not used
+			   */
+	bool awaits_answer; /* it may have checkouts that are not outside use */
+	bool gives_headroom; /* it is in HeadroomFrom */
+};
+
 /* A holder's part of one pool. */
 struct token_alloc {
 	struct pool pool;
@@ -16,8 +30,11 @@ struct token_alloc {
 	bool kept; /* it stays charged while the job's others are released */
 	bool seen_free; /* at the license server, since the job stopped */
 	int64_t reserved; /* free, but idle in other people's reservations */
+	int64_t own_outside; /* what counts as outside use, and may be its own
+			      */
 	int64_t server_free; /* CountProgram's last answer */
 	int64_t recoverable; /* see struct outlook */
+	struct at_server at_server; /* only in such a pool */
 };
 
 enum job_status {
@@ -35,6 +52,21 @@ enum cores {
 	CORES_TAKEN,
 };
 
+/* Whose checkouts can be a job's. */
+struct place {
+	uint32_t uid;
+	uint64_t *hosts; /* see answer_host() */
+	size_t host_count;
+};
+
+struct pid_list {
+	struct host_pid {
+		uint64_t host;
+		uint32_t pid;
+	} *items;
+	size_t count;
+};
+
 /* What decides whether one job outranks another. */
 struct standing {
 	uint32_t rank;
@@ -47,12 +79,16 @@ struct holder_info {
 	enum job_status status;
 	uint32_t restarts; /* before this run */
 	struct standing standing;
+	const struct account *account; /* only where there are Owners */
 	uint32_t cpus;
 	uint32_t license_reservation; /* its id, if the job is in one */
 	msec_t started_at;
 	msec_t time_left; /* of its time limit, or NEVER */
 	msec_t slack; /* how late a reservation lets it end, or NEVER */
 	bool is_suspendable; /* its PreemptMode is SUSPEND */
+	bool is_killable; /* it is REQUEUE or CANCEL */
+	bool is_preempted; /* and Slurm has been told to do that */
+	bool is_bound; /* it must end within its reservation */
 	bool is_exempt; /* by PreemptExemptTime */
 	bool priority_is_zero;
 	bool is_batch;
@@ -117,8 +153,9 @@ struct outlook {
 struct holder {
 	uint32_t job_id;
 	uint32_t past_run; /* 0 until Slurm's job record is about another run */
-	struct token_alloc *allocs;
+	struct token_alloc *allocs; /* Slurm's, and then those at servers */
 	size_t alloc_count;
+	size_t slurm_count;
 	struct token_alloc *limits; /* its part of the room under each */
 	size_t limit_count;
 	struct outlook outlook;
@@ -138,7 +175,13 @@ struct holder {
 	bool is_rolled_back; /* from its present hold */
 	bool is_counted_on; /* it is in some victim's `recoverable` */
 	bool is_broken; /* it breaks an invariant */
+	bool is_within_share; /* or would be, if it resumed */
+	bool keeps_share; /* against the victim that is being surveyed */
 	uint64_t outranked_in_request;
+	uint64_t listed_in_request;
+
+	struct place place; /* only where there is a Server */
+	struct pid_list pids; /* all that it had at its last stop, if known */
 
 	struct holder_info info;
 	struct job_settings settings;
@@ -158,6 +201,7 @@ struct holder {
 	msec_t slack_of_waiters; /* the least of those that wait for it */
 	msec_t defers_until; /* to its lender, at the longest */
 	msec_t reclaims_at; /* at the latest, if tokens are on their way */
+	msec_t room_since; /* for a job that was suspended for Headroom; or 0 */
 	msec_t deadline;
 	msec_t act_at; /* no request to Slurm, or no new attempt, before then */
 	char *last_nodes; /* once it has ended, as a host list */
@@ -178,6 +222,8 @@ extern const struct resource *holder_hook_source(const struct holder *holder,
 /* Adds the time since the last call to its run or suspended time. */
 extern void holder_lap(struct holder *holder, msec_t now);
 
+extern void holder_set_own_outside(struct holder *holder, size_t alloc,
+				   int64_t count);
 extern void holder_set_reserved(struct holder *holder, size_t alloc,
 				int64_t count);
 
@@ -206,8 +252,23 @@ extern int64_t holder_count(const struct holder *holder, struct pool pool);
 extern bool holder_shares_a_pool(const struct holder *a,
 				 const struct holder *b);
 
-/* Its tokens of a resource over all nodes, if `alloc` is the first of it. */
+/* Its charge for a resource over all nodes, if `alloc` is the first of it. */
 extern int64_t holder_resource_count(const struct holder *holder, size_t alloc);
+
+/* Its part of the resource's pool at the server, or NULL. */
+extern struct token_alloc *holder_at_server(const struct holder *holder,
+					    const struct resource *resource);
+
+/* Whether the server has yet to show what has become of its checkouts. */
+extern bool holder_awaits_answer(const struct holder *holder);
+
+/* Both take the list over. */
+extern void holder_set_place(struct holder *holder, struct place place);
+extern void holder_set_pids(struct holder *holder, struct pid_list pids);
+
+extern void holder_set_gives_headroom(struct holder *holder,
+				      const struct resource *resource,
+				      bool gives);
 
 static inline bool holder_is_lent(const struct holder *holder)
 {
@@ -224,6 +285,9 @@ static inline bool holder_is_unlaunched(const struct holder *holder)
 extern bool holder_is_victim_of(const struct holder *victim,
 				const struct holder *preemptor);
 extern bool holder_is_operator_held(const struct holder *holder);
+
+/* Whether an owner could not get its tokens back from it. */
+extern bool holder_is_pinned(const struct holder *holder);
 
 /* If so, its record names the silent nodes of other jobs. */
 extern bool holder_waits_for_node(const struct holder *holder);

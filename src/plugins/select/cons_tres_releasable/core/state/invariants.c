@@ -79,7 +79,8 @@ extern void invariants_report(struct ledger *ledger, struct holder *holder,
 
 static void _check_pool(struct ledger *ledger, struct pool_usage *usage)
 {
-	bool is_over = usage->sums[USE_LIVE] > usage->total;
+	/* A job can check out more than it has asked for. */
+	bool is_over = !usage->view && (usage->sums[USE_LIVE] > usage->total);
 	bool was_broken = usage->is_broken;
 
 	/* Under Observe, Slurm alone grants the tokens. */

@@ -75,10 +75,10 @@ extern void job_record_of(struct ledger *ledger, const struct holder *holder,
 	record->has_process = true;
 	record->token_count = record->node_count = 0;
 	for (size_t i = 0; i < holder->alloc_count; i++)
-		if (!holder->allocs[i].kept)
+		if (holder_resource_count(holder, i))
 			record_add_tokens(record,
 					  holder->allocs[i].pool.resource->tres,
-					  holder->allocs[i].count);
+					  holder_resource_count(holder, i));
 	_add_nodes(record, &holder->process);
 	if (holder_waits_for_node(holder))
 		job_record_add_silent_nodes(ledger, record);

@@ -11,6 +11,8 @@ static void _free_holder(struct holder *holder)
 	free(holder->batch_host);
 	free(holder->allocs);
 	free(holder->limits);
+	free(holder->place.hosts);
+	free(holder->pids.items);
 	free(holder);
 }
 
@@ -24,6 +26,17 @@ extern void ledger_init(struct ledger *ledger, struct config *config,
 	ledger->revision++;
 	ledger->releases = 1;
 	*config = (struct config){ 0 };
+
+	for (size_t i = 0; i < ledger->config.resource_count; i++)
+		ledger->config.resources[i]->retired |=
+			(ledger->config.mode != MODE_OBSERVE) &&
+			!resource_is_verified(ledger->config.resources[i]);
+	servers_init(&ledger->servers, &ledger->config);
+	for (size_t i = 0; i < ledger->servers.view_count; i++)
+		usage_follow_server(&ledger->pools, &ledger->servers.views[i])
+			->is_only_observed =
+			ledger->config.mode == MODE_OBSERVE;
+	shares_init(&ledger->shares, &ledger->config);
 }
 
 extern void ledger_free(struct ledger *ledger)
@@ -34,7 +47,11 @@ extern void ledger_free(struct ledger *ledger)
 	free(ledger->moving);
 	free(ledger->victims.items);
 	free(ledger->newcomers.items);
+	free(ledger->debtors.items);
+	free(ledger->unasked.items);
 	free(ledger->broken);
+	servers_free(&ledger->servers);
+	shares_free(&ledger->shares);
 	usage_free_table(&ledger->pools);
 	effect_free_queue(&ledger->bookkeeping);
 	effect_free_queue(&ledger->actions);
@@ -77,26 +94,77 @@ extern struct holder *ledger_find(const struct ledger *ledger, uint32_t job_id)
 	return ledger_find_run(ledger, job_id, 0);
 }
 
+static struct token_alloc *_at_server(struct ledger *ledger,
+				      struct holder *holder,
+				      const struct resource *resource)
+{
+	const struct server_view *view =
+		servers_find(&ledger->servers, resource);
+	struct token_alloc alloc = { .pool = pool_at_server(resource) };
+
+	if (view && !holder_at_server(holder, resource)) {
+		alloc.usage = usage_follow_server(&ledger->pools, view);
+		alloc.at_server.needed_at = alloc.at_server.idle_since =
+			ledger->now;
+		APPEND(holder->allocs, holder->alloc_count, alloc);
+	}
+	return holder_at_server(holder, resource);
+}
+
+/* What it has had at a server stands until the server shows less. */
+static void _set_allocs_at_servers(struct ledger *ledger, struct holder *holder,
+				   const struct token_list *tokens,
+				   const struct token_alloc *earlier,
+				   size_t earlier_count)
+{
+	for (size_t i = 0; i < earlier_count; i++) {
+		if (!pool_is_at_server(earlier[i].pool))
+			continue;
+		APPEND(holder->allocs, holder->alloc_count, earlier[i]);
+		holder->allocs[holder->alloc_count - 1].at_server.requested = 0;
+	}
+	for (size_t i = 0; i < tokens->count; i++) {
+		const struct tokens *item = &tokens->items[i];
+		struct token_alloc *alloc =
+			_at_server(ledger, holder, item->pool.resource);
+
+		if (!alloc)
+			continue;
+		if (!pool_is_at_server(item->pool))
+			alloc->at_server.requested += item->count;
+		alloc->count =
+			max64(alloc->count,
+			      max64(item->count, alloc->at_server.requested));
+	}
+}
+
 static void _set_allocs(struct ledger *ledger, struct holder *holder,
 			const struct token_list *tokens)
 {
-	struct token_alloc *allocs = mem_zeroed(tokens->count, sizeof(*allocs));
+	struct token_alloc *earlier = holder->allocs;
+	size_t earlier_count = holder->alloc_count;
 
-	for (size_t i = 0; i < tokens->count; i++) {
-		ASSERT(tokens->items[i].count > 0);
-		allocs[i].pool = tokens->items[i].pool;
-		allocs[i].count = tokens->items[i].count;
-		allocs[i].usage =
-			usage_set_counts(&ledger->pools, &tokens->items[i]);
-		for (size_t j = 0; j < holder->alloc_count; j++)
-			if (pool_equals(allocs[i].pool, holder->allocs[j].pool))
-				allocs[i].kept = holder->allocs[j].kept;
-	}
 	usage_uncount(holder);
-	free(holder->allocs);
-	holder->allocs = allocs;
-	holder->alloc_count = tokens->count;
+	holder->allocs = NULL;
+	holder->alloc_count = 0;
+	for (size_t i = 0; i < tokens->count; i++) {
+		const struct tokens *item = &tokens->items[i];
+		struct token_alloc alloc = { item->pool, item->count };
+
+		ASSERT(item->count > 0);
+		if (pool_is_at_server(item->pool))
+			continue;
+		alloc.usage = usage_set_counts(&ledger->pools, item);
+		for (size_t j = 0; j < earlier_count; j++)
+			alloc.kept |= earlier[j].kept &&
+				      pool_equals(alloc.pool, earlier[j].pool);
+		APPEND(holder->allocs, holder->alloc_count, alloc);
+	}
+	holder->slurm_count = holder->alloc_count;
+	_set_allocs_at_servers(ledger, holder, tokens, earlier, earlier_count);
+	free(earlier);
 	holder_merge_settings(holder);
+	ledger->revision++;
 }
 
 static struct holder *_insert(struct ledger *ledger, size_t at, uint32_t job_id,
@@ -133,7 +201,8 @@ extern struct holder *ledger_add(struct ledger *ledger, uint32_t job_id,
 	struct holder *earlier = ledger_find(ledger, job_id), *holder;
 
 	ASSERT(job_id);
-	if (earlier && earlier->process.node_count &&
+	if (earlier &&
+	    (earlier->process.node_count || holder_awaits_answer(earlier)) &&
 	    (earlier->saved.phase == PHASE_ENDED))
 		_make_past(ledger, earlier);
 	else if (earlier)
@@ -141,6 +210,7 @@ extern struct holder *ledger_add(struct ledger *ledger, uint32_t job_id,
 	holder = _insert(ledger, ledger_position(ledger, job_id), job_id,
 			 tokens);
 	holder->charged = true;
+	usage_count(holder, ledger->now);
 	return holder;
 }
 
@@ -166,6 +236,7 @@ extern void ledger_remove(struct ledger *ledger, struct holder *holder)
 	memmove(&ledger->holders[at], &ledger->holders[at + 1],
 		(ledger->holder_count - at) * sizeof(holder));
 	ledger->moving_is_stale = ledger->victims_are_stale = true;
+	ledger->revision++;
 	usage_uncount(holder);
 	_free_holder(holder);
 }
@@ -177,6 +248,23 @@ extern void ledger_set_tokens(struct ledger *ledger, struct holder *holder,
 	for (size_t i = 0; i < holder->alloc_count; i++)
 		holder->allocs[i].usage->excess_is_excused = true;
 	usage_count(holder, ledger->now);
+	if (holder->has_record)
+		ledger_do(ledger, EFFECT_SAVE, holder);
+}
+
+extern void ledger_set_at_server(struct ledger *ledger, struct holder *holder,
+				 const struct resource *resource, int64_t count)
+{
+	struct token_alloc *alloc;
+
+	usage_uncount(holder);
+	alloc = _at_server(ledger, holder, resource);
+	ASSERT(count >= alloc->at_server.requested);
+	if (!(alloc->count = count))
+		*alloc = holder->allocs[--holder->alloc_count];
+	holder_merge_settings(holder);
+	usage_count(holder, ledger->now);
+	ledger->revision++;
 	if (holder->has_record)
 		ledger_do(ledger, EFFECT_SAVE, holder);
 }
@@ -213,10 +301,11 @@ extern void ledger_charge(struct ledger *ledger, struct holder *holder,
 	holder->charged = charged;
 	ledger_do(ledger, charged ? EFFECT_CHARGE : EFFECT_UNCHARGE, holder);
 	ledger->releases += !charged;
+	ledger->revision++;
 	for (size_t i = 0; i < holder_need_count(holder); i++) {
 		struct token_alloc *alloc = holder_need(holder, i);
 
-		if (!alloc->kept)
+		if (!alloc->kept && !pool_is_at_server(alloc->pool))
 			alloc->usage->free +=
 				charged ? -alloc->count : alloc->count;
 	}
@@ -255,10 +344,61 @@ extern size_t ledger_moving(struct ledger *ledger)
 	return ledger->moving_count;
 }
 
+static bool _has_unasked(const struct holder *holder)
+{
+	for (size_t i = holder->slurm_count; i < holder->alloc_count; i++)
+		if (!holder->allocs[i].at_server.requested)
+			return true;
+	return false;
+}
+
+extern const struct holder_list *ledger_unasked(struct ledger *ledger)
+{
+	struct holder_list *unasked = &ledger->unasked;
+
+	if (!ledger->servers.view_count ||
+	    (ledger->unasked_as_of == ledger->revision))
+		return unasked;
+	unasked->count = 0;
+	for (size_t i = 0; i < ledger->holder_count; i++)
+		if (_has_unasked(ledger->holders[i]))
+			APPEND(unasked->items, unasked->count,
+			       ledger->holders[i]);
+	ledger->unasked_as_of = ledger->revision;
+	return unasked;
+}
+
 extern uint64_t ledger_revision(struct ledger *ledger)
 {
 	ledger_moving(ledger);
 	return ledger->revision;
+}
+
+static void _resize_shares(struct ledger *ledger, struct share_table *table)
+{
+	const struct server_view *view =
+		servers_find(&ledger->servers, table->resource);
+	const struct pool_usage *usage = usage_find(
+		&ledger->pools, (struct pool){ table->resource, ANY_NODE, 0 });
+	int64_t total = min64(usage->total, INT32_MAX),
+		left = total - usage->outside;
+
+	if (view)
+		left = min64(left, view->total - view->outside - view->reserve);
+	shares_resize(&ledger->shares, table, total, max64(0, left));
+}
+
+extern void ledger_count_shares(struct ledger *ledger)
+{
+	struct share_list *shares = &ledger->shares;
+
+	for (size_t i = 0; i < shares->table_count; i++)
+		_resize_shares(ledger, &shares->tables[i]);
+	shares->tree_has_changed = false;
+	if (!shares->table_count || (shares->counted_at == ledger->revision))
+		return;
+	shares_count(shares, ledger->holders, ledger->holder_count);
+	shares->counted_at = ledger->revision;
 }
 
 extern uint32_t ledger_new_request_id(struct ledger *ledger)
@@ -286,6 +426,13 @@ extern void ledger_unblock_pending(struct ledger *ledger)
 {
 	ledger_schedule(ledger,
 			ledger->job_awaits_change ? ledger->now : NEVER);
+}
+
+extern void ledger_retry_for_server(struct ledger *ledger)
+{
+	if (ledger->job_awaits_server)
+		ledger_schedule(ledger, ledger->now);
+	ledger->job_awaits_server = false;
 }
 
 extern void ledger_push(struct ledger *ledger, const struct holder *holder,

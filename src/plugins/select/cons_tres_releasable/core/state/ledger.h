@@ -9,6 +9,7 @@
 
 #include "core/state/effect.h"
 #include "core/state/pool_usage.h"
+#include "core/state/shares.h"
 
 /* What slurm.conf says. */
 struct site {
@@ -42,6 +43,8 @@ struct ledger {
 	struct holder **holders; /* by job id, then by past_run */
 	size_t holder_count;
 	struct pool_table pools;
+	struct server_list servers;
+	struct share_list shares;
 
 	/* The holders that are not simply RUNNING; see ledger_moving(). */
 	struct holder **moving;
@@ -55,6 +58,10 @@ struct ledger {
 	/* In a pass: who has started or resumed since a victim was suspended.
 	 */
 	struct holder_list newcomers;
+	struct holder_list
+		debtors; /* those, and whom the surveyed victim is owed by */
+	struct holder_list unasked; /* see ledger_unasked() */
+	uint64_t unasked_as_of;
 	uint64_t releases; /* how often a job has given tokens up */
 
 	struct effect_queue bookkeeping;
@@ -63,6 +70,7 @@ struct ledger {
 	msec_t wake_at; /* when pass_run() next has work */
 	msec_t schedule_at; /* when a refused job should be tried again */
 	bool job_awaits_change; /* one was refused over tokens in motion */
+	bool job_awaits_server; /* one was refused over what a server has */
 	bool nodes_changed; /* some holder's unconfirmed nodes have */
 	size_t silent_holders; /* that had a silent node at the last change */
 	uint32_t last_request_id;
@@ -75,7 +83,11 @@ struct ledger {
 	int64_t violations;
 };
 
-/* Takes `config` over. Request ids stay unique if a ledger is set up again. */
+/*
+ * A resource that nothing verifies is retired, and so lends nothing.
+ *
+ * Takes `config` over. Request ids stay unique if a ledger is set up again.
+ */
 extern void ledger_init(struct ledger *ledger, struct config *config,
 			struct site site);
 extern void ledger_free(struct ledger *ledger);
@@ -103,6 +115,12 @@ extern struct holder *ledger_add_past_run(struct ledger *ledger,
 					  const struct token_list *tokens);
 extern void ledger_remove(struct ledger *ledger, struct holder *holder);
 
+/* Its charge at a resource's server, which may be 0 if it has asked for none.
+ */
+extern void ledger_set_at_server(struct ledger *ledger, struct holder *holder,
+				 const struct resource *resource,
+				 int64_t count);
+
 /* Slurm has changed the job's tokens, and checked no pool for that. */
 extern void ledger_set_tokens(struct ledger *ledger, struct holder *holder,
 			      const struct token_list *tokens);
@@ -125,8 +143,14 @@ extern void ledger_reorder(struct ledger *ledger, enum phase from,
 /* Brings `moving` up to date, and returns its length. */
 extern size_t ledger_moving(struct ledger *ledger);
 
+/* The holders that have checkouts of a resource without having asked for it. */
+extern const struct holder_list *ledger_unasked(struct ledger *ledger);
+
 /* Changes with every pass, and when a holder comes, goes or changes phase. */
 extern uint64_t ledger_revision(struct ledger *ledger);
+
+/* Brings the sizes and the use of all shares up to date. */
+extern void ledger_count_shares(struct ledger *ledger);
 
 extern uint32_t ledger_new_request_id(struct ledger *ledger);
 
@@ -143,6 +167,10 @@ extern void ledger_schedule(struct ledger *ledger, msec_t moment);
 
 /* Something that a refused job was waiting for may have happened. */
 extern void ledger_unblock_pending(struct ledger *ledger);
+
+/* A license server has more room than it had, or has begun or ceased to fail.
+ */
+extern void ledger_retry_for_server(struct ledger *ledger);
 
 /* Queues an effect for `holder`, which may be NULL. */
 extern void ledger_push(struct ledger *ledger, const struct holder *holder,

@@ -70,6 +70,20 @@ extern struct pool_usage *usage_set_counts(struct pool_table *table,
 	usage->excess_is_excused |= counts->total < usage->total;
 	usage->total = counts->total;
 	usage->free = counts->free;
+	usage->outside = counts->outside;
+	return usage;
+}
+
+extern struct pool_usage *usage_follow_server(struct pool_table *table,
+					      const struct server_view *view)
+{
+	struct tokens counts = { .pool = pool_at_server(view->resource),
+				 .total = view->total,
+				 .outside = view->outside };
+	struct pool_usage *usage = usage_set_counts(table, &counts);
+
+	usage->view = view;
+	usage->free = view->total - view->outside - usage->sums[USE_CHARGED];
 	return usage;
 }
 
@@ -87,7 +101,7 @@ static bool _is_live(const struct holder *holder, struct pool pool)
 		return false;
 	/* The nodes that have confirmed its end have their GRES back. */
 	return (holder->info.status != STATUS_GONE) ||
-	       !pool.resource->is_gres ||
+	       !pool.resource->is_gres || pool_is_at_server(pool) ||
 	       process_find_node(&holder->process, pool.node);
 }
 
@@ -100,8 +114,10 @@ static bool _is_charged(const struct holder *holder, struct pool pool)
 	return holder->charged;
 }
 
-static unsigned _uses(const struct holder *holder, struct pool pool, msec_t now)
+static unsigned _uses(const struct holder *holder,
+		      const struct token_alloc *alloc, msec_t now)
 {
+	struct pool pool = alloc->pool;
 	bool is_live = _is_live(holder, pool);
 	bool has_run = holder->process.state != PROCESS_NOT_LAUNCHED;
 	bool is_recent = now < holder->saved.since + PATIENCE;
@@ -113,14 +129,16 @@ static unsigned _uses(const struct holder *holder, struct pool pool, msec_t now)
 		((holder_is_lent(holder) && has_run) ? BIT(USE_LENT) : 0);
 
 	if (_is_charged(holder, pool)) {
+		uses |= BIT(USE_CHARGED);
 		if (holder->saved.phase == PHASE_HOLDING)
-			return is_live ? uses : BIT(USE_HELD);
+			return is_live ? uses : (uses | BIT(USE_HELD));
 		if ((holder->saved.phase == PHASE_ENDED) && is_recent)
 			return uses | BIT(USE_COMPLETING) | killed;
 		return uses;
 	}
 	/* A stopped job's tokens are nobody's until its hooks have run. */
-	if (!is_live && (holder->saved.phase != PHASE_DRAINING))
+	if (!is_live && (holder->saved.phase != PHASE_DRAINING) &&
+	    !alloc->at_server.awaits_answer)
 		return uses;
 	return uses | BIT(USE_IN_TRANSIT) | killed |
 	       (is_recent ? 0 : BIT(USE_OVERDUE)) |
@@ -139,7 +157,23 @@ static void _set_uses(struct token_alloc *alloc, unsigned uses)
 							   -alloc->count;
 		ASSERT(alloc->usage->sums[use] >= 0);
 	}
+	if (alloc->usage->view && (changed & BIT(USE_CHARGED)))
+		alloc->usage->free += (uses & BIT(USE_CHARGED)) ?
+					      -alloc->count :
+					      alloc->count;
 	alloc->uses = uses;
+}
+
+/* A job that can run may check tokens out at any moment. */
+static void _follow_process(struct at_server *at_server,
+			    const struct process *process, msec_t now)
+{
+	if (process_is_idle(process)) {
+		at_server->idle_since = min64(at_server->idle_since, now);
+	} else {
+		at_server->idle_since = NEVER;
+		at_server->awaits_answer = true;
+	}
 }
 
 extern void usage_count(struct holder *holder, msec_t now)
@@ -147,8 +181,10 @@ extern void usage_count(struct holder *holder, msec_t now)
 	for (size_t i = 0; i < holder->alloc_count; i++) {
 		struct token_alloc *alloc = &holder->allocs[i];
 
-		_set_uses(alloc,
-			  alloc->kept ? 0 : _uses(holder, alloc->pool, now));
+		if (i >= holder->slurm_count)
+			_follow_process(&alloc->at_server, &holder->process,
+					now);
+		_set_uses(alloc, alloc->kept ? 0 : _uses(holder, alloc, now));
 	}
 }
 
@@ -158,26 +194,45 @@ extern void usage_uncount(struct holder *holder)
 		_set_uses(&holder->allocs[i], 0);
 }
 
+static bool _has_room(const struct holder *holder,
+		      const struct token_alloc *alloc)
+{
+	int64_t room = alloc->usage->free + usage_of_others(alloc, USE_HELD) -
+		       usage_of_others(alloc, USE_IN_TRANSIT);
+
+	return alloc->kept || alloc->usage->is_only_observed ||
+	       (room >=
+		(holder->charged ? 0 : (alloc->count - alloc->own_outside)));
+}
+
 extern bool usage_has_room_for(const struct holder *holder)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++) {
-		const struct token_alloc *alloc = &holder->allocs[i];
-		int64_t room = alloc->usage->free +
-			       usage_of_others(alloc, USE_HELD) -
-			       usage_of_others(alloc, USE_IN_TRANSIT);
-
-		if (!alloc->kept &&
-		    (room < (holder->charged ? 0 : alloc->count)))
+	for (size_t i = 0; i < holder->slurm_count; i++)
+		if (!_has_room(holder, &holder->allocs[i]))
 			return false;
-	}
+	return true;
+}
+
+extern bool usage_has_room_at_servers(const struct holder *holder)
+{
+	for (size_t i = holder->slurm_count; i < holder->alloc_count; i++)
+		if (!_has_room(holder, &holder->allocs[i]))
+			return false;
 	return true;
 }
 
 extern bool usage_awaits_transit(const struct holder *holder)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		if (usage_of_others(&holder->allocs[i], USE_IN_TRANSIT))
-			return !usage_has_room_for(holder);
+	/* Desktops can overdraw a server's pool, and that stops no job that has
+	 * run. */
+	size_t end = (holder->process.state == PROCESS_NOT_LAUNCHED) ?
+			     holder->alloc_count :
+			     holder->slurm_count;
+
+	for (size_t i = 0; i < end; i++)
+		if (usage_of_others(&holder->allocs[i], USE_IN_TRANSIT) &&
+		    !_has_room(holder, &holder->allocs[i]))
+			return true;
 	return false;
 }
 

@@ -10,6 +10,7 @@
 #define RELEASABLE_POOL_USAGE_H
 
 #include "core/state/holder.h"
+#include "core/state/server_view.h"
 
 enum use {
 	USE_LIVE, /* of processes that can run, or may be able to */
@@ -20,6 +21,7 @@ enum use {
 	USE_COMPLETING, /* charged, and about to come back */
 	USE_KILLED, /* on their way from a requeued or cancelled victim */
 	USE_LENT, /* what suspended jobs had, and will want back */
+	USE_CHARGED,
 	USE_COUNT
 };
 
@@ -28,11 +30,14 @@ struct pool_usage {
 	struct pool_usage *next; /* in its bucket */
 	int64_t total;
 	int64_t free; /* by Slurm's count; negative if the pool has shrunk */
+	int64_t outside; /* what is taken off `free` for that */
 	int64_t sums[USE_COUNT];
+	const struct server_view *view; /* only for a pool at a server */
 	int64_t claimed_ahead; /* by the victims that resume first */
 	int64_t owed_ahead; /* to those of them that cannot resume yet */
 	bool excess_is_excused; /* an operator, not we, put it over its size */
 	bool is_broken; /* it breaks an invariant */
+	bool is_only_observed; /* it holds no launch back */
 };
 
 struct pool_table {
@@ -49,6 +54,11 @@ extern const struct pool_usage *usage_find(const struct pool_table *table,
 /* Notes Slurm's counts of a pool. The result lasts as long as the table. */
 extern struct pool_usage *usage_set_counts(struct pool_table *table,
 					   const struct tokens *counts);
+
+/* The same for a pool at a server, whose counts come from its view. */
+extern struct pool_usage *usage_follow_server(struct pool_table *table,
+					      const struct server_view *view);
+
 extern void usage_free_table(struct pool_table *table);
 
 /* Moves the holder's tokens to the sums that they now belong in, or in none. */
@@ -78,6 +88,10 @@ static inline int64_t usage_returning(const struct pool_usage *usage)
 
 /* Whether the holder's processes could run beside all others that can. */
 extern bool usage_has_room_for(const struct holder *holder);
+
+/* Whether the license servers too have room for a job that has yet to launch.
+ */
+extern bool usage_has_room_at_servers(const struct holder *holder);
 
 /* Whether it lacks that room only until tokens in transit have arrived. */
 extern bool usage_awaits_transit(const struct holder *holder);

@@ -42,7 +42,7 @@ static void _add_run(struct text *text, const struct holder *holder,
 	text_add(text, "job %" PRIu32 " %" PRIu32 " %" PRId64 "\n",
 		 holder->job_id, holder->info.restarts,
 		 _epoch(holder->info.started_at, to_wall));
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		struct pool pool = holder->allocs[i].pool;
 		const struct unconfirmed_node *node =
 			process_find_node(process, pool.node);
@@ -119,6 +119,12 @@ extern char *state_format(const struct ledger *ledger, msec_t to_wall)
 	for (size_t i = 0; i < ledger->holder_count; i++)
 		if (ledger->holders[i]->process.node_count)
 			_add_run(&text, ledger->holders[i], to_wall);
+	for (size_t i = 0; i < ledger->servers.view_count; i++) {
+		const struct server_view *view = &ledger->servers.views[i];
+
+		text_add(&text, "server %s %" PRId64 " %" PRId64 "\n",
+			 view->resource->tres, view->total, view->outside);
+	}
 	if (ledger->config.text)
 		_add_config(&text, "conf", &ledger->config);
 	if (ledger->config.mistake_file)
@@ -213,6 +219,12 @@ static bool _parse_line(char *line, msec_t to_wall, struct saved_runs *runs)
 		job.started_at =
 			SECONDS(_number(&words, 3, MAX_SECONDS)) - to_wall;
 		APPEND(runs->items, runs->count, job);
+	} else if (!strcmp(key, "server")) {
+		struct saved_server server = { .tres = _name(&words, 1) };
+
+		server.total = _number(&words, 2, UNCOUNTED);
+		server.outside = _number(&words, 3, UNCOUNTED);
+		APPEND(runs->servers, runs->server_count, server);
 	} else if (!strcmp(key, "conf")) {
 		configs->last_good = _config(&words);
 	} else if (!strcmp(key, "earlier_conf")) {
@@ -300,5 +312,6 @@ extern void state_free_runs(struct saved_runs *runs)
 	for (size_t i = 0; i < runs->configs.earlier_count; i++)
 		free(runs->configs.earlier[i].job_ids);
 	free(runs->configs.earlier);
+	free(runs->servers);
 	*runs = (struct saved_runs){ 0 };
 }

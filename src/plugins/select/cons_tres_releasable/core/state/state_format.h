@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The text of the state file: the last good releasable.conf, and the runs that
- * may still have processes on a node that Slurm has taken them off.
- * docs/formats.md has the format.
+ * The text of the state file: the last good releasable.conf, each license
+ * server's last count, and the runs that may still have processes on a node
+ * that Slurm has taken them off. docs/formats.md has the format.
  */
 #ifndef RELEASABLE_STATE_FORMAT_H
 #define RELEASABLE_STATE_FORMAT_H
@@ -46,10 +46,18 @@ struct saved_configs {
 	size_t earlier_count;
 };
 
+struct saved_server {
+	const char *tres;
+	int64_t total;
+	int64_t outside;
+};
+
 struct saved_runs {
 	struct saved_run *items;
 	size_t count;
 	struct saved_configs configs;
+	struct saved_server *servers;
+	size_t server_count;
 };
 
 /* `to_wall` turns a ledger's time into the wall clock's. free() the result. */

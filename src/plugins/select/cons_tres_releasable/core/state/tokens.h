@@ -6,9 +6,14 @@
 #include "common/config.h"
 
 #define ANY_NODE (-1)
+#define AT_SERVER (INT32_MAX - 1)
 
 /*
  * Tokens that can stand in for each other: a license, or one node's GRES.
+ *
+ * A resource with a Server has one more pool, whose `node` is AT_SERVER. Slurm
+ * knows nothing of it. Its size is the server's, less outside use, and a job
+ * has in it the greater of its request and its checkouts.
  *
  * The room under an accounting limit is counted as a pool too. Its `node` is
  * below ANY_NODE, and that and `type` only tell the limits apart.
@@ -24,6 +29,7 @@ struct tokens {
 	int64_t count; /* that a job has, or asks for */
 	int64_t total; /* the pool's size */
 	int64_t free; /* by Slurm's count; negative if the pool has shrunk */
+	int64_t outside; /* what Slurm takes off a remote license for that */
 };
 
 struct token_list {
@@ -35,6 +41,16 @@ static inline bool pool_equals(struct pool a, struct pool b)
 {
 	return (a.resource == b.resource) && (a.node == b.node) &&
 	       (a.type == b.type);
+}
+
+static inline struct pool pool_at_server(const struct resource *resource)
+{
+	return (struct pool) { resource, AT_SERVER, 0 };
+}
+
+static inline bool pool_is_at_server(struct pool pool)
+{
+	return pool.node == AT_SERVER;
 }
 
 static inline bool pool_is_limit(struct pool pool)

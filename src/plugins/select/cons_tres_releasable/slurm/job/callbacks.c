@@ -6,6 +6,7 @@
 #include "core/handover/resume.h"
 #include "core/handover/suspend.h"
 #include "slurm/bookkeeping.h"
+#include "slurm/job/accounts.h"
 #include "slurm/job/comment.h"
 #include "slurm/job/cores.h"
 #include "slurm/job/job_nodes.h"
@@ -53,6 +54,20 @@ static struct holder *_find_or_adopt(job_record_t *job)
 	if (!holder && ledger.config.resource_count &&
 	    (holder = _add_holder(job, false)))
 		launch_found_running(&ledger, holder);
+	return holder;
+}
+
+extern struct holder *adopt_for_checkouts(uint32_t job_id,
+					  const struct token_list *tokens)
+{
+	job_record_t *job = find_job_record(job_id);
+	struct holder *holder;
+
+	if (!job || !IS_JOB_RUNNING(job))
+		return NULL;
+	holder = ledger_add(&ledger, job_id, tokens);
+	job_info_read_job(holder, job);
+	launch_found_running(&ledger, holder);
 	return holder;
 }
 
@@ -204,6 +219,7 @@ extern bool find_new_holders(void)
 	next_scan = ledger.now + SCAN_INTERVAL;
 	allocs_mend_tres();
 	limits_read_for_retries();
+	accounts_refresh();
 
 	found = list_create(NULL);
 	list_for_each_ro(job_list, _gather_licensed, found);

@@ -11,6 +11,10 @@ extern int on_job_suspend(job_record_t *job, bool by_operator);
 extern int on_job_resume(job_record_t *job, bool by_operator);
 extern int on_job_end(job_record_t *job);
 
+/* For a job that has asked for no tokens. NULL if it does not run. */
+extern struct holder *adopt_for_checkouts(uint32_t job_id,
+					  const struct token_list *tokens);
+
 /*
  * Adds the jobs that got tokens with no callback: by scontrol update, or as
  * one license of several. Drops those that lost them all. It looks once a

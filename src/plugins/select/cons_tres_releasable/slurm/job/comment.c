@@ -94,6 +94,10 @@ static char *_describe_suspension(const struct holder *holder,
 	case CAUSE_PREEMPTED:
 		return xstrdup_printf(SUSPENDED "%s lent to job %u", tokens,
 				      saved->other);
+	case CAUSE_HEADROOM:
+		return xstrdup_printf(
+			SUSPENDED "%s kept free for use outside Slurm", tokens);
+	case CAUSE_OWNER:
 	case CAUSE_RECLAIMED:
 		return xstrdup_printf(SUSPENDED "%s taken back by job %u",
 				      tokens, saved->other);

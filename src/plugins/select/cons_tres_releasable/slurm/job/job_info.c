@@ -3,8 +3,10 @@
 
 #include "core/handover/answers.h"
 #include "core/policy/borrowers.h"
+#include "slurm/job/accounts.h"
 #include "slurm/job/cores.h"
 #include "slurm/job/job_nodes.h"
+#include "slurm/job/job_places.h"
 #include "slurm/job/job_steps.h"
 #include "slurm/job/rank.h"
 #include "slurm/job/time_limits.h"
@@ -24,6 +26,17 @@ extern bool job_info_is_interactive(const job_record_t *job)
 		return false;
 	return (length < 4) || strncmp(line + length - 4, "srun", 4) ||
 	       strstr(line, " --pty");
+}
+
+extern bool job_info_is_killable(const job_record_t *job, uint16_t mode)
+{
+	return !job->het_job_id && ((mode == PREEMPT_MODE_REQUEUE) ||
+				    (mode == PREEMPT_MODE_CANCEL));
+}
+
+extern bool job_info_is_bound(const job_record_t *job)
+{
+	return job->resv_ptr && !(job->resv_ptr->flags & RESERVE_FLAG_FLEX);
 }
 
 static enum job_status _status(const struct holder *holder,
@@ -55,6 +68,8 @@ static bool _has_down_node(const job_record_t *job)
 
 static void _read_run(struct holder_info *info, job_record_t *job)
 {
+	uint16_t mode = slurm_job_preempt_mode(job);
+
 	/* Slurm counts a restart as it requeues the job. */
 	info->restarts =
 		job->restart_cnt - (job->restart_cnt && IS_JOB_PENDING(job));
@@ -68,8 +83,11 @@ static void _read_run(struct holder_info *info, job_record_t *job)
 	info->time_left = time_limits_left(job);
 	info->slack = time_limits_slack(job, job->node_bitmap);
 	info->is_suspendable =
-		!job->het_job_id &&
-		slurm_job_preempt_mode(job) == PREEMPT_MODE_SUSPEND;
+		!job->het_job_id && (mode == PREEMPT_MODE_SUSPEND);
+	info->is_killable = job_info_is_killable(job, mode);
+	info->is_preempted = job->preempt_time;
+	info->is_bound = job_info_is_bound(job);
+	info->account = accounts_of(job);
 	info->is_exempt = acct_policy_is_job_preempt_exempt(job);
 	info->priority_is_zero = !job->priority;
 	info->is_batch = job->batch_flag;
@@ -99,8 +117,10 @@ static void _read_job(struct holder *holder, job_record_t *job, bool with_steps)
 
 	info.status = _status(holder, job);
 	if ((info.status < STATUS_COMPLETING) ||
-	    (holder->saved.phase == PHASE_PENDING))
+	    (holder->saved.phase == PHASE_PENDING)) {
 		_read_run(&info, job);
+		job_places_read(holder, job);
+	}
 	if ((info.status < STATUS_COMPLETING) && with_steps)
 		_read_steps(&info, job);
 	if (info.status == STATUS_COMPLETING)

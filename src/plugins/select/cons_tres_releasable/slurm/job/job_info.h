@@ -20,4 +20,10 @@ extern void job_info_freshen(void);
 
 extern bool job_info_is_interactive(const job_record_t *job);
 
+/* `mode` is its PreemptMode. */
+extern bool job_info_is_killable(const job_record_t *job, uint16_t mode);
+
+/* Whether it must end within a reservation. */
+extern bool job_info_is_bound(const job_record_t *job);
+
 #endif

@@ -17,8 +17,7 @@ extern msec_t time_limits_left(const job_record_t *job)
 {
 	uint32_t minutes = _minutes(job);
 	/* A hold costs a job no time. */
-	bool has_run = !IS_JOB_PENDING(job) &&
-		       !(job->details && job->details->prolog_running);
+	bool has_run = !IS_JOB_PENDING(job) && !IS_JOB_CONFIGURING(job);
 
 	if (minutes == INFINITE)
 		return NEVER;

@@ -31,6 +31,35 @@ static void _add_seconds(struct text *more, const char *name, msec_t duration)
 			 duration / 1000, (int) (duration % 1000));
 }
 
+static const char *_account_of(uint32_t job_id)
+{
+	const job_record_t *job = job_id ? find_job_record(job_id) : NULL;
+
+	return job ? job->account : NULL;
+}
+
+static void _add_owner(struct text *more, const struct account *account,
+		       const struct resource *resource)
+{
+	struct share_table *table = shares_find(&ledger.shares, resource);
+	const struct account *owner =
+		table ? shares_of(&ledger.shares, table, account)->account :
+			NULL;
+
+	_add_string(more, "owner", owner ? owner->name : NULL);
+}
+
+/* What differs between the lines of a job with several resources. */
+static void _add_start_of(struct text *more, const struct holder *holder,
+			  const struct resource *resource, int64_t count)
+{
+	const struct token_alloc *alloc = holder_at_server(holder, resource);
+
+	_add_owner(more, holder->info.account, resource);
+	text_add(more, ",\"requested\":%" PRId64,
+		 alloc ? alloc->at_server.requested : count);
+}
+
 static void _add_start(struct text *more, const job_record_t *job)
 {
 	assoc_mgr_lock_t locks = { .qos = READ_LOCK };
@@ -38,6 +67,7 @@ static void _add_start(struct text *more, const job_record_t *job)
 	text_add(more, ",\"submit\":%lld",
 		 (long long) job->details->submit_time);
 	_add_string(more, "name", job->name);
+	_add_string(more, "account", job->account);
 	_add_string(more, "partition",
 		    job->part_ptr ? job->part_ptr->name : job->partition);
 	assoc_mgr_lock(&locks);
@@ -96,11 +126,16 @@ static void _add_details(struct text *more, const struct effect *effect,
 	else
 		_add_string(more, "phase", phase_names[effect->phase]);
 
+	if ((effect->event == EVENT_HOLD) || (effect->event == EVENT_DRAIN)) {
+		_add_string(more, "account", job->account);
+		_add_string(more, "other_account", _account_of(effect->other));
+	}
 	if (effect->event == EVENT_HOLD)
 		_add_victims(more, holder);
 	else if (effect->event == EVENT_LAUNCH)
 		_add_seconds(more, "held_seconds", effect->duration);
-	else if (effect->event == EVENT_RESUME)
+	else if ((effect->event == EVENT_RESUME) ||
+		 (effect->event == EVENT_RELEASE))
 		_add_seconds(more, "suspended_seconds", effect->duration);
 	else if (effect->event == EVENT_ROLLBACK)
 		_add_string(more, "action",
@@ -129,6 +164,7 @@ static void _tell_slurm_log(const struct event_line *line,
 extern void events_phase(const struct effect *effect,
 			 const struct holder *holder, job_record_t *job)
 {
+	size_t common;
 	struct text more = { 0 };
 	struct event_line line = {
 		.event = event_names[effect->event],
@@ -140,11 +176,17 @@ extern void events_phase(const struct effect *effect,
 	};
 
 	_add_details(&more, effect, holder, job);
-	line.more = more.chars;
+	common = more.length;
 	for (size_t i = 0; i < holder->alloc_count; i++) {
 		if (!(line.count = holder_resource_count(holder, i)))
 			continue;
 		line.resource = holder->allocs[i].pool.resource->tres;
+		more.length = common;
+		if (effect->event == EVENT_START)
+			_add_start_of(&more, holder,
+				      holder->allocs[i].pool.resource,
+				      line.count);
+		line.more = more.chars;
 		_tell_slurm_log(&line, effect);
 		event_log_write(&line);
 	}
@@ -189,37 +231,83 @@ extern void events_hook(const struct hook_task *run)
 	free(summary);
 }
 
+/* Returns the first. */
+static const struct candidate *_add_chosen(struct text *more,
+					   const struct token_request *request)
+{
+	const struct candidate *first = NULL;
+	struct text accounts = { 0 };
+
+	text_add(more, ",\"victims\":[");
+	text_add(&accounts, "],\"victim_accounts\":[");
+	for (size_t i = 0; i < request->candidate_count; i++) {
+		const struct candidate *candidate = &request->candidates[i];
+
+		if (!candidate->chosen)
+			continue;
+		text_add(more, "%s%u", first ? "," : "",
+			 candidate->holder->job_id);
+		text_add(&accounts, "%s", first ? "," : "");
+		text_add_json(&accounts,
+			      _account_of(candidate->holder->job_id));
+		first = first ? first : candidate;
+	}
+	text_add(more, "%s]", accounts.chars);
+	free(accounts.chars);
+	return first;
+}
+
 extern void events_observed(const struct pending_job *pending)
 {
 	const struct token_list *wants = &pending->wants;
 	struct text more = { 0 };
+	const struct candidate *first = _add_chosen(&more, &pending->request);
 	struct event_line line = {
 		.event = "observe",
 		.job = pending->job,
 		.job_id = pending->job->job_id,
-		.cause = cause_names[CAUSE_PREEMPTED],
+		.cause = cause_names[(first && first->is_owed) ?
+					     CAUSE_OWNER :
+					     CAUSE_PREEMPTED],
+		.other = first ? first->holder->job_id : 0,
 	};
+	size_t common;
 
-	text_add(&more, ",\"victims\":[");
-	for (size_t i = 0; i < pending->request.candidate_count; i++) {
-		uint32_t victim = pending->request.candidates[i].holder->job_id;
-
-		if (!pending->request.candidates[i].chosen)
-			continue;
-		text_add(&more, "%s%u", line.other ? "," : "", victim);
-		line.other = line.other ? line.other : victim;
-	}
-	text_add(&more, "]");
-	line.more = more.chars;
-
+	_add_string(&more, "account", pending->job->account);
+	common = more.length;
 	info("releasable: Mode=Observe: %pJ would take tokens from job %u",
 	     pending->job, line.other);
 	for (size_t i = 0; i < wants->count; i++) {
+		more.length = common;
+		_add_owner(&more, pending->request.taker.account,
+			   wants->items[i].pool.resource);
+		line.more = more.chars;
 		line.resource = wants->items[i].pool.resource->tres;
 		if ((line.count = tokens_of_resource(wants, i)))
 			event_log_write(&line);
 	}
 	free(more.chars);
+}
+
+extern void events_shares(const struct resource *resource)
+{
+	const struct share_table *table = shares_find(&ledger.shares, resource);
+
+	for (size_t i = 0; i < resource->owners.count; i++) {
+		const struct share *share = &table->items[i];
+		const struct account *parent = share->parent->account;
+		struct text more = { 0 };
+
+		_add_string(&more, "account", share->account->name);
+		_add_string(&more, "parent", parent ? parent->name : NULL);
+		text_add(&more, ",\"pool\":%" PRId64, table->whole.size);
+		event_log_write(
+			&(struct event_line){ .event = "share",
+					      .resource = resource->tres,
+					      .count = share->size,
+					      .more = more.chars });
+		free(more.chars);
+	}
 }
 
 static int64_t _pool_size(const struct resource *resource)

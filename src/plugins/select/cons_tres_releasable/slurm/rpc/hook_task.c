@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/rpc/hook_task.h"
 
-#define SEARCH_PATH \
-	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
 extern void hooks_describe_job(struct hook_call *call, const job_record_t *job)
 {
 	if (!job)
@@ -26,7 +23,7 @@ extern void hooks_execute(struct hook_call *call,
 	char *slurm_conf_path = get_extra_conf_path("slurm.conf");
 	struct program program = { .trusted_uid = slurm_conf.slurm_user_id };
 
-	hook_call_set(call, "PATH", SLURM_PREFIX "/bin:" SEARCH_PATH);
+	hook_call_set(call, "PATH", HOOKS_PATH);
 	hook_call_set(call, "SLURM_CONF",
 		      getenv("SLURM_CONF") ? getenv("SLURM_CONF") :
 					     slurm_conf_path);

@@ -7,6 +7,10 @@
 #include "core/verify/hook_run.h"
 #include "slurm/plugin_state.h"
 
+#define HOOKS_PATH \
+	SLURM_PREFIX "/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/" \
+		     "bin:/sbin:/bin"
+
 struct hook_task {
 	struct hook_call call;
 	enum hook hook;

@@ -3,6 +3,8 @@
 
 #include "core/handover/answers.h"
 #include "slurm/log/events.h"
+#include "slurm/log/status_file.h"
+#include "slurm/log/totals.h"
 #include "slurm/rpc/thread_pool.h"
 #include "slurm/replies.h"
 
@@ -71,6 +73,54 @@ static const char *_cause(const struct holder *holder, const job_record_t *job,
 	return IS_JOB_PENDING(job) ? "requeued" : "killed";
 }
 
+static void _add_word(struct text *text, const char *word, const char *then)
+{
+	if (word && strcmp(word, "-"))
+		text_add_word(text, word, strlen(word));
+	else
+		text_add(text, "%s", word ? "%2D" : "-");
+	text_add(text, "%s", then);
+}
+
+/* Only the checkouts that are the job's for certain, by an answer that stands.
+ */
+static void _describe_checkouts(struct hook_call *call,
+				const struct holder *holder, const char *tres)
+{
+	const struct resource *resource = config_find(&ledger.config, tres);
+	const struct server_view *view =
+		resource ? servers_find(&ledger.servers, resource) : NULL;
+	struct text handles = { 0 }, lines = { 0 };
+
+	if (!view)
+		return;
+	for (size_t i = 0; !view->problem && (i < view->feature.checkout_count);
+	     i++) {
+		const struct checkout *checkout = &view->feature.checkouts[i];
+
+		if ((checkout->job_id != holder->job_id) ||
+		    !checkout->is_certain)
+			continue;
+		if (checkout->handle) {
+			text_add(&handles, "%s", handles.length ? " " : "");
+			_add_word(&handles, checkout->handle, "");
+		}
+		_add_word(&lines, checkout->handle, " ");
+		_add_word(&lines, checkout->server, " ");
+		text_add(&lines, "%" PRId64 " ", checkout->count);
+		_add_word(&lines, checkout->user, " ");
+		_add_word(&lines, checkout->host_name, "\n");
+	}
+	hook_call_set(call, "RELEASABLE_SERVER", resource->server.address);
+	hook_call_set(call, "RELEASABLE_FEATURE", resource->server.feature);
+	hook_call_set(call, "RELEASABLE_STATUS_PROGRAM",
+		      resource->server.status_program);
+	hook_call_set(call, "RELEASABLE_HANDLES", handles.chars);
+	hook_call_set(call, "RELEASABLE_CHECKOUTS", lines.chars);
+	free(handles.chars);
+	free(lines.chars);
+}
+
 extern void hooks_run(const struct effect *effect, const struct holder *holder,
 		      job_record_t *job)
 {
@@ -98,6 +148,7 @@ extern void hooks_run(const struct effect *effect, const struct holder *holder,
 		.note = mem_copy_string(saved->note),
 	};
 	hooks_describe_job(&run->call, job);
+	_describe_checkouts(&run->call, holder, effect->resource->tres);
 	/* A requeued job has lost its nodes by the time of PostCancel. */
 	if (!run->call.nodes)
 		run->call.nodes = mem_copy_string(holder->last_nodes);
@@ -110,6 +161,12 @@ extern void hooks_run(const struct effect *effect, const struct holder *holder,
 extern void hooks_finish(struct hook_task *run)
 {
 	events_hook(run);
+	/* PreResume's exit status is a veto. */
+	if (run->result.outcome && ((run->hook != HOOK_PRE_RESUME) ||
+				    (run->result.outcome == HOOK_BROKE))) {
+		totals_add_hook_failure(run->hook);
+		status_file_outdate();
+	}
 	/* By name: a takeover may have replaced the configuration meanwhile. */
 	if ((run->result.resource =
 		     config_find(&ledger.config, run->call.resource)))

@@ -140,6 +140,7 @@ static void _observe(const struct job_test *test, bitstr_t *nodes)
 	trial.preemptees = &preemptees;
 	pending_open(&pending, test->job, test->candidates, nodes);
 	request_pretend_to_enforce(&pending.request);
+	request_set_wants(&pending.request, &pending.wants);
 	placement = _test_pending(&trial, &pending);
 	limit_usage_freshen();
 	if (!placement.rc && placement.borrows && test->job->job_resrcs) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "slurm/schedule/pending_job.h"
 
+#include "slurm/job/accounts.h"
 #include "slurm/job/cores.h"
 #include "slurm/job/job_info.h"
 #include "slurm/job/rank.h"
@@ -42,12 +43,22 @@ static bool _lets_interactive_go(void)
 	return true;
 }
 
-static bool _is_suspendable(job_record_t *job)
+/* What tells whether the job could be made to give its tokens back. */
+static void _describe_as_borrower(struct taker *taker, job_record_t *job)
 {
-	return !job->het_job_id &&
-	       (slurm_job_preempt_mode(job) == PREEMPT_MODE_SUSPEND) &&
-	       !(job->resv_ptr && job->resv_ptr->license_list) &&
-	       (!job_info_is_interactive(job) || _lets_interactive_go());
+	uint16_t mode = slurm_job_preempt_mode(job);
+
+	taker->standing = rank_standing(job);
+	taker->slack = time_limits_slack(job, NULL);
+	taker->account = accounts_of(job);
+	taker->is_killable = job_info_is_killable(job, mode);
+	taker->is_bound = job_info_is_bound(job);
+	if (job->resv_ptr && job->resv_ptr->license_list)
+		taker->license_reservation = job->resv_ptr->resv_id;
+	taker->is_suspendable =
+		!job->het_job_id && (mode == PREEMPT_MODE_SUSPEND) &&
+		!taker->license_reservation &&
+		(!job_info_is_interactive(job) || _lets_interactive_go());
 }
 
 extern void pending_open(struct pending_job *pending, job_record_t *job,
@@ -68,13 +79,6 @@ extern void pending_open(struct pending_job *pending, job_record_t *job,
 		.outranked = outranked,
 		.nodes = nodes,
 	};
-	/* Only a victim's claim asks whether the job could be its borrower. */
-	if (ledger_moving(&ledger)) {
-		taker.standing = rank_standing(job);
-		taker.slack = time_limits_slack(job, NULL);
-		taker.is_suspendable = _is_suspendable(job);
-	}
-	request_open(&pending->request, &ledger, taker);
 
 	FOR_EACH(license, job->license_list) {
 		const struct resource *resource =
@@ -88,6 +92,14 @@ extern void pending_open(struct pending_job *pending, job_record_t *job,
 		if ((pending->gres_count < PENDING_MAX_GRES) &&
 		    _may_be_tokens(gres_request))
 			pending->gres[pending->gres_count++] = gres_request;
+
+	/* That takes a while, and most often nobody asks. */
+	if (ledger_moving(&ledger) ||
+	    (pending->wants.count && ledger.shares.table_count) ||
+	    ledger_unasked(&ledger)->count)
+		_describe_as_borrower(&taker, job);
+	request_open(&pending->request, &ledger, taker);
+	request_set_wants(&pending->request, &pending->wants);
 }
 
 extern void pending_close(struct pending_job *pending)

@@ -37,7 +37,7 @@ static void _hide_released_gres(struct overlay *overlay)
 	for (size_t i = 0, end = ledger_moving(&ledger); i < end; i++) {
 		const struct holder *holder = ledger.moving[i];
 
-		for (size_t j = 0; j < holder->alloc_count; j++)
+		for (size_t j = 0; j < holder->slurm_count; j++)
 			if (holder_is_lent(holder) && !holder->allocs[j].kept)
 				overlay_hide_gres(overlay, holder,
 						  holder->allocs[j].pool);

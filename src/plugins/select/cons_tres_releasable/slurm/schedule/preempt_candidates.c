@@ -97,16 +97,23 @@ static void _remember(const struct pending_job *pending)
 
 extern void pending_add_candidates(struct pending_job *pending)
 {
-	if (pending->has_candidates || !pending->outranked) {
-		/* There is nobody to add. */
-	} else if (_is_like_last(pending)) {
-		request_copy_candidates(&pending->request, &last.request);
+	struct token_request *request = &pending->request;
+	size_t listed;
+
+	if (pending->has_candidates)
+		return;
+	pending->has_candidates = true;
+	if (pending->outranked && _is_like_last(pending)) {
+		request_copy_candidates(request, &last.request);
 		pending->could_kill = last.could_kill;
-	} else {
+	} else if (pending->outranked) {
 		list_for_each_ro(pending->outranked, _add_candidate, pending);
 		_remember(pending);
 	}
-	pending->has_candidates = true;
+	listed = request->candidate_count;
+	request_add_unlisted(request);
+	for (size_t i = listed; i < request->candidate_count; i++)
+		pending->could_kill |= request->candidates[i].loses_work;
 }
 
 static bool _may_use(int32_t node, void *nodes)
@@ -123,7 +130,9 @@ extern struct verdict pending_judge(struct pending_job *pending)
 				   pending->job->restart_cnt, _may_use,
 				   pending->nodes))
 		return (struct verdict){ .refusal = CAUSE_CLAIMED };
-	if (!verdict.refusal || pending->has_candidates || !pending->outranked)
+	if (!verdict.refusal || pending->has_candidates ||
+	    !(pending->outranked || ledger.shares.table_count ||
+	      ledger.servers.view_count))
 		return verdict;
 	pending_add_candidates(pending);
 	return request_judge(&pending->request, &pending->wants);

@@ -2,10 +2,12 @@
 #include "slurm/startup/read_config.h"
 
 #include "common/config_file.h"
+#include "slurm/job/accounts.h"
 #include "slurm/job/rank.h"
 #include "slurm/log/warnings.h"
 #include "slurm/rpc/step_query.h"
 #include "slurm/startup/config_names.h"
+#include "slurm/startup/config_owners.h"
 #include "slurm/startup/state_file.h"
 #include "slurm/tres/gres_pools.h"
 
@@ -128,8 +130,16 @@ static bool _has_new_mistake(const struct config_names *known,
 		enum name_result result =
 			config_names_check(known, resource, mistake);
 
-		found = (result != NAME_IS_GOOD) &&
-			!config_find(&last_good, resource->tres);
+		const struct resource *earlier =
+			config_find(&last_good, resource->tres);
+
+		found = (result != NAME_IS_GOOD) && !earlier;
+		if (!found &&
+		    !(earlier &&
+		      owner_list_equals(earlier->owners, resource->owners))) {
+			accounts_refresh();
+			found = !config_owners_check(resource, mistake);
+		}
 	}
 	config_free(&last_good);
 	return found;
@@ -138,11 +148,34 @@ static bool _has_new_mistake(const struct config_names *known,
 static void _leave_out(struct resource *resource, enum name_result result,
 		       const struct conf_error *mistake)
 {
-	resource->retired = result == NAME_HAS_DEVICES;
+	resource->retired |= result == NAME_HAS_DEVICES;
 	if (result != NAME_MAY_COME)
 		_keep_mistake(mistake);
 	_complain(is_refused ? "the last good " CONFIG_FILE_NAME : path,
 		  mistake, "it is not released");
+}
+
+static void _check_keys(const struct resource *resource)
+{
+	const char *file =
+		is_refused ? "the last good " CONFIG_FILE_NAME : path;
+	struct conf_error mistake;
+
+	if (!config_owners_check(resource, &mistake)) {
+		_keep_mistake(&mistake);
+		_complain(file, &mistake,
+			  "an unknown account owns nothing, and shares that "
+			  "are too large shrink in proportion");
+	}
+	if (resource_is_verified(resource) ||
+	    (ledger.config.mode == MODE_OBSERVE))
+		return;
+	conf_fail(&mistake, resource->line,
+		  "%s has no Server, so nothing shows whether a stopped solver "
+		  "gives its tokens back: add Server=PORT@HOST, or Server=None "
+		  "if no server counts them",
+		  resource_name(resource));
+	_complain(file, &mistake, "it lends nothing");
 }
 
 extern void read_config_check(void)
@@ -163,6 +196,9 @@ extern void read_config_check(void)
 		if ((result = config_names_check(&known, resource, &mistake)))
 			_leave_out(resource, result, &mistake);
 	}
+	accounts_refresh();
+	for (size_t i = 0; i < ledger.config.resource_count; i++)
+		_check_keys(ledger.config.resources[i]);
 	gres_pools_identify(&ledger.config);
 	config_names_free(&known);
 }

@@ -2,6 +2,7 @@
 #include "slurm/startup/restore_jobs.h"
 
 #include "core/handover/restore.h"
+#include "core/verify/license_server.h"
 #include "slurm/bookkeeping.h"
 #include "slurm/job/comment.h"
 #include "slurm/job/job_info.h"
@@ -46,6 +47,16 @@ static void _add_tokens(struct token_list *list, const char *tres, int32_t node,
 	tokens_add(list, (struct tokens){ .pool = pool, .count = count });
 }
 
+static void _add_at_server(struct token_list *list, const char *tres,
+			   int64_t count)
+{
+	const struct resource *resource = config_find(&ledger.config, tres);
+
+	if (resource && count)
+		tokens_add(list,
+			   (struct tokens){ pool_at_server(resource), count });
+}
+
 static void _restore_job(job_record_t *job)
 {
 	bool is_active = IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job);
@@ -72,6 +83,12 @@ static void _restore_job(job_record_t *job)
 		_add_tokens(&held, record.tokens[i].tres, ANY_NODE, 0,
 			    record.tokens[i].count);
 	allocs_read_counts(&held);
+	/* What it has had beyond its request is only in its record. */
+	for (size_t i = 0; is_active && restore_is_unfinished(&record) &&
+			   (i < record.token_count);
+	     i++)
+		_add_at_server(&held, record.tokens[i].tres,
+			       record.tokens[i].count);
 
 	holder = ledger_add(&ledger, job->job_id, &held);
 	free(held.items);
@@ -100,6 +117,12 @@ extern void restore_jobs_read(void)
 	_retire_forgotten_resources();
 	if (!ledger.config.resource_count)
 		return;
+	for (size_t i = 0; i < file.runs.server_count; i++)
+		license_server_restore(
+			&ledger,
+			config_find(&ledger.config, file.runs.servers[i].tres),
+			file.runs.servers[i].total,
+			file.runs.servers[i].outside);
 	FOR_EACH(job, job_list)
 		_restore_job(job);
 	license_pools_recount();

@@ -3,6 +3,7 @@
 
 #include "core/handover/pass.h"
 #include "slurm/bookkeeping.h"
+#include "slurm/log/status_file.h"
 #include "slurm/startup/restore_jobs.h"
 #include "slurm/startup/shutdown.h"
 #include "slurm/log/events.h"
@@ -99,6 +100,7 @@ extern int startup_reconfigure(void)
 	if (is_start) {
 		ledger_is_ready = true;
 		events_loaded();
+		status_file_outdate();
 		restore_jobs_finish();
 		for (size_t i = 0; i < refused_count; i++)
 			pass_gang_was_refused(&ledger, refused[i]);

@@ -2,6 +2,7 @@
 #include "slurm/tres/allocs.h"
 
 #include "slurm/tres/gres_pools.h"
+#include "slurm/tres/kept_checkouts.h"
 #include "slurm/tres/license_pools.h"
 #include "slurm/tres/limit_usage.h"
 #include "slurm/tres/limits.h"
@@ -35,15 +36,18 @@ extern struct token_list allocs_of_job(job_record_t *job)
 
 extern void allocs_read_pools(struct holder *holder, job_record_t *job)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		struct tokens counts = { .pool = holder->allocs[i].pool };
 
 		_read_counts(&counts);
 		usage_set_counts(&ledger.pools, &counts);
-		if (holder_is_lent(holder) && !counts.pool.resource->is_gres)
-			holder_set_reserved(
-				holder, i,
-				license_pools_reserved(counts.pool, job));
+		if (!holder_is_lent(holder) || counts.pool.resource->is_gres)
+			continue;
+		holder_set_reserved(holder, i,
+				    license_pools_reserved(counts.pool, job));
+		holder_set_own_outside(
+			holder, i,
+			kept_checkouts_count(&holder->allocs[i], job));
 	}
 	limits_read_holder(holder, job);
 }
@@ -52,6 +56,7 @@ extern void allocs_move(const struct holder *holder, job_record_t *job,
 			bool charge)
 {
 	license_pools_move(holder, job, charge);
+	kept_checkouts_move(holder, job, charge);
 	gres_pools_move(holder, charge);
 	if (charge)
 		license_pools_mend_tres(holder, job);

@@ -197,7 +197,7 @@ static void _add(uint64_t *count, int64_t change)
 
 extern void gres_pools_move(const struct holder *holder, bool charge)
 {
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		const struct token_alloc *alloc = &holder->allocs[i];
 		int64_t change = charge ? alloc->count : -alloc->count;
 		struct gres_counter counter;

@@ -14,7 +14,7 @@ static struct token_list _allocated_pools(void)
 	for (size_t i = 0; i < ledger.holder_count; i++) {
 		const struct holder *holder = ledger.holders[i];
 
-		for (size_t j = 0; j < holder->alloc_count; j++)
+		for (size_t j = 0; j < holder->slurm_count; j++)
 			if ((holder->saved.phase != PHASE_ENDED) &&
 			    holder->allocs[j].pool.resource->is_gres)
 				tokens_add(

@@ -15,7 +15,8 @@ static int _read_counts(void *item, void *argument)
 	if (xstrcmp(license->name, resource_name(alloc->pool.resource)))
 		return 0;
 	alloc->total = license->total;
-	alloc->free = alloc->total - license->used - license->last_deficit;
+	alloc->outside = license->last_deficit;
+	alloc->free = alloc->total - license->used - alloc->outside;
 	return 1;
 }
 
@@ -103,7 +104,7 @@ extern struct tokens license_pools_want(job_record_t *job, licenses_t *license,
 
 extern void license_pools_read(struct tokens *alloc)
 {
-	alloc->total = alloc->free = 0;
+	alloc->total = alloc->free = alloc->outside = 0;
 	if (cluster_license_list)
 		list_find_first(cluster_license_list, _read_counts, alloc);
 }
@@ -162,7 +163,7 @@ extern void license_pools_move(const struct holder *holder, job_record_t *job,
 			       bool charge)
 {
 	license_pools_mark(holder, job, charge);
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		struct tokens change = { .pool = holder->allocs[i].pool,
 					 .count = holder->allocs[i].count };
 
@@ -184,7 +185,7 @@ extern void license_pools_mend_tres(const struct holder *holder,
 	    !job->tres_req_cnt)
 		return;
 	assoc_mgr_lock(&locks);
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		const struct token_alloc *alloc = &holder->allocs[i];
 		slurmdb_tres_rec_t tres = {
 			.type = "license",
@@ -210,7 +211,7 @@ extern bool license_pools_match(const struct holder *holder, job_record_t *job)
 	size_t expected = 0, found = 0;
 	licenses_t *license;
 
-	for (size_t i = 0; i < holder->alloc_count; i++)
+	for (size_t i = 0; i < holder->slurm_count; i++)
 		expected += !holder->allocs[i].pool.resource->is_gres;
 
 	FOR_EACH(license, job->license_list) {
@@ -218,7 +219,7 @@ extern bool license_pools_match(const struct holder *holder, job_record_t *job)
 			license_pools_resource(license);
 		const struct token_alloc *alloc = NULL;
 
-		for (size_t i = 0; i < holder->alloc_count; i++)
+		for (size_t i = 0; i < holder->slurm_count; i++)
 			if (holder->allocs[i].pool.resource == resource)
 				alloc = &holder->allocs[i];
 		if (!alloc) {

@@ -91,7 +91,7 @@ extern int64_t counters_tokens_of(const struct holder *holder,
 	if (!job->tres_alloc_cnt ||
 	    (job->tres_alloc_cnt[position] == NO_CONSUME_VAL64))
 		return 0;
-	for (size_t i = 0; i < holder->alloc_count; i++) {
+	for (size_t i = 0; i < holder->slurm_count; i++) {
 		const struct token_alloc *alloc = &holder->allocs[i];
 
 		if (alloc->kept || !counters_count_pool(position, alloc->pool))

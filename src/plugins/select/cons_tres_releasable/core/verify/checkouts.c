@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/verify/checkouts.h"
+
+#include <stdlib.h>
+
+/* Slurm has a job's start to the second, and the server has its own clock. */
+#define CLOCK_SLACK SECONDS(5)
+
+/* The claimants of one user on one host, as a list. */
+struct link {
+	struct claimant *claimant;
+	size_t next; /* its place plus 1, or 0 */
+};
+
+struct matching {
+	struct feature *feature;
+	size_t *heads; /* for the first checkout of each user and host */
+	struct link *links;
+	size_t link_count;
+	struct claimant **left; /* who can have the checkout at hand */
+	size_t left_count;
+};
+
+typedef bool test_t(const struct claimant *claimant,
+		    const struct checkout *checkout);
+
+static void _link(struct matching *matching, struct claimant *claimant)
+{
+	const struct place *place = claimant->place;
+
+	for (size_t i = 0; i < place->host_count; i++) {
+		const struct checkout *first = answer_find_place(
+			matching->feature, place->uid, place->hosts[i]);
+		size_t *head =
+			first ? &matching->heads[first -
+						 matching->feature->checkouts] :
+				NULL;
+
+		/* A node can have one name twice. */
+		if (!head || (*head && (matching->links[*head - 1].claimant ==
+					claimant)))
+			continue;
+		APPEND(matching->links, matching->link_count,
+		       (struct link){ claimant, *head });
+		*head = matching->link_count;
+	}
+}
+
+static bool _was_there(const struct claimant *claimant,
+		       const struct checkout *checkout)
+{
+	return claimant->started_at <= checkout->first_seen;
+}
+
+static bool _had_it(const struct claimant *claimant,
+		    const struct checkout *checkout)
+{
+	return checkout->is_certain && (claimant->job_id == checkout->job_id);
+}
+
+static bool _knows_pids(const struct claimant *claimant)
+{
+	return claimant->holder && claimant->holder->pids.count &&
+	       process_is_idle(&claimant->holder->process);
+}
+
+static bool _has_pid(const struct claimant *claimant,
+		     const struct checkout *checkout)
+{
+	for (size_t i = 0; checkout->pid && _knows_pids(claimant) &&
+			   (i < claimant->holder->pids.count);
+	     i++) {
+		const struct host_pid *own = &claimant->holder->pids.items[i];
+
+		if ((own->pid == checkout->pid) &&
+		    (own->host == checkout->host))
+			return true;
+	}
+	return false;
+}
+
+static bool _may_have_pid(const struct claimant *claimant,
+			  const struct checkout *checkout)
+{
+	return !checkout->pid || !_knows_pids(claimant);
+}
+
+static bool _ran_at_its_start(const struct claimant *claimant,
+			      const struct checkout *checkout)
+{
+	return (claimant->started_at - CLOCK_SLACK <= checkout->latest) &&
+	       (!claimant->alloc || (checkout->earliest - CLOCK_SLACK <=
+				     claimant->alloc->at_server.idle_since));
+}
+
+/* A test that nobody passes says nothing. Returns whether anybody does. */
+static bool _narrow(struct matching *matching, const struct checkout *checkout,
+		    test_t *test)
+{
+	size_t passed = 0;
+
+	for (size_t i = 0; i < matching->left_count; i++)
+		if (test(matching->left[i], checkout))
+			matching->left[passed++] = matching->left[i];
+	matching->left_count = passed ? passed : matching->left_count;
+	return passed;
+}
+
+/* Fills `left`, and returns whether that is the checkout's job for certain. */
+static bool _find_claimants(struct matching *matching,
+			    const struct checkout *checkout, size_t head)
+{
+	matching->left_count = 0;
+	for (; head; head = matching->links[head - 1].next) {
+		struct claimant *claimant = matching->links[head - 1].claimant;
+
+		/* What lingers of an earlier job must not make this one a
+		 * holder. */
+		if (claimant->alloc || _was_there(claimant, checkout))
+			matching->left[matching->left_count++] = claimant;
+	}
+	if ((matching->left_count > 1) &&
+	    !_narrow(matching, checkout, _has_pid) &&
+	    !_narrow(matching, checkout, _had_it)) {
+		_narrow(matching, checkout, _was_there);
+		/* A start that is yet to come is in another time zone. */
+		if (checkout->earliest - CLOCK_SLACK <= checkout->first_seen)
+			_narrow(matching, checkout, _ran_at_its_start);
+	}
+	if (matching->left_count == 1)
+		return true;
+	/* In a pid namespace a solver has other pids, so this proves nothing.
+	 */
+	_narrow(matching, checkout, _may_have_pid);
+	return false;
+}
+
+/*
+ * Who gets a checkout that several jobs could have: first one that runs and has
+ * asked for it, last one that would then have more than it has asked for.
+ */
+static int _likelihood(const struct claimant *claimant,
+		       const struct checkout *checkout)
+{
+	bool runs, has_room;
+
+	if (!claimant->alloc)
+		return 0;
+	runs = !process_is_idle(&claimant->holder->process);
+	has_room = claimant->checked_out + checkout->count <=
+		   claimant->alloc->count;
+	return 1 + runs + (2 * has_room);
+}
+
+static struct claimant *_likeliest(const struct matching *matching,
+				   const struct checkout *checkout)
+{
+	struct claimant *best =
+		(matching->left_count == 1) ? matching->left[0] : NULL;
+	int most = 0;
+
+	for (size_t i = 0; i < matching->left_count; i++) {
+		int likelihood = _likelihood(matching->left[i], checkout);
+
+		if (likelihood > most) {
+			most = likelihood;
+			best = matching->left[i];
+		}
+	}
+	return best;
+}
+
+/* The certain ones go first, as they show how much room each job has left. */
+static void _assign(struct matching *matching, bool certain_ones)
+{
+	struct checkout *checkouts = matching->feature->checkouts;
+
+	for (size_t i = 0, first = 0; i < matching->feature->checkout_count;
+	     i++) {
+		struct checkout *checkout = &checkouts[i];
+		struct claimant *claimant;
+
+		if (!answer_same_place(checkout, &checkouts[first]))
+			first = i;
+		if (!certain_ones && checkout->is_certain)
+			continue;
+		checkout->is_certain = _find_claimants(matching, checkout,
+						       matching->heads[first]);
+		claimant = (checkout->is_certain == certain_ones) ?
+				   _likeliest(matching, checkout) :
+				   NULL;
+		checkout->job_id = claimant ? claimant->job_id : 0;
+		if (claimant)
+			claimant->checked_out += checkout->count;
+	}
+}
+
+static void _recall(struct feature *feature, const struct feature *earlier,
+		    msec_t now)
+{
+	for (size_t i = 0; i < feature->checkout_count; i++) {
+		struct checkout *checkout = &feature->checkouts[i];
+		const struct checkout *same =
+			answer_find_same(earlier, checkout);
+
+		checkout->first_seen = same ? same->first_seen : now;
+		checkout->job_id = same ? same->job_id : 0;
+		checkout->is_certain = same && same->is_certain;
+	}
+}
+
+extern void checkouts_match(struct feature *feature,
+			    const struct feature *earlier,
+			    const struct resource *resource,
+			    struct claimant *claimants, size_t count,
+			    msec_t now)
+{
+	struct matching matching = {
+		.feature = feature,
+		.heads = mem_zeroed(feature->checkout_count, sizeof(size_t)),
+		.left = mem_zeroed(count, sizeof(struct claimant *)),
+	};
+
+	_recall(feature, earlier, now);
+	for (struct claimant *claimant = claimants;
+	     claimant < claimants + count; claimant++) {
+		claimant->alloc =
+			claimant->holder ?
+				holder_at_server(claimant->holder, resource) :
+				NULL;
+		claimant->checked_out = 0;
+		if (!claimant->holder ||
+		    !holder_is_unlaunched(claimant->holder))
+			_link(&matching, claimant);
+	}
+	_assign(&matching, true);
+	_assign(&matching, false);
+	free(matching.left);
+	free(matching.links);
+	free(matching.heads);
+}
+
+static bool _is_on(const struct place *place, uint64_t host)
+{
+	for (size_t i = 0; i < place->host_count; i++)
+		if (place->hosts[i] == host)
+			return true;
+	return false;
+}
+
+static int64_t _outside_use_of(const struct feature *feature, uint32_t uid,
+			       const struct place *only_on)
+{
+	const struct checkout *checkout = answer_find_user(feature, uid);
+	int64_t count = 0;
+
+	for (; checkout &&
+	       (checkout < feature->checkouts + feature->checkout_count) &&
+	       (checkout->uid == uid);
+	     checkout++)
+		if (!checkout->job_id &&
+		    (!only_on || _is_on(only_on, checkout->host)))
+			count += checkout->count;
+	return count;
+}
+
+extern int64_t checkouts_like(const struct feature *feature,
+			      const struct place *place)
+{
+	return _outside_use_of(feature, place->uid, NULL) +
+	       _outside_use_of(feature, NO_UID, place);
+}
