@@ -182,5 +182,9 @@ extern struct placement placement_find_now(const struct job *job)
 
 extern bool placement_is_possible(const struct job *job)
 {
+	/* A GRES is asked for by the node. */
+	FOR_EACH(want, job->kind->wants, job->kind->want_count)
+		if (want->tres->is_gres && !job->input.nodes)
+			return false;
 	return _pick(job, NULL, 0);
 }

@@ -13,6 +13,7 @@ from slurm_releasable.replay import accounts
 MAX_SIZES = 1000
 UNLIMITED = 10**12
 _CURVE_POINTS = 10
+_MOST_DISTINCT = 100_000
 # How many sizes a search tries for each policy and pool, once it has a border.
 _SEARCHED_JOBS, _FEWEST_SEARCHED, _MOST_SEARCHED = 1_000_000, 2, 300
 
@@ -127,7 +128,8 @@ class Sweep:
         plan, headroom = self._workload.plan, self._headroom[name]
         is_plain = not accounts.matter(plan) and not plan.site.is_gres(name)
         unit = math.gcd(*self._workload.counts(name)) if is_plain else 1
-        return range(self._largest_job(name, most - headroom) + headroom, most, unit or 1)
+        step = (unit or 1) * math.ceil(most / (unit or 1) / _MOST_DISTINCT)
+        return range(self._largest_job(name, most - headroom) + headroom, most, step or 1)
 
 
 def _untried(sizes: Sequence[int], verdicts: Mapping[int, bool]) -> list[int]:

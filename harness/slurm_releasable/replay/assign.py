@@ -5,7 +5,7 @@ import math
 import random
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.replay.site import Site, peak
@@ -50,6 +50,7 @@ def give_tokens(
     jobs: Sequence[TraceJob], rules: Rules, known: Mapping[str, int], invent: bool, notes: list[str]
 ) -> dict[str, int]:
     """Set each job's tokens, and return the pools. `invent` allows a pool that nobody named."""
+    rules = replace(rules, pools={_same_pool(name, known): n for name, n in rules.pools.items()})
     known = {**known, **rules.pools}
     held = {name for job in jobs for name in job.tokens}
     if absent := [name for name in rules.resources if name not in held]:

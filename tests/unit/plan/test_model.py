@@ -147,6 +147,12 @@ def test_a_gres_is_a_pool_on_each_node(waits):
     assert waits(jobs, "stock", "--pool=gres/license:a=20", **files) == [0, 0, 0, 0]
 
 
+def test_a_gres_job_that_is_wider_than_its_node_is_left_out(run):
+    jobs = [(0, 60, cpus, {"tres": "gres/license:a=1"}) for cpus in (6, 1)]
+    files = {"nodes": "n[1-2] CPUs=4 Gres=license:a:5", "conf": ""}
+    assert run(jobs, "releasable", "--pool=gres/license:a=10", **files)["left_out"]["jobs"] == ["1"]
+
+
 @pytest.mark.parametrize("policy", ["stock", "requeue", "releasable"])
 def test_random_work_all_runs_within_the_pool(plan, policy):
     chance = random.Random(policy)

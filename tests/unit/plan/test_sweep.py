@@ -46,7 +46,7 @@ def test_a_price_alone_aims_at_what_stock_slurm_reaches_now(plan):
 
 
 def test_a_target_that_no_size_meets_gives_the_best(plan):
-    document = plan(BUSY, "--max-delay=1m", "--pool=a=7,14", "--compare=stock")
+    document = plan(BUSY, "--max-delay=1m", "--pool=A=7,14", "--compare=stock")
     assert document["smallest_pool"] == {"stock": None}
     assert document["closest_pool"] == {"stock": {"license/a": 14}}
 
