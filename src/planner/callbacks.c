@@ -70,6 +70,7 @@ extern void callbacks_read(struct job *job)
 		.is_suspendable = !job->kind->partition->is_protected,
 		.is_exempt = model.now <
 			     job->started_at + model.settings.exempt_time,
+		.account = job_account(job),
 		.is_batch = true,
 		.requeueable = true,
 	};

@@ -34,15 +34,17 @@ static void _add_candidates(struct test *test)
 {
 	const struct ledger *ledger = &model.ledger;
 
-	if (test->has_candidates || (test->job->tier == 1))
+	if (test->has_candidates)
 		return;
 	test->has_candidates = true;
-	FOR_EACH(holder, ledger->holders, ledger->holder_count)
+	FOR_EACH(holder, ledger->holders,
+		 (test->job->tier > 1) ? ledger->holder_count : 0)
 		if (attempt_is_candidate(test->job,
 					 model.jobs[(*holder)->job_id]))
 			request_outranks(
 				&test->request, *holder,
 				(struct rival){ .mode = PREEMPT_SUSPEND });
+	request_add_unlisted(&test->request);
 }
 
 static struct verdict _judge(struct test *test, const struct token_list *wants)
@@ -167,6 +169,7 @@ static enum attempt _ask_core(struct test *test)
 			.standing.rank = job->tier,
 			.time_limit = job->limit,
 			.slack = NEVER,
+			.account = job_account(job),
 			.is_suspendable = !job->kind->partition->is_protected,
 		});
 	if ((attempt = _try_with_tokens(test, &wants)) != ATTEMPT_STARTED)

@@ -52,9 +52,8 @@ struct partition {
 	bool *has_node;
 };
 
-struct account {
-	char *name;
-	struct account *parent;
+struct traced_account {
+	struct account *in_ledger;
 	uint32_t series; /* its line in the chart of use */
 };
 
@@ -152,7 +151,7 @@ struct model {
 	uint32_t tier_count;
 	struct tres *tres;
 	size_t tres_count;
-	struct account *accounts;
+	struct traced_account *accounts;
 	size_t account_count;
 	struct kind *kinds;
 	size_t kind_count;
@@ -177,6 +176,11 @@ extern void model_set_timer(const struct job *job, enum timer timer,
 static inline void model_schedule(msec_t moment)
 {
 	model.schedule_at = min64(model.schedule_at, moment);
+}
+
+static inline const struct account *job_account(const struct job *job)
+{
+	return model.accounts[job->input.account].in_ledger;
 }
 
 static inline bool job_is_working(const struct job *job)

@@ -37,7 +37,8 @@ extern void schedule_drop_reservations(void)
 /* A job that can preempt nobody needs its licenses free. */
 static bool _has_a_chance(const struct kind *kind)
 {
-	return ((model.settings.policy != POLICY_STOCK) &&
+	return model.ledger.shares.table_count ||
+	       ((model.settings.policy != POLICY_STOCK) &&
 		(kind->partition->tier > 1)) ||
 	       attempt_has_licenses(kind, true);
 }

@@ -121,15 +121,38 @@ static void _read_tres(struct tres *tres)
 	tres->free = mem_zeroed(pools, sizeof(*tres->free));
 	for (size_t i = 0; i < pools; i++)
 		tres->size += tres->free[i] = tres->total[i] = _number();
+	/* Shares are cut from it before any job has had a token. */
+	if (tres->resource && !tres->is_gres)
+		usage_set_counts(
+			&model.ledger.pools,
+			&(struct tokens){ { tres->resource, ANY_NODE, 0 },
+					  0,
+					  tres->size,
+					  tres->size });
 }
 
-static void _read_account(struct account *account)
+static struct account *_read_account_name(void)
 {
-	size_t length, parent;
+	size_t length;
+	char *name = _text(&length);
+	bool is_new;
+	struct account *account =
+		length ? shares_account(&model.ledger.shares, name, &is_new) :
+			 NULL;
 
-	account->name = _text(&length);
-	if ((parent = _below(model.account_count + 1)))
-		account->parent = &model.accounts[parent - 1];
+	free(name);
+	return account;
+}
+
+static void _read_account(struct traced_account *account)
+{
+	struct account *parent;
+
+	account->in_ledger = _read_account_name();
+	parent = _read_account_name();
+	if (account->in_ledger)
+		shares_describe(&model.ledger.shares, account->in_ledger,
+				parent, true);
 	account->series = _below(UINT16_MAX);
 }
 

@@ -93,9 +93,8 @@ def _tres(plan: Plan, name: str) -> str:
 def _accounts(workload: Workload) -> Iterator[str]:
     series = {name: index for index, name in enumerate(workload.charted)}
     for name in workload.accounts:
-        parent = workload.plan.site.parents.get(name, "root")
-        above = 0 if parent == "root" else workload.accounts[parent] + 1
-        yield _line(_text(name), above, series.get(name, series.get(OTHER_ACCOUNTS, 0)))
+        parent = workload.plan.site.parents.get(name, "root" if name != "root" else "")
+        yield _line(_text(name), _text(parent), series.get(name, series.get(OTHER_ACCOUNTS, 0)))
 
 
 def setup_text(

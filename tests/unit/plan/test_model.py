@@ -174,3 +174,31 @@ def test_random_work_all_runs_within_the_pool(plan, policy):
         assert totals["preemptions"] and totals["peak_tokens"] <= run["pools"]["license/a"]
         assert run["accounts"][""]["token_hours"]["license/a"] == pytest.approx(work)
     assert plan(*arguments, nodes="n[1-6] CPUs=8") == document
+
+
+def owned(at, run, tokens, account, partition="low"):
+    return at, run, 1, {"tokens": tokens, "account": account, "p": partition}
+
+
+@pytest.mark.parametrize(
+    ("asks", "policy", "accounts", "wait"),
+    [
+        (owned(100, 60, 6, "crash"), "releasable", "", 2.05),
+        (owned(100, 60, 6, "crash"), "stock", "", 500),
+        (owned(100, 60, 7, "crash"), "releasable", "", 500),
+        (owned(100, 60, 6, "front"), "releasable", "", 500),
+        (owned(100, 60, 6, "front"), "releasable", "front|crash", 2.05),
+    ],
+)
+def test_an_owner_takes_its_share_back(run, tmp_path, asks, policy, accounts, wait):
+    (tmp_path / "accounts").write_text(accounts)
+    jobs = [owned(0, 600, 6, "nvh", "mid"), owned(0, 600, 4, "nvh", "mid"), asks]
+    conf = "LicenseName=a Owners=crash:6,nvh:40%"
+    found = run(jobs, policy, f"--accounts={tmp_path}/accounts", releasable=conf)
+    assert found["accounts"][asks[3]["account"]]["wait_mean"] == wait
+
+
+def test_an_urgent_job_takes_nothing_from_an_account_within_its_share(run):
+    jobs = [owned(0, 600, 6, "crash"), owned(100, 60, 5, "nvh", "urgent")]
+    for owners, wait in (("Owners=crash:6", 500), ("", 2.05)):
+        assert run(jobs, releasable=f"LicenseName=a {owners}")["totals"]["urgent_wait_p95"] == wait
