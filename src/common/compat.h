@@ -85,6 +85,19 @@ typedef int fini_result_t;
 #define JOB_OF_STEP(step) ((step)->step_id.job_id)
 #endif
 
+#if SLURM_AT_LEAST(25, 11)
+#define JOB_NAMESPACE_HEADER "src/interfaces/namespace.h"
+#define JOIN_JOB_NAMESPACE(step) \
+	namespace_g_join(&(step)->step_id, (step)->uid, false)
+#else
+#define JOB_NAMESPACE_HEADER "src/interfaces/job_container.h"
+#define JOIN_JOB_NAMESPACE(step) \
+	container_g_join(&(step)->step_id, (step)->uid, false)
+#endif
+
+/* From 26.05, a step that waits in a stepmgr's queue can have its number. */
+#define QUEUED_STEPS_ARE_NUMBERED SLURM_AT_LEAST(26, 5)
+
 /* From 25.11, JOB_STEP_ID() of a requeued job already names its next run. */
 #define ANY_RUN_OF(id) \
 	((slurm_step_id_t) { \

@@ -6,6 +6,10 @@
 
 #include "common/program.h"
 
+/* Every hook's PATH, after Slurm's own bin. */
+#define HOOK_SYSTEM_PATH \
+	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
 /* Owns all its strings but `hook` and `cause`. Any but `hook` may be NULL. */
 struct hook_call {
 	const char *hook;

@@ -17,6 +17,13 @@
 #define STEP_REPORT_MAX_PROBLEM 255
 #define STEP_REPORT_MAX_WORDS 1024
 
+/*
+ * The one message the other way: no real signal has this number. Sent to a
+ * stepmgr's extern step, it keeps the job from creating steps for that long.
+ */
+#define SIGNAL_BAR_STEPS 900
+#define BAR_STEPS_TIME SECONDS(5)
+
 enum step_report_flag {
 	/* The job's PreSuspend has failed on this node, in whichever step. */
 	NODE_PRE_SUSPEND_FAILED = 1 << 0,

@@ -39,6 +39,14 @@ static const slurmctld_lock_t locks = {
 
 static atomic_bool stopping;
 
+static void _take_steps(const struct reply *reply)
+{
+	answers_with_pids(&ledger, reply->job_id, reply->request_id,
+			  reply->seen, reply->pids);
+	answers_from_steps(&ledger, reply->job_id, reply->request_id,
+			   reply->seen);
+}
+
 static void _read_replies(void)
 {
 	size_t count;
@@ -53,8 +61,7 @@ static void _read_replies(void)
 			answers_from_node(&ledger, reply->job_id,
 					  reply->request_id, reply->seen);
 		else
-			answers_from_steps(&ledger, reply->job_id,
-					   reply->request_id, reply->seen);
+			_take_steps(reply);
 	}
 	free(replies);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/handover/answers.h"
 
+#include <stdlib.h>
+
 #include "core/handover/enter.h"
 #include "core/handover/job_end.h"
 #include "core/handover/launch.h"
@@ -177,6 +179,21 @@ extern void answers_from_steps(struct ledger *ledger, uint32_t job_id,
 	job_record_update(ledger, holder);
 	if (was_unknown && (holder->process.state != PROCESS_UNKNOWN))
 		ledger_unblock_pending(ledger);
+}
+
+extern void answers_with_pids(struct ledger *ledger, uint32_t job_id,
+			      uint32_t request_id, unsigned seen,
+			      struct pid_list pids)
+{
+	struct holder *holder = ledger_find(ledger, job_id);
+
+	/* Only a job that is stopped in every step gets no new ones. */
+	if (holder && pids.count &&
+	    (holder->process.inquiry.request_id == request_id) &&
+	    (seen == SEEN_STOPPED))
+		holder_set_pids(holder, pids);
+	else
+		free(pids.items);
 }
 
 extern void answers_from_node(struct ledger *ledger, uint32_t job_id,

@@ -11,6 +11,13 @@ extern void answers_from_slurm(struct ledger *ledger, struct holder *holder,
 
 extern void answers_from_steps(struct ledger *ledger, uint32_t job_id,
 			       uint32_t request_id, unsigned seen);
+
+/* Call just before that, with the pids of the stopped steps. Takes them over.
+ */
+extern void answers_with_pids(struct ledger *ledger, uint32_t job_id,
+			      uint32_t request_id, unsigned seen,
+			      struct pid_list pids);
+
 extern void answers_from_node(struct ledger *ledger, uint32_t job_id,
 			      uint32_t request_id, unsigned seen);
 extern void answers_from_hook(struct ledger *ledger,

@@ -25,10 +25,10 @@ static msec_t _protected_until(const struct holder *holder, msec_t now,
 				       now :
 				       holder->running_since;
 
-	if (is_owed && (holder->info.is_killable || holder_can_release(holder)))
+	if (is_owed && holder_can_be_victim(holder))
 		return holder->saved.spared_until;
 	if ((holder->saved.suspends >= holder->settings.max_suspends) ||
-	    _has_waited_enough(holder, now) || !holder_can_release(holder))
+	    _has_waited_enough(holder, now) || !holder_can_be_victim(holder))
 		return NEVER;
 	return max64(holder->saved.spared_until,
 		     min_run_time ? (running_since + min_run_time) : 0);
@@ -143,7 +143,8 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 		return DEBT_NONE;
 	if ((info->license_reservation &&
 	     (info->license_reservation != victim->info.license_reservation)) ||
-	    !((ownership.is_within && info->is_killable) ||
+	    !((ownership.is_within && info->is_killable &&
+	       holder_can_be_victim(newcomer)) ||
 	      (_can_be_suspended(ledger, newcomer) &&
 	       _can_wait(info->slack, victim->info.time_left))))
 		return DEBT_BAD;

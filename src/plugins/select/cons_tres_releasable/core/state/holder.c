@@ -188,7 +188,7 @@ extern bool holder_is_operator_held(const struct holder *holder)
 	       !(holder->saved.flags & FLAG_HELD);
 }
 
-extern bool holder_can_release(const struct holder *holder)
+static bool _has_lendable_tokens(const struct holder *holder)
 {
 	size_t resources = 0;
 
@@ -208,8 +208,9 @@ extern bool holder_is_pinned(const struct holder *holder)
 {
 	const struct holder_info *info = &holder->info;
 
-	return !info->is_killable && (!info->is_suspendable || info->is_bound ||
-				      !holder_can_release(holder));
+	return !holder_can_be_victim(holder) ||
+	       !(info->is_killable ||
+		 (info->is_suspendable && !info->is_bound));
 }
 
 extern bool holder_waits_for_node(const struct holder *holder)
@@ -217,4 +218,15 @@ extern bool holder_waits_for_node(const struct holder *holder)
 	return (holder->saved.cause == CAUSE_NODE) &&
 	       ((holder->saved.phase == PHASE_HOLDING) ||
 		(holder->saved.phase == PHASE_WAITING));
+}
+
+extern bool holder_can_release(const struct holder *holder)
+{
+	return !holder->info.hides_steps && _has_lendable_tokens(holder);
+}
+
+extern bool holder_can_be_victim(const struct holder *holder)
+{
+	return holder->info.is_suspendable ? holder_can_release(holder) :
+					     _has_lendable_tokens(holder);
 }

@@ -95,6 +95,10 @@ struct holder_info {
 	bool requeueable;
 	bool interactive;
 	bool indivisible; /* a heterogeneous job, which never releases */
+	bool has_stepmgr; /* a node creates its steps, and the wrapper bars them
+			   */
+	bool hides_steps; /* the same with no wrapper: they run while it is
+			     stopped */
 	bool configuring; /* Slurm itself has not let it launch yet */
 	bool is_booting; /* it is held, and its nodes are not up */
 
@@ -300,6 +304,9 @@ static inline msec_t holder_first_pause(const struct holder *holder)
 
 /* How long it has been suspended in all. */
 extern msec_t holder_time_suspended(const struct holder *holder, msec_t now);
+
+/* Whether a preemptor may have its tokens once it has ended or is stopped. */
+extern bool holder_can_be_victim(const struct holder *holder);
 
 /* Whether a suspend makes it give its tokens up at all. */
 extern bool holder_can_release(const struct holder *holder);

@@ -23,8 +23,14 @@ extern void verify_want_stop(struct process *process, msec_t now)
 
 static bool _has_unseen_step(const struct holder *holder, msec_t now)
 {
-	return (holder->info.step_count > holder->process.steps_seen) &&
-	       (now < holder->info.steps_start_by);
+	const struct process *process = &holder->process;
+	/* Only a question shows a stepmgr's steps, and it also bars new ones.
+	 */
+	bool may_have = holder->info.has_stepmgr ?
+				(process->steps_seen_at < process->wish.since) :
+				(holder->info.step_count > process->steps_seen);
+
+	return may_have && (now < holder->info.steps_start_by);
 }
 
 static bool _is_between_steps(const struct holder *holder, msec_t now)
@@ -32,7 +38,7 @@ static bool _is_between_steps(const struct holder *holder, msec_t now)
 	const struct holder_info *info = &holder->info;
 	const struct stop_wish *wish = &holder->process.wish;
 
-	if (info->step_count)
+	if (info->step_count || info->has_stepmgr)
 		return false;
 	if (wish->gap_began_at)
 		return now < wish->gap_began_at + (info->has_queued_step ?
@@ -85,7 +91,8 @@ extern msec_t starting_steps_next_question(const struct holder *holder,
 {
 	const struct process *process = &holder->process;
 
-	if (!verify_awaits_step(holder, now) || !holder->info.step_count)
+	if (!verify_awaits_step(holder, now) ||
+	    !(holder->info.step_count || holder->info.has_stepmgr))
 		return NEVER;
 	return process->inquiry.asked_at +
 	       _pause(&process->wish, FIRST_QUESTION_POLL, now);

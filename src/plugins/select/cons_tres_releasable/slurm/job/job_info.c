@@ -94,6 +94,8 @@ static void _read_run(struct holder_info *info, job_record_t *job)
 	info->requeueable = job->details && job->details->requeue;
 	info->interactive = job_info_is_interactive(job);
 	info->indivisible = job->het_job_id;
+	info->has_stepmgr = job_steps_have_stepmgr(job);
+	info->hides_steps = job_steps_are_hidden(job);
 	info->configuring = IS_JOB_CONFIGURING(job);
 	info->is_booting =
 		IS_JOB_CONFIGURING(job) && !test_job_nodes_ready(job);

@@ -30,6 +30,31 @@ extern msec_t job_steps_start_time(void)
 		       slurm_conf.batch_start_timeout);
 }
 
+extern bool job_steps_have_wrapper(void)
+{
+	return xstrstr(slurm_conf.proctrack_type, "_releasable");
+}
+
+extern bool job_steps_have_stepmgr(const job_record_t *job)
+{
+	return (job->bit_flags & STEPMGR_ENABLED) && job_steps_have_wrapper();
+}
+
+extern bool job_steps_are_hidden(const job_record_t *job)
+{
+	return (job->bit_flags & STEPMGR_ENABLED) && !job_steps_have_wrapper();
+}
+
+/* No step is created once a stop is wanted. */
+static msec_t _last_creation_by_stepmgr(const job_record_t *job)
+{
+	const struct holder *holder = ledger_find(&ledger, job->job_id);
+
+	return (holder && holder->process.wish.since) ?
+		       holder->process.wish.since :
+		       ledger.now;
+}
+
 static int _note_step(void *item, void *argument)
 {
 	const step_record_t *step = item;
@@ -53,7 +78,10 @@ extern void job_steps_read(struct holder_info *info, const job_record_t *job)
 	info->has_queued_step = false;
 	info->last_step_at =
 		job->next_step_id ? clock_from_slurm(job->time_last_active) : 0;
-	if (job->next_step_id && job->step_list)
+	if (job_steps_have_stepmgr(job))
+		info->steps_start_by =
+			_last_creation_by_stepmgr(job) + job_steps_start_time();
+	else if (job->next_step_id && job->step_list)
 		list_for_each_ro(job->step_list, _note_step, info);
 }
 
@@ -112,7 +140,7 @@ static enum bar _wanted_bar(const job_record_t *job)
 	const struct holder *holder = ledger_find(&ledger, job->job_id);
 
 	if (!holder || !starting_steps_are_barred(holder) ||
-	    !IS_JOB_RUNNING(job))
+	    !IS_JOB_RUNNING(job) || holder->info.has_stepmgr)
 		return BAR_NONE;
 	return _has_step(job, _is_created) ? BAR_PROLOG : BAR_CPUS;
 }

@@ -12,6 +12,15 @@
 /* How long after its creation a step can still be launched. */
 extern msec_t job_steps_start_time(void);
 
+extern bool job_steps_have_wrapper(void);
+
+/*
+ * Under stepmgr a node creates the job's steps. The proctrack wrapper can bar
+ * them there; without it they are hidden, and start even in a suspended job.
+ */
+extern bool job_steps_have_stepmgr(const job_record_t *job);
+extern bool job_steps_are_hidden(const job_record_t *job);
+
 extern void job_steps_read(struct holder_info *info, const job_record_t *job);
 
 /* Call after each pass. It also wakes the sruns that a resumed job left queued.

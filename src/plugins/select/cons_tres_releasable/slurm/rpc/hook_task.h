@@ -7,9 +7,7 @@
 #include "core/verify/hook_run.h"
 #include "slurm/plugin_state.h"
 
-#define HOOKS_PATH \
-	SLURM_PREFIX "/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/" \
-		     "bin:/sbin:/bin"
+#define HOOKS_PATH SLURM_PREFIX "/bin:" HOOK_SYSTEM_PATH
 
 struct hook_task {
 	struct hook_call call;

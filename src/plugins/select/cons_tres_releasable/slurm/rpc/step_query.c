@@ -3,12 +3,13 @@
 
 #include <stdatomic.h>
 
+#include "slurm/job/job_places.h"
 #include "slurm/job/job_steps.h"
+#include "slurm/rpc/node_call.h"
 #include "slurm/rpc/node_failures.h"
 #include "slurm/rpc/thread_pool.h"
 #include "slurm/replies.h"
 
-#define ANSWER_TIMEOUT SECONDS(15)
 #define DEFAULT_GRACE_SECONDS 2
 
 /* How long after its creation a step may still be on its way to a node. */
@@ -31,13 +32,25 @@ struct round {
 	atomic_uint seen;
 	atomic_int unanswered;
 	atomic_int *nodes_left; /* for each step, that may yet show it */
+
+	/* A license server may tell two jobs' checkouts apart only by these. */
+	bool lists_pids;
+	struct pid_list pids;
+
+	/* Only if its stepmgr is to be asked for the other steps. */
+	hostlist_t *job_nodes;
+	uint16_t job_protocol_version;
+	bool bars_steps;
+	msec_t start_time; /* job_steps_start_time() */
+	atomic_int *stepmgr_nodes_left;
 };
 
 struct question {
 	struct round *round;
-	slurm_step_id_t step;
-	char *node;
-	uint16_t protocol_version;
+	struct step_address to;
+	uint64_t hosts[NODE_NAMES];
+	size_t host_count;
+	bool is_stepmgr;
 	unsigned if_absent;
 	atomic_int *nodes_left; /* NULL unless an srun may yet launch it */
 	msec_t created; /* to the second */
@@ -49,11 +62,14 @@ struct node_question {
 	struct reply reply;
 	struct step_ref *steps;
 	size_t step_count;
+	bool may_kill;
 };
 
 /* Apart, so that dead nodes cannot hold a handover up. */
 static struct thread_pool step_threads = THREAD_POOL(128, 0);
 static struct thread_pool node_threads = THREAD_POOL(64, 0);
+
+static pthread_mutex_t pids_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void _count_answer(struct round *round, unsigned seen)
 {
@@ -64,64 +80,19 @@ static void _count_answer(struct round *round, unsigned seen)
 	if (!seen && round->needs_a_step)
 		seen = SEEN_UNSTARTED;
 	replies_post((struct reply){ REPLY_FROM_STEPS, round->job_id,
-				     round->request_id, seen, NULL });
+				     round->request_id, seen,
+				     .pids = round->pids });
+	FREE_NULL_HOSTLIST(round->job_nodes);
+	free(round->stepmgr_nodes_left);
 	free(round->nodes_left);
 	free(round);
-}
-
-/* Returns 0 once there is a reply, which the caller frees. */
-static unsigned _call(const struct question *question, uint16_t type,
-		      void *body, slurm_msg_t *reply)
-{
-	slurm_msg_t message;
-
-	slurm_msg_t_init(reply);
-	slurm_msg_t_init(&message);
-	slurm_msg_set_r_uid(&message, SLURM_AUTH_UID_ANY);
-	message.msg_type = type;
-	message.protocol_version = question->protocol_version;
-	message.data = body;
-	if (slurmctld_config.shutdown_time ||
-	    slurm_conf_get_addr(question->node, &message.address,
-				message.flags))
-		return SEEN_UNREACHABLE;
-	if (!slurm_send_recv_node_msg(&message, reply, ANSWER_TIMEOUT))
-		return 0;
-	return (errno == SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT) ? SEEN_BUSY :
-							       SEEN_UNREACHABLE;
-}
-
-struct listing {
-	size_t processes;
-	struct step_report report;
-	bool is_readable;
-};
-
-/* Returns 0 once there is a listing. A step that is absent has an empty one. */
-static unsigned _list(const struct question *question, struct listing *listing)
-{
-	slurm_step_id_t step = question->step;
-	job_step_pids_t pids = { 0 };
-	slurm_msg_t reply;
-	unsigned silence =
-		_call(question, REQUEST_JOB_STEP_PIDS, &step, &reply);
-
-	if (silence)
-		return silence;
-	if (reply.msg_type == RESPONSE_JOB_STEP_PIDS)
-		pids = *(job_step_pids_t *) reply.data;
-	listing->processes =
-		step_report_decode(pids.pid, pids.pid_cnt, &listing->report,
-				   &listing->is_readable);
-	slurm_free_msg_members(&reply);
-	return 0;
 }
 
 /* SEEN_RUNNING if the step has processes, whatever their state. */
 static unsigned _list_processes(const struct question *question)
 {
 	struct listing listing;
-	unsigned silence = _list(question, &listing);
+	unsigned silence = node_call_list(&question->to, &listing);
 
 	if (silence)
 		return silence;
@@ -131,17 +102,12 @@ static unsigned _list_processes(const struct question *question)
 static unsigned _signal(const struct question *question)
 {
 	bool is_launch = question->round->looks_for_launch &&
-			 (question->step.step_id == SLURM_BATCH_SCRIPT);
-	signal_tasks_msg_t body = { .step_id = question->step };
-	slurm_msg_t reply;
-	unsigned silence = _call(question, REQUEST_SIGNAL_TASKS, &body, &reply);
-	int rc;
+			 (question->to.step.step_id == SLURM_BATCH_SCRIPT);
+	int rc = SLURM_ERROR;
+	unsigned silence = node_call_signal(&question->to, 0, &rc);
 
 	if (silence)
 		return silence;
-	rc = slurm_get_return_code(reply.msg_type, reply.data);
-	slurm_free_msg_members(&reply);
-
 	switch (rc) {
 	case SLURM_SUCCESS:
 		return SEEN_RUNNING;
@@ -173,7 +139,7 @@ static unsigned _ask(const struct question *question)
 		return _signal(question);
 	seen = _list_processes(question);
 	if ((seen == SEEN_UNSTARTED) && round->looks_for_launch &&
-	    (question->step.step_id == SLURM_BATCH_SCRIPT))
+	    (question->to.step.step_id == SLURM_BATCH_SCRIPT))
 		return seen | (_signal(question) & SEEN_NO_LAUNCH);
 	if (seen != SEEN_RUNNING)
 		return seen;
@@ -211,7 +177,7 @@ static unsigned _read_report(const struct question *question, bool is_stopped)
 	const struct round *round = question->round;
 	struct listing listing;
 	struct step_report *report = &listing.report;
-	unsigned silence = _list(question, &listing);
+	unsigned silence = node_call_list(&question->to, &listing);
 
 	/* A stop does not count until the result of PreSuspend is known. */
 	if (silence)
@@ -223,10 +189,98 @@ static unsigned _read_report(const struct question *question, bool is_stopped)
 		_fail_for_node(round, report,
 			       "found no usable releasable.conf");
 	if (round->logs_reports)
-		node_failures_log(round->job_id, question->node, report);
+		node_failures_log(round->job_id, question->to.node, report);
 	return (is_stopped && (report->flags & NODE_PRE_SUSPEND_FAILED)) ?
 		       SEEN_HOOK_FAILED :
 		       0;
+}
+
+static void _list_pids(const struct question *question)
+{
+	struct pid_list *list = &question->round->pids;
+	uint32_t *pids = NULL;
+	size_t count;
+
+	node_call_pids(&question->to, &pids, &count);
+	pthread_mutex_lock(&pids_mutex);
+	for (size_t i = 0; i < count * question->host_count; i++)
+		APPEND(list->items, list->count,
+		       (struct host_pid){ question->hosts[i / count],
+					  pids[i % count] });
+	pthread_mutex_unlock(&pids_mutex);
+	free(pids);
+}
+
+static void _run(void *argument);
+
+static void _enqueue(struct question what)
+{
+	struct question *question = mem_zeroed(1, sizeof(*question));
+
+	*question = what;
+	atomic_fetch_add(&what.round->unanswered, 1);
+	thread_pool_submit(&step_threads, _run, question);
+}
+
+/* Its Prolog is over, as stepmgr needs PrologFlags=Contain. */
+static void _submit_stepmgr_step(struct round *round,
+				 const job_step_info_t *step, msec_t age,
+				 atomic_int *nodes_left)
+{
+	hostlist_t *nodes = hostlist_create(step->nodes);
+	struct question what = {
+		.round = round,
+		.to = { step->step_id, NULL, round->job_protocol_version },
+		.if_absent = (age < LAUNCH_TIME) ? SEEN_UNSTARTED : 0,
+		.nodes_left = (age < round->start_time) ? nodes_left : NULL,
+		.created = clock_now() - age,
+		.age = age,
+		.host_count = 1,
+	};
+
+	hostlist_uniq(nodes);
+	atomic_init(nodes_left, hostlist_count(nodes));
+	while ((what.to.node = hostlist_shift(nodes))) {
+		what.hosts[0] = answer_host(what.to.node);
+		if (hostlist_find(round->job_nodes, what.to.node) >= 0)
+			_enqueue(what);
+		else
+			free(what.to.node);
+	}
+	hostlist_destroy(nodes);
+}
+
+/* The bar comes first, so that no step is created after the list is made. */
+static unsigned _ask_stepmgr(const struct question *question, bool is_running)
+{
+	struct round *round = question->round;
+	struct step_address to = question->to;
+	job_step_info_response_msg_t *list;
+	unsigned silence = 0;
+	int unused;
+
+	to.protocol_version = round->job_protocol_version;
+	if (round->bars_steps && is_running)
+		silence = node_call_signal(&to, SIGNAL_BAR_STEPS, &unused);
+	if (silence || (silence = node_call_stepmgr(&to, &list)))
+		return silence;
+
+	round->stepmgr_nodes_left =
+		mem_zeroed(list->job_step_count, sizeof(atomic_int));
+	for (uint32_t i = 0; i < list->job_step_count; i++) {
+		const job_step_info_t *step = &list->job_steps[i];
+		uint32_t id = step->step_id.step_id;
+
+		/* Both times are of that node's clock. */
+		if ((step->state != JOB_PENDING) &&
+		    (id != SLURM_BATCH_SCRIPT) && (id != SLURM_EXTERN_CONT))
+			_submit_stepmgr_step(
+				round, step,
+				SECONDS(list->last_update - step->start_time),
+				&round->stepmgr_nodes_left[i]);
+	}
+	slurm_free_job_step_info_response_msg(list);
+	return 0;
 }
 
 static void _run(void *argument)
@@ -234,36 +288,37 @@ static void _run(void *argument)
 	struct question *question = argument;
 	unsigned seen = _ask(question);
 
+	if (question->is_stepmgr && (seen & (SEEN_STOPPED | SEEN_RUNNING)))
+		seen |= _ask_stepmgr(question, seen & SEEN_RUNNING);
 	if (question->round->reads_reports &&
 	    (seen & (SEEN_STOPPED | SEEN_RUNNING)))
 		seen |= _read_report(question, seen & SEEN_STOPPED);
+	if (question->round->lists_pids && (seen & SEEN_STOPPED))
+		_list_pids(question);
 	if (question->nodes_left && !(seen & ~SEEN_UNSTARTED) &&
 	    (atomic_fetch_sub(question->nodes_left, 1) == 1))
 		seen |= SEEN_EMPTY_STEP;
 	_count_answer(question->round, seen);
-	free(question->node);
+	free(question->to.node);
 	free(question);
 }
 
 static void _address(struct question *question, const node_record_t *node)
 {
-	question->node = mem_copy_string(node->name);
-	question->protocol_version = node->protocol_version ?
-					     node->protocol_version :
-					     SLURM_PROTOCOL_VERSION;
+	question->to.node = mem_copy_string(node->name);
+	question->host_count = job_places_of_node(node, question->hosts);
+	question->to.protocol_version = node->protocol_version ?
+						node->protocol_version :
+						SLURM_PROTOCOL_VERSION;
 }
 
 static void _submit(struct round *round, const node_record_t *node,
 		    struct question what)
 {
-	struct question *question = mem_zeroed(1, sizeof(*question));
-
-	*question = what;
-	question->round = round;
-	_address(question, node);
-	question->age = ledger.now - what.created;
-	atomic_fetch_add(&round->unanswered, 1);
-	thread_pool_submit(&step_threads, _run, question);
+	what.round = round;
+	_address(&what, node);
+	what.age = ledger.now - what.created;
+	_enqueue(what);
 }
 
 /* A step that a node does not have is over there, or has yet to start. */
@@ -288,7 +343,10 @@ static void _submit_step(struct round *round, const job_record_t *job,
 			 atomic_int *nodes_left)
 {
 	struct question what = {
-		.step = step->step_id,
+		.to.step = step->step_id,
+		.is_stepmgr = round->job_nodes &&
+			      (step->step_id.step_id == SLURM_EXTERN_CONT) &&
+			      !xstrcmp(node->name, job->batch_host),
 		.created = clock_from_slurm(step->start_time),
 		.if_absent = _if_absent(job, step, node),
 	};
@@ -352,6 +410,19 @@ static void _note_pre_suspend(struct round *round, const struct holder *holder)
 	}
 }
 
+/* A job that was never to be stopped needs no look at its other steps. */
+static void _note_stepmgr(struct round *round, const job_record_t *job,
+			  const struct holder *holder)
+{
+	round->bars_steps = holder->process.wish.since || IS_JOB_SUSPENDED(job);
+	if (!holder->info.has_stepmgr ||
+	    !(round->bars_steps || job->suspend_time))
+		return;
+	round->job_nodes = hostlist_create(job->nodes);
+	round->job_protocol_version = job->start_protocol_ver;
+	round->start_time = job_steps_start_time();
+}
+
 extern void step_query_job(job_record_t *job, const struct holder *holder,
 			   const struct effect *ask)
 {
@@ -364,12 +435,13 @@ extern void step_query_job(job_record_t *job, const struct holder *holder,
 	round->job_id = holder->job_id;
 	round->request_id = ask->request_id;
 	round->looks_for_launch = ask->looks_for_launch;
-	round->reads_reports =
-		job->suspend_time &&
-		xstrstr(slurm_conf.proctrack_type, "_releasable");
+	round->reads_reports = job->suspend_time && job_steps_have_wrapper();
 	round->logs_reports = process->state != PROCESS_STOPPED;
+	round->lists_pids = (holder->alloc_count > holder->slurm_count) &&
+			    !holder->pids.count;
 	round->suspended_at = process->messages.first_sent_at;
 	_note_pre_suspend(round, holder);
+	_note_stepmgr(round, job, holder);
 	round->was_unstarted = process->inquiry.seen & SEEN_UNSTARTED;
 	round->unproven_from = process->steps_seen_at;
 	round->stop_comes_at =
@@ -383,24 +455,41 @@ extern void step_query_job(job_record_t *job, const struct holder *holder,
 		_submit_steps(round, job);
 	else if (job->batch_flag && job->batch_host &&
 		 (node = find_node_record(job->batch_host)))
-		_submit(round, node, (struct question){ .step = script });
+		_submit(round, node, (struct question){ .to.step = script });
 	_count_answer(round, 0);
 }
 
-/* A killed step's slurmstepd may linger, so only processes count. */
+/*
+ * A killed step's slurmstepd may linger, so only processes count. Under cgroup
+ * v2 Slurm's own tracker lists it among them, and nothing says which it is.
+ * But once it has sent SIGKILL to all the others, no process can run.
+ */
+static unsigned _look_at_step(const struct node_question *task)
+{
+	struct listing listing;
+	unsigned silence = node_call_list(&task->question.to, &listing);
+	int rc = SLURM_ERROR;
+
+	if (silence || !listing.processes)
+		return silence;
+	if (task->may_kill && (listing.processes == 1))
+		node_call_signal(&task->question.to, SIG_ABORT, &rc);
+	return rc ? SEEN_RUNNING : 0;
+}
+
 static void _look_for_processes(void *argument)
 {
 	struct node_question *task = argument;
 
 	for (size_t i = 0; !task->reply.seen && (i < task->step_count); i++) {
-		task->question.step.step_id = task->steps[i].step_id;
-		task->question.step.step_het_comp =
+		task->question.to.step.step_id = task->steps[i].step_id;
+		task->question.to.step.step_het_comp =
 			task->steps[i].het_component;
-		SET_STEP_SLUID(&task->question.step, task->steps[i].sluid);
-		task->reply.seen = _list_processes(&task->question);
+		SET_STEP_SLUID(&task->question.to.step, task->steps[i].sluid);
+		task->reply.seen = _look_at_step(task);
 	}
 	replies_post(task->reply);
-	free(task->question.node);
+	free(task->question.to.node);
 	free(task->steps);
 	free(task);
 }
@@ -410,14 +499,20 @@ extern void step_query_node(const struct holder *holder,
 {
 	const struct process *process = &holder->process;
 	const node_record_t *node = find_node_record2(ask->node);
+	const struct unconfirmed_node *unconfirmed;
 	struct node_question *task;
 
 	if (!node)
 		return;
+	unconfirmed = process_find_node(process, node->index);
 	task = mem_zeroed(1, sizeof(*task));
 	task->reply = (struct reply){ REPLY_FROM_NODE, holder->job_id,
 				      ask->request_id, 0, NULL };
-	task->question.step.job_id = holder->job_id;
+	task->question.to.step.job_id = holder->job_id;
+	task->may_kill =
+		(holder->saved.phase == PHASE_ENDED) && unconfirmed &&
+		!unconfirmed->status.has_job &&
+		!xstrcmp(slurm_conf.proctrack_type, "proctrack/cgroup");
 	_address(&task->question, node);
 	for (size_t i = 0; i < process->step_count; i++)
 		APPEND(task->steps, task->step_count, process->steps[i]);

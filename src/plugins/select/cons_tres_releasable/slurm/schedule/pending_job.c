@@ -4,6 +4,7 @@
 #include "slurm/job/accounts.h"
 #include "slurm/job/cores.h"
 #include "slurm/job/job_info.h"
+#include "slurm/job/job_steps.h"
 #include "slurm/job/rank.h"
 #include "slurm/job/time_limits.h"
 #include "slurm/tres/gres_pools.h"
@@ -47,18 +48,20 @@ static bool _lets_interactive_go(void)
 static void _describe_as_borrower(struct taker *taker, job_record_t *job)
 {
 	uint16_t mode = slurm_job_preempt_mode(job);
+	bool is_exempt =
+		job_info_is_interactive(job) && !_lets_interactive_go();
 
 	taker->standing = rank_standing(job);
 	taker->slack = time_limits_slack(job, NULL);
 	taker->account = accounts_of(job);
-	taker->is_killable = job_info_is_killable(job, mode);
+	taker->is_killable = job_info_is_killable(job, mode) && !is_exempt;
 	taker->is_bound = job_info_is_bound(job);
 	if (job->resv_ptr && job->resv_ptr->license_list)
 		taker->license_reservation = job->resv_ptr->resv_id;
-	taker->is_suspendable =
-		!job->het_job_id && (mode == PREEMPT_MODE_SUSPEND) &&
-		!taker->license_reservation &&
-		(!job_info_is_interactive(job) || _lets_interactive_go());
+	taker->is_suspendable = !job->het_job_id &&
+				(mode == PREEMPT_MODE_SUSPEND) &&
+				!taker->license_reservation && !is_exempt &&
+				!job_steps_are_hidden(job);
 }
 
 extern void pending_open(struct pending_job *pending, job_record_t *job,

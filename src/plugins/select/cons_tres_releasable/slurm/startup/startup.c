@@ -8,6 +8,7 @@
 #include "slurm/startup/shutdown.h"
 #include "slurm/log/events.h"
 #include "slurm/job/job_info.h"
+#include "slurm/rpc/node_files.h"
 
 #include "slurm/tres/gres_recount.h"
 
@@ -92,6 +93,7 @@ extern int startup_reconfigure(void)
 	ledger_enter();
 	if (is_start) {
 		read_config_check();
+		node_files_offer_config();
 		recovery_begin();
 		restore_jobs_read();
 	}
