@@ -22,13 +22,15 @@ from slurm_releasable.cli._status import interrupt_on_termination
 from slurm_releasable.cluster import machine
 from slurm_releasable.errors import ReleasableError, SetupError
 
-PARTS = ("simulator", "chaos", "benchmarks")
+PARTS = ("simulator", "chaos", "vm", "vm-chaos", "benchmarks")
 _MOST = 10**9
 """Of the first seed and of the count, as the simulator's seeds are C ints."""
 _BATCH = 20_000
 _BUILD = Path("build/soak")
 _RELEASABLE = (sys.executable, "-m", "slurm_releasable")
 _BENCHMARK = (sys.executable, "-m", "benchmarks")
+_IN_VM = ("--backend=vm", "--proctrack=cgroup")
+_VM_SCENARIOS = ("scenarios/nodes", "scenarios/handover", "scenarios/hooks")
 
 
 @dataclass(frozen=True)
@@ -149,10 +151,21 @@ def chaos(programs: Programs, seeds: range, options: list[str]) -> list[Failure]
     return programs.each(partial(run, seed) for seed in seeds)
 
 
+def vm_scenarios(programs: Programs, jobs: int | None) -> list[Failure]:
+    arguments = ["run", *_IN_VM, *([f"--jobs={jobs}"] if jobs else []), *_VM_SCENARIOS]
+    return _run_aloud(programs, _RELEASABLE, ".venv/bin/releasable", arguments)
+
+
 def benchmarks(programs: Programs, options: list[str]) -> list[Failure]:
+    return _run_aloud(programs, _BENCHMARK, "scripts/benchmark", options)
+
+
+def _run_aloud(
+    programs: Programs, program: Sequence[str], as_typed: str, arguments: list[str]
+) -> list[Failure]:
     def run() -> Failure | None:
-        status, _ = programs.run([*_BENCHMARK, *options], capture=False)
-        again = shlex.join(["scripts/benchmark", *options])
+        status, _ = programs.run([*program, *arguments], capture=False)
+        again = shlex.join([as_typed, *arguments])
         return Failure(2 if status == 2 else 1, again) if status else None
 
     return programs.each([run])
@@ -187,7 +200,7 @@ def main(
     benchmark_options: list[str],
     jobs: int | None,
 ) -> None:
-    """Run the simulator and chaos from a random seed, and the benchmarks; or the parts named.
+    """Run the parts named, by default all. The simulator and chaos start from a random seed.
 
     Each failure is listed at the end, with a command that repeats it. The exit status is 1 if a
     check failed, and otherwise 2 if a part could not run.
@@ -195,13 +208,15 @@ def main(
     first = seed or 1 + secrets.randbelow(_MOST)
     click.echo(f"soak: the first seed is {first}; --seed {first} repeats this run")
     programs = Programs(jobs or machine.cores())
+    chaos_seeds = range(first, first + runs)
+    chaos_options = [f"--duration={duration}", *chaos_options]
     runners: dict[str, Callable[[], list[Failure]]] = {
         "simulator": lambda: simulate(
             programs, build_simulator(programs), range(first, first + sequences)
         ),
-        "chaos": lambda: chaos(
-            programs, range(first, first + runs), [f"--duration={duration}", *chaos_options]
-        ),
+        "chaos": lambda: chaos(programs, chaos_seeds, chaos_options),
+        "vm": lambda: vm_scenarios(programs, jobs),
+        "vm-chaos": lambda: chaos(programs, chaos_seeds, [*_IN_VM, *chaos_options]),
         "benchmarks": lambda: benchmarks(programs, benchmark_options),
     }
     failures: list[Failure] = []

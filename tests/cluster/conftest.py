@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from slurm_releasable import bundled
+from slurm_releasable.cluster import running
 from slurm_releasable.cluster.docker import inventory
 from slurm_releasable.cluster.docker.engine import api
 
@@ -69,4 +70,4 @@ def releasable(tmp_path):
 def name():
     name = f"test-{os.urandom(4).hex()}"
     yield name
-    inventory.remove(name)
+    running.remove(name)

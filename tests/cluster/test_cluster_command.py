@@ -3,29 +3,36 @@ import os
 import sys
 
 import pexpect
+import pytest
 
 from slurm_releasable import bundled
 from slurm_releasable.cluster.docker import inventory
 from slurm_releasable.cluster.docker.engine import api
 
 
-def test_a_cluster_s_whole_life(releasable, name):
+def assert_unprivileged(name):
+    for each in api().containers(filters={"label": f"{inventory.CLUSTER}={name}"}):
+        assert not api().inspect_container(each)["HostConfig"]["Privileged"]
+        assert {mount["Type"] for mount in each["Mounts"]} == {"volume"}
+    assert api().inspect_network(f"releasable-{name}")["Internal"]
+
+
+@pytest.mark.every_backend
+def test_a_cluster_s_whole_life(releasable, name, pytestconfig):
     def cluster(action, *arguments, **options):
         return releasable("cluster", action, "--name", name, *arguments, **options)
 
     def pid_of(daemon, *where):
         return cluster("exec", *where, "--", "cat", f"/run/slurm/{daemon}.pid").stdout
 
-    up = cluster("up", "--json")
+    backend = pytestconfig.getoption("releasable_backend") or "docker"
+    up = cluster("up", "--json", "--backend", backend)
     assert json.loads(up.stdout)["hosts"] == ["ctl", "n1", "n2"], up.stderr
     assert "exists" in cluster("up").stderr
     listed = json.loads(releasable("cluster", "list", "--json").stdout)["clusters"]
     assert {"name": name, "hosts": ["ctl", "n1", "n2"], "running": True, "kept": True} in listed
-
-    for each in api().containers(filters={"label": f"{inventory.CLUSTER}={name}"}):
-        assert not api().inspect_container(each)["HostConfig"]["Privileged"]
-        assert {mount["Type"] for mount in each["Mounts"]} == {"volume"}
-    assert api().inspect_network(f"releasable-{name}")["Internal"]
+    if backend == "docker":
+        assert_unprivileged(name)
 
     script = "cat; whoami; hostname >&2; exit 3"
     done = cluster("exec", "--node", "n2", "--user", "bob", "--", "sh", "-c", script, stdin="in\n")

@@ -165,6 +165,7 @@ def start_session(request: pytest.FixtureRequest) -> Iterator[Callable[..., "Ses
     When the test ends, the run is held to the promises and the cluster is removed.
     """
     from slurm_releasable.scenario.load import load_file, load_text
+    from slurm_releasable.scenario.runner import Runner
     from slurm_releasable.scenario.session import Session
 
     with contextlib.ExitStack() as stack:
@@ -172,7 +173,10 @@ def start_session(request: pytest.FixtureRequest) -> Iterator[Callable[..., "Ses
         def start(source: str | Path) -> Session:
             loaded = load_file(source) if isinstance(source, Path) else load_text(source)
             scenario = _with_options(loaded[0], request.config)
-            cluster = stack.enter_context(_backend(request.config).cluster(scenario.spec))
+            backend = _backend(request.config)
+            if refusal := Runner(backend).refusal(scenario):
+                (pytest.skip if refusal.status == "skipped" else pytest.fail)(refusal.message)
+            cluster = stack.enter_context(backend.cluster(scenario.spec))
             session = stack.enter_context(Session(cluster, scenario))
             for step in scenario.steps:
                 session.do(step)

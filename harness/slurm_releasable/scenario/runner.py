@@ -86,13 +86,13 @@ class Runner:
 
     def prepare(self, scenario: Scenario) -> None:
         """Build what the scenario needs. Unlike `run`, this raises what goes wrong."""
-        if not self._refusal(self._with_tracker(scenario)):
+        if not self.refusal(self._with_tracker(scenario)):
             self.backend.prepare(scenario.spec)
 
     def run(self, scenario: Scenario) -> Outcome:
         scenario = self._with_tracker(scenario)
         outcome, began = Outcome(scenario), time.monotonic()
-        if refusal := self._refusal(scenario):
+        if refusal := self.refusal(scenario):
             return refusal
         if self._cancelled.is_set():
             return Outcome(scenario, "skipped", message="interrupted")
@@ -120,7 +120,7 @@ class Runner:
         requires = scenario.requires | {"cgroup-v2"}
         return replace(scenario.with_cluster(slurm_conf=conf), requires=requires)
 
-    def _refusal(self, scenario: Scenario) -> Outcome | None:
+    def refusal(self, scenario: Scenario) -> Outcome | None:
         """The outcome of a scenario that the back end cannot run."""
         lacking = self.backend.lacking
         if not (missing := sorted(needs(scenario) & lacking.keys())):

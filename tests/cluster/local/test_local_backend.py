@@ -17,6 +17,7 @@ from slurm_releasable.cluster.docker.plugin import source_files
 SLURM = f"--slurm-prefix /usr --slurm-source {SLURM_SOURCE}"
 RUN = f"python3 -m slurm_releasable run {SLURM}"
 DEMO = "scenarios/handover/urgent-job-borrows-tokens.yaml"
+SUITE = Path(__file__).parents[1] / "test_backend.py"
 # What an ordinary machine allows, and Docker by default does not.
 ALLOW_NAMESPACES = {
     "CapAdd": ["SYS_ADMIN", "NET_ADMIN"],
@@ -65,6 +66,7 @@ class Machine:
     def __init__(self, container):
         self.container = container
         container.put(source_files([*bundled.CONTENTS, "harness"]))
+        container.put({SUITE.name: SUITE.read_bytes()})
         container.put({name: text.encode() for name, text in STORIES.items()})
         container.run("cat > /etc/slurm/slurm.conf; chmod 777 .", stdin=SITE_CONF, check=True)
         # Slurm will not listen on a machine whose only IPv4 address is 127.0.0.1.
@@ -124,19 +126,23 @@ def machine():
 def test_scenarios_pass_for_root_and_for_a_user_with_and_without_namespaces(machine):
     machine.run(f"{RUN} {DEMO} -k gres", "bob", "yes")
     pytest_line = "python3 -m pytest -p slurm_releasable.scenario.pytest_plugin -p no:cacheprovider"
+    pytest_line += f" {SLURM.replace('--', '--releasable-')}"
     refused = "setpriv --bounding-set -sys_admin"
     runs = [
         (f"{RUN} --json {DEMO} -k license", None, "yes"),
         (f"{RUN} --json cut.yaml crash.yaml", None, "yes"),
         (f"{refused} {RUN} --json cut.yaml crash.yaml", None, ""),
-        (f"{pytest_line} {SLURM.replace('--', '--releasable-')} {DEMO} -k license", "bob", "no"),
+        (f"{pytest_line} {DEMO} -k license", "bob", "no"),
+        (f"{pytest_line} --basetemp=suite {SUITE.name}", None, "yes"),
     ]
     with ThreadPoolExecutor(len(runs)) as pool:
-        *reports, by_pytest = pool.map(lambda run: machine.run(*run), runs)
+        *reports, by_pytest, by_suite = pool.map(lambda run: machine.run(*run), runs)
     counts = [(report["passed"], report["skipped"]) for report in map(json.loads, reports)]
     assert counts == [(1, 0), (2, 0), (1, 1)]
     assert "needs cut-off (no namespaces: cannot make namespaces" in reports[2]
     assert "1 passed" in by_pytest
+    assert "passed" in by_suite
+    assert "skipped" not in by_suite
     machine.assert_unchanged()
 
 

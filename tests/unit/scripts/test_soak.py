@@ -8,6 +8,8 @@ from click.testing import CliRunner
 
 import soak
 
+IN_VM = "--backend=vm --proctrack=cgroup"
+
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
@@ -45,6 +47,8 @@ def test_the_seed_is_random_and_is_printed(run):
         assert calls == [
             f"5 {seed}",
             f"chaos --seed={seed} --duration=270",
+            f"run {IN_VM} scenarios/nodes scenarios/handover scenarios/hooks",
+            f"chaos --seed={seed} {IN_VM} --duration=270",
             "benchmark hooks --quick",
         ]
         seeds.add(seed)

@@ -1,0 +1,87 @@
+"""How long the virtual machine takes to a first srun, beside doing the same by hand."""
+
+import dataclasses
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import pexpect
+
+from benchmarks.bench import Bench
+from benchmarks.figures import Figure, Series, Target
+from slurm_releasable.cluster.spec import ClusterSpec, File
+from slurm_releasable.cluster.vm.backend import VmBackend
+from slurm_releasable.cluster.vm.disk import ensure_disk
+from slurm_releasable.cluster.vm.qemu import Qemu
+from slurm_releasable.cluster.vm.relay import SWAP
+from slurm_releasable.errors import SetupError
+
+_NODE = "NodeName=n1 CPUs=4\nPartitionName=low Nodes=ALL Default=YES\nLicenses=abaqus:10"
+_SPEC = ClusterSpec(_NODE, {"releasable.conf": File("LicenseName=abaqus Server=None\n")})
+# Stock Slurm on one host, with the same cgroup plugins, and no swap or license server.
+_BY_HAND = f"""\
+export PATH=/usr/sbin:/usr/bin
+mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t cgroup2 none /sys/fs/cgroup
+for folder in /run /tmp /etc/slurm /var/spool /var/log; do mount -t tmpfs none $folder; done
+mkdir /run/munge /var/spool/slurmd /sys/fs/cgroup/system.slice
+hostname n1; ip link set lo up; ip address add 10.0.0.1/8 dev lo
+printf 'CgroupPlugin=cgroup/v2\\nIgnoreSystemd=yes\\n' > /etc/slurm/cgroup.conf
+printf 'EnableControllers=yes\\nConstrainCores=yes\\nConstrainDevices=yes\\n' >> /etc/slurm/cgroup.conf
+cat > /etc/slurm/slurm.conf <<END
+ClusterName=hand
+SlurmctldHost=n1(127.0.0.1)
+ProctrackType=proctrack/cgroup
+TaskPlugin=task/cgroup
+JobAcctGatherType=jobacct_gather/cgroup
+PrologFlags=Contain
+SlurmdParameters=config_overrides
+SchedulerParameters=sched_min_interval=0,sched_interval=2
+NodeName=DEFAULT
+{_NODE.replace("CPUs", "NodeAddr=127.0.0.1 CPUs")}
+END
+munged --force --syslog --seed-file /run/munge/seed && slurmctld && slurmd && srun true
+echo status=$?
+"""
+
+
+def _emulated(qemu: Qemu) -> Qemu:
+    return dataclasses.replace(qemu, has_kvm=False)
+
+
+def _seconds_by_harness() -> float:
+    """With a new back end, so that finding the cached image, disk and plugin counts too."""
+    began = time.monotonic()
+    backend = VmBackend()
+    backend.qemu = _emulated(backend.qemu)
+    try:
+        with backend.cluster(_SPEC) as cluster:
+            cluster.run("srun true", check=True)
+            return time.monotonic() - began
+    finally:
+        backend.close()
+
+
+def _seconds_by_hand(qemu: Qemu, guest: Path) -> float:
+    program, *arguments = [*qemu.command(guest, init="/bin/sh"), "-chardev", "null,id=port"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, SWAP).write_bytes(bytes(4096))
+        began = time.monotonic()
+        with pexpect.spawn(program, arguments, cwd=folder, timeout=600) as console:
+            if console.expect(["# ", pexpect.EOF, pexpect.TIMEOUT]) == 0:
+                console.send(_BY_HAND)
+                if console.expect(["status=0", "status=[1-9]", pexpect.EOF, pexpect.TIMEOUT]) == 0:
+                    return time.monotonic() - began
+            raise SetupError(f"srun failed in the machine:\n{(console.before or b'').decode()}")
+
+
+def vm_start(bench: Bench) -> Iterator[Figure]:
+    bench.backend.prepare(_SPEC)
+    qemu = _emulated(VmBackend().qemu)
+    guest = ensure_disk(bench.backend.image, (), bench.progress)
+    turns = [
+        (_seconds_by_harness(), _seconds_by_hand(qemu, guest)) for _ in range(bench.sizes.starts)
+    ]
+    ours, by_hand = map(Series, ("harness", "by hand"), zip(*turns, strict=True))
+    measure = "emulated virtual machine, to a first srun"
+    yield Figure(measure, "s", ours, by_hand, Target("ratio", 1.5), paired=True)
