@@ -50,6 +50,9 @@ def slurmd(spec: ClusterSpec, layout: Layout, node: str) -> Daemon:
     if spec.packed:
         port = layout.first_packed_port + list(spec.conf.nodes).index(node)
     argv = ["slurmd", "-D", "-N", node]
+    if "enable_configless" in spec.conf.words("SlurmctldParameters"):
+        hosts = ["localhost"] if spec.packed else spec.controllers
+        argv += ["--conf-server", ",".join(f"{each}:{layout.controller_port}" for each in hosts)]
     return Daemon(f"slurmd-{node}", spec.host_of(node), argv, None, spec.environment, port)
 
 
