@@ -26,8 +26,13 @@ mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t cgroup2 none /sys/
 for folder in /run /tmp /etc/slurm /var/spool /var/log; do mount -t tmpfs none $folder; done
 mkdir /run/munge /var/spool/slurmd /sys/fs/cgroup/system.slice
 hostname n1; ip link set lo up; ip address add 10.0.0.1/8 dev lo
-printf 'CgroupPlugin=cgroup/v2\\nIgnoreSystemd=yes\\n' > /etc/slurm/cgroup.conf
-printf 'EnableControllers=yes\\nConstrainCores=yes\\nConstrainDevices=yes\\n' >> /etc/slurm/cgroup.conf
+cat > /etc/slurm/cgroup.conf <<END
+CgroupPlugin=cgroup/v2
+IgnoreSystemd=yes
+EnableControllers=yes
+ConstrainCores=yes
+ConstrainDevices=yes
+END
 cat > /etc/slurm/slurm.conf <<END
 ClusterName=hand
 SlurmctldHost=n1(127.0.0.1)
@@ -37,7 +42,6 @@ JobAcctGatherType=jobacct_gather/cgroup
 PrologFlags=Contain
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_min_interval=0,sched_interval=2
-NodeName=DEFAULT
 {_NODE.replace("CPUs", "NodeAddr=127.0.0.1 CPUs")}
 END
 munged --force --syslog --seed-file /run/munge/seed && slurmctld && slurmd && srun true
@@ -63,11 +67,11 @@ def _seconds_by_harness() -> float:
 
 
 def _seconds_by_hand(qemu: Qemu, guest: Path) -> float:
-    program, *arguments = [*qemu.command(guest, init="/bin/sh"), "-chardev", "null,id=port"]
+    argv = [*qemu.command(guest, init="/bin/sh"), "-chardev", "null,id=port"]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, SWAP).write_bytes(bytes(4096))
         began = time.monotonic()
-        with pexpect.spawn(program, arguments, cwd=folder, timeout=600) as console:
+        with pexpect.spawn(argv[0], argv[1:], cwd=folder, timeout=600) as console:
             if console.expect(["# ", pexpect.EOF, pexpect.TIMEOUT]) == 0:
                 console.send(_BY_HAND)
                 if console.expect(["status=0", "status=[1-9]", pexpect.EOF, pexpect.TIMEOUT]) == 0:
