@@ -31,7 +31,9 @@ def read(offsets: dict[str, int]) -> dict[str, tuple[int, str] | None]:
     for path, offset in offsets.items():
         try:
             with Path(path).open("rb") as stream:
-                start = stream.seek(offset if offset <= os.fstat(stream.fileno()).st_size else 0)
+                # Not by its size, which for a file in /proc is 0.
+                is_long_enough = offset and os.pread(stream.fileno(), 1, offset - 1)
+                start = stream.seek(offset if is_long_enough else 0)
                 found[path] = start, base64.b64encode(stream.read(_MOST_AT_ONCE)).decode()
         except OSError:
             found[path] = None
