@@ -18,7 +18,7 @@ Word = str | int | None
 def format_answer(report: Report, names: Sequence[str], now: float) -> str:
     starts = start_times(report, now)
     lines: list[Sequence[Word]] = [("releasable_answer", 1)]
-    for name in dict.fromkeys(names):
+    for name in names:
         try:
             lines += _feature_lines(name, report.feature(name), starts)
         except ReleasableError as error:
