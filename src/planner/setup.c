@@ -123,12 +123,11 @@ static void _read_tres(struct tres *tres)
 		tres->size += tres->free[i] = tres->total[i] = _number();
 	/* Shares are cut from it before any job has had a token. */
 	if (tres->resource && !tres->is_gres)
-		usage_set_counts(
-			&model.ledger.pools,
-			&(struct tokens){ { tres->resource, ANY_NODE, 0 },
-					  0,
-					  tres->size,
-					  tres->size });
+		usage_set_counts(&model.ledger.pools,
+				 &(struct tokens){ .pool = { tres->resource,
+							     ANY_NODE, 0 },
+						   .total = tres->size,
+						   .free = tres->size });
 }
 
 static struct account *_read_account_name(void)

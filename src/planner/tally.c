@@ -11,6 +11,9 @@
 #define MOST_NAMED 20
 #define HOUR 3.6e6
 
+/* So many preemptions with no job done are a bug, and must not hang a sweep. */
+#define ENDLESS (10000 + (10 * model.allocated_count))
+
 struct some_jobs {
 	size_t count;
 	uint32_t first[MOST_NAMED];
@@ -32,7 +35,7 @@ static struct {
 	struct samples traced_waits, modeled_waits, start_errors;
 	struct gauge *working, *allocated; /* by TRES */
 	double lost_core_time;
-	size_t preemptions;
+	size_t preemptions, preemptions_at_last_end;
 	msec_t length;
 } tally;
 
@@ -75,7 +78,12 @@ extern void tally_work_ends(const struct job *job)
 
 extern void tally_preemption(void)
 {
-	tally.preemptions++;
+	if (++tally.preemptions - tally.preemptions_at_last_end < ENDLESS)
+		return;
+	fprintf(stderr,
+		"%.0f s into the trace, jobs suspend each other in turn\n",
+		(model.now - TIME_ZERO) / 1e3);
+	exit(1);
 }
 
 extern void tally_lost_work(const struct job *job)
@@ -98,6 +106,7 @@ extern void tally_job(const struct job *job, bool is_done)
 		(job->first_ran_at ? job->first_ran_at : model.now) - submit;
 
 	tally.jobs++;
+	tally.preemptions_at_last_end = tally.preemptions;
 	if (!is_done)
 		_note(&tally.unfinished, job);
 	if (job->tier > 1)

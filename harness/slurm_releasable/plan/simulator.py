@@ -88,7 +88,7 @@ class Simulator:
         with self._lock:
             self._running.remove(process)
         cause = errors.decode(errors="replace").strip()[:500]
-        if process.returncode:
+        if process.returncode not in (0, 1):
             raise SetupError(f"cannot simulate {what}: {cause or f'status {process.returncode}'}")
         if cause:
             raise CheckFailedError(f"the plugin broke an invariant under {what}: {cause}")
