@@ -1,5 +1,5 @@
 version: 1
-name: hooks get a job's name, comment and folder as text, and its environment reaches only its own user
+name: hooks get a job's name, comment and folder as text, and none gets its PATH or LD_PRELOAD
 requires: [users]
 cluster:
   slurm.conf: |
@@ -45,7 +45,7 @@ steps:
         - {run: "find /shared -name ran; ls /ran 2>/dev/null; true", output: {equals: ""}}
         - run: python3 -c 'import json, sys; [json.loads(line) for line in sys.stdin]' </var/log/slurm/releasable.jsonl
       file:
-        - {path: PreSuspend.env, contains: ["path=/shared/bin:", preload=libm.so.6 job=1]}
+        - {path: PreSuspend.env, contains: preload=none job=1, lacks: /shared/bin}
         - {path: PostSuspend.env, contains: preload=none job=1, lacks: /shared/bin}
         - {path: EventProgram.env, contains: preload=none job=1, lacks: /shared/bin}
-        - {path: own-id-ran-as, matches: '\A(alice\n)+\Z'}
+        - {path: own-id-ran-as, equals: ""}

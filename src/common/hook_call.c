@@ -30,13 +30,6 @@ extern void hook_call_set(struct hook_call *call, const char *name,
 	APPEND(call->environment, call->variable_count, variable.chars);
 }
 
-extern void hook_call_inherit(struct hook_call *call, char *const *environment)
-{
-	for (; environment && *environment; environment++)
-		APPEND(call->environment, call->variable_count,
-		       mem_copy_string(*environment));
-}
-
 static void _set_number(struct hook_call *call, const char *name,
 			int64_t number, bool is_known)
 {

@@ -36,7 +36,6 @@ struct hook_call {
 /* Sets a variable, in place of any of that name. NULL sets it empty. */
 extern void hook_call_set(struct hook_call *call, const char *name,
 			  const char *value);
-extern void hook_call_inherit(struct hook_call *call, char *const *environment);
 
 /* Fills `program` with the command, limit and variables, and runs it. */
 extern void hook_call_run(struct hook_call *call, const char *user,

@@ -61,11 +61,9 @@ static void _leave_daemon(const struct pipes *pipes)
 
 static void _execute(const struct program *program, char *const *arguments)
 {
-	static const char no_folder[] = "cannot enter the job's folder\n";
-
 	_close_from(STATUS_FD);
-	if (chdir(program->folder ? program->folder : "/"))
-		_give_up(no_folder);
+	if (chdir(program->folder ? program->folder : "/") && chdir("/tmp"))
+		_give_up("cannot enter the job's folder, nor /tmp\n");
 	execve(arguments[0], arguments, program->environment);
 	_give_up((errno == EACCES) ? "cannot execute it: permission denied\n" :
 				     "cannot execute it; does it start with a "
@@ -89,13 +87,17 @@ static void _become(const struct identity *user)
 static void _supervise(const struct program *program, char *const *arguments,
 		       const struct pipes *pipes)
 {
+	bool is_prepared;
 	int status;
 	pid_t pid;
 
 	_leave_daemon(pipes);
+	is_prepared = !program->prepare || program->prepare(program->context);
 	dup2(pipes->status[1], STATUS_FD);
 	_close_from(STATUS_FD + 1);
 	if (!(pid = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0))) {
+		if (!is_prepared)
+			_give_up("cannot join the job's namespace\n");
 		_become(program->user);
 		_execute(program, arguments);
 	}

@@ -20,7 +20,11 @@ struct program {
 	msec_t time_limit;
 	uid_t trusted_uid; /* who, besides root, may own it */
 	const struct identity *user; /* NULL: the daemon's own */
-	const char *folder; /* NULL: "/" */
+	const char *folder; /* NULL: "/"; as for a task, /tmp if it is gone */
+
+	/* With a `user` only: runs after the fork, still as the daemon's. */
+	bool (*prepare)(const void *context);
+	const void *context;
 };
 
 struct child {

@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <sys/wait.h>
 
+#include "tracker.h"
+
 static atomic_bool are_stopped;
 
 /* 0 before the fork, and once it is reaped: its number may then be another's.
@@ -19,15 +21,16 @@ static pid_t _pid(const stepd_step_rec_t *step, uint32_t task)
 	return pid;
 }
 
-extern void forked_tasks_signal(const stepd_step_rec_t *step, int signal)
+extern void forked_tasks_signal(const stepd_step_rec_t *step, int signal,
+				const pid_t *served, int count)
 {
 	pid_t pid;
 
-	if (!step ||
+	if (TRACKER_IS_CGROUP ||
 	    ((signal != SIGSTOP) && (signal != SIGCONT) && (signal != SIGKILL)))
 		return;
 	for (uint32_t i = 0; i < step->node_tasks; i++)
-		if ((pid = _pid(step, i)))
+		if ((pid = _pid(step, i)) && !node_lists(served, count, pid))
 			kill(pid, signal);
 	are_stopped = signal == SIGSTOP;
 }
@@ -38,7 +41,7 @@ extern bool forked_tasks_list_stopped(const stepd_step_rec_t *step,
 	int found = 0;
 	pid_t *list;
 
-	if (!step || !are_stopped)
+	if (!are_stopped)
 		return false;
 	list = xcalloc(step->node_tasks + 1, sizeof(*list));
 	for (uint32_t i = 0; i < step->node_tasks; i++)

@@ -2,6 +2,7 @@
 #include "kept_hooks.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,6 +16,9 @@ enum word {
 	WORD_PRE_SUSPEND_LIMIT,
 	WORD_POST_RESUME,
 	WORD_POST_RESUME_LIMIT,
+	WORD_SERVER, /* a line may end before this one */
+	WORD_FEATURE,
+	WORD_STATUS_PROGRAM,
 	WORD_COUNT
 };
 
@@ -34,6 +38,15 @@ static void _set_hooks(struct resource *resource, const char *pre_suspend,
 	resource->hooks[HOOK_POST_RESUME] = mem_copy_string(post_resume);
 }
 
+static void _set_server(struct resource *resource, const char *address,
+			const char *feature, const char *status_program)
+{
+	free(resource->server.feature);
+	resource->server.address = mem_copy_string(address);
+	resource->server.feature = mem_copy_string(feature);
+	resource->server.status_program = mem_copy_string(status_program);
+}
+
 extern void kept_hooks_carry_over(struct config *config,
 				  const struct config *kept)
 {
@@ -51,16 +64,23 @@ extern void kept_hooks_carry_over(struct config *config,
 		copy = config_find_or_retire(config, old->tres);
 		_set_hooks(copy, old->hooks[HOOK_PRE_SUSPEND],
 			   old->hooks[HOOK_POST_RESUME]);
+		_set_server(copy, old->server.address, old->server.feature,
+			    old->server.status_program);
 		copy->pre_suspend_timeout = old->pre_suspend_timeout;
 		copy->hook_timeout = old->hook_timeout;
 	}
 }
 
-static void _add_hook(struct text *text, const char *command, msec_t limit)
+static void _add_word(struct text *text, const char *value)
 {
 	text_add(text, " ");
-	if (command)
-		text_add_word(text, command, strlen(command));
+	if (value)
+		text_add_word(text, value, strlen(value));
+}
+
+static void _add_hook(struct text *text, const char *command, msec_t limit)
+{
+	_add_word(text, command);
 	text_add(text, " %" PRId64, limit);
 }
 
@@ -79,15 +99,18 @@ extern char *kept_hooks_format(const struct config *config)
 			  resource->pre_suspend_timeout);
 		_add_hook(&text, resource->hooks[HOOK_POST_RESUME],
 			  resource->hook_timeout);
+		_add_word(&text, resource->server.address);
+		_add_word(&text, resource->server.feature);
+		_add_word(&text, resource->server.status_program);
 		text_add(&text, "\n");
 	}
 	text_add(&text, LAST_LINE "\n");
 	return text.chars;
 }
 
-static const char *_command(char *word)
+static const char *_value(char *word)
 {
-	return text_decode_word(word) ? word : NULL;
+	return (word && text_decode_word(word)) ? word : NULL;
 }
 
 static bool _limit(const char *word, msec_t *limit)
@@ -101,14 +124,17 @@ static bool _parse_line(char *line, struct config *kept)
 	char *words[WORD_COUNT];
 
 	for (int i = 0; i < WORD_COUNT; i++)
-		if (!(words[i] = strsep(&line, " ")))
+		if (!(words[i] = strsep(&line, " ")) && (i < WORD_SERVER))
 			return false;
 	if (config_find(kept, words[WORD_TRES]))
 		return false;
 	resource = config_find_or_retire(kept, words[WORD_TRES]);
 	resource->retired = !strcmp(words[WORD_KIND], "retired");
-	_set_hooks(resource, _command(words[WORD_PRE_SUSPEND]),
-		   _command(words[WORD_POST_RESUME]));
+	_set_hooks(resource, _value(words[WORD_PRE_SUSPEND]),
+		   _value(words[WORD_POST_RESUME]));
+	_set_server(resource, _value(words[WORD_SERVER]),
+		    _value(words[WORD_FEATURE]),
+		    _value(words[WORD_STATUS_PROGRAM]));
 	return _limit(words[WORD_PRE_SUSPEND_LIMIT],
 		      &resource->pre_suspend_timeout) &&
 	       _limit(words[WORD_POST_RESUME_LIMIT], &resource->hook_timeout);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The node hooks of the last good releasable.conf, as a node keeps them. They
- * are a config of which only the names, node hooks and time limits are set.
+ * are a config of which only the names, node hooks, time limits and servers
+ * are set.
  */
 #ifndef RELEASABLE_KEPT_HOOKS_H
 #define RELEASABLE_KEPT_HOOKS_H

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "node_config.h"
 
+#include "src/common/env.h"
+
 #include "common/config_file.h"
 #include "kept_hooks.h"
 
@@ -90,11 +92,16 @@ extern bool node_config_load(struct config *config)
 	return _load(config, true);
 }
 
-extern void node_config_keep(void)
+extern void node_config_keep(struct config *config)
 {
-	struct config config;
-
 	/* A node that runs many steps would fill its log. */
-	_load(&config, running_in_slurmd());
-	config_free(&config);
+	_load(config, running_in_slurmd());
+}
+
+extern void node_config_export_path(stepd_step_rec_t *step)
+{
+	char *path = get_extra_conf_path(CONFIG_FILE_NAME);
+
+	env_array_overwrite(&step->env, "RELEASABLE_NODE_CONF", path);
+	xfree(path);
 }

@@ -16,7 +16,10 @@
  */
 extern bool node_config_load(struct config *config);
 
-/* Keeps the file's hooks if it is good, before a mistake can land in it. */
-extern void node_config_keep(void);
+/* The same, quietly: it keeps a good file's hooks before a mistake can land. */
+extern void node_config_keep(struct config *config);
+
+/* Tells `doctor`'s probe where this node looks, which configless mode moves. */
+extern void node_config_export_path(stepd_step_rec_t *step);
 
 #endif

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "node_hooks.h"
 
+#include <sys/stat.h>
+
 #include "src/common/env.h"
+#include "src/slurmd/common/set_oomadj.h"
+#include JOB_NAMESPACE_HEADER
 
 #include "common/hook_call.h"
-#include "common/record.h"
+#include "hook_environment.h"
+#include "job_tokens.h"
 #include "node_config.h"
 #include "report.h"
 
@@ -17,60 +22,15 @@ extern bool node_hooks_exist(const struct config *config)
 	return false;
 }
 
-static void _guess_licenses(const stepd_step_rec_t *step, struct record *record)
+/* What slurmstepd does for a task, between the fork and the change of user. */
+static bool _become_like_a_task(const void *argument)
 {
-	char *list = xstrdup(getenvp(step->env, "SLURM_JOB_LICENSES"));
+	stepd_step_rec_t *step = (stepd_step_rec_t *) argument;
 
-	for (char *rest = list; rest;) {
-		char *count = strsep(&rest, ",;");
-		char *tres = xstrdup_printf(LICENSE_PREFIX "%s",
-					    strsep(&count, ":"));
-
-		record_add_tokens(record, tres, count ? atoll(count) : 1);
-		xfree(tres);
-	}
-	xfree(list);
-}
-
-static void _guess_gres(const stepd_step_rec_t *step, struct record *record)
-{
-	gres_state_t *state;
-
-	FOR_EACH(state, step->job_gres_list) {
-		const gres_job_state_t *gres = state->gres_data;
-		char *tres = xstrdup_printf(GRES_PREFIX "%s", state->gres_name);
-
-		record_add_tokens(record, tres, max64(gres->total_gres, 1));
-		if (gres->type_name) {
-			xstrfmtcat(tres, ":%s", gres->type_name);
-			record_add_tokens(record, tres,
-					  max64(gres->total_gres, 1));
-		}
-		xfree(tres);
-	}
-}
-
-/* The record has the tokens and the cause. Without it, the step knows enough.
- */
-static job_info_msg_t *_ask_controller(const stepd_step_rec_t *step,
-				       struct record *record, job_info_t **job)
-{
-	job_info_msg_t *answer = NULL;
-
-	*job = NULL;
-	if (slurm_load_job(&answer, JOB_OF_STEP(step), SHOW_ALL | SHOW_LOCAL))
-		TELL("cannot ask the controller about JobId=%u: %m",
-		     step->step_id.job_id);
-	for (uint32_t i = 0; answer && (i < answer->record_count); i++)
-		if (JOB_INFO_ID(&answer->job_array[i]) == step->step_id.job_id)
-			*job = &answer->job_array[i];
-
-	record_parse(*job ? (*job)->system_comment : NULL, record);
-	if (!*job) {
-		_guess_licenses(step, record);
-		_guess_gres(step, record);
-	}
-	return answer;
+	set_oom_adj(0);
+	/* The job's umask may not lock a hook out of its own files. */
+	umask(umask(0) & ~S_IRWXU);
+	return !JOIN_JOB_NAMESPACE(step);
 }
 
 static void _run(struct hook_call *call, const stepd_step_rec_t *step,
@@ -86,6 +46,8 @@ static void _run(struct hook_call *call, const stepd_step_rec_t *step,
 		.trusted_uid = slurm_conf.slurm_user_id,
 		.user = &user,
 		.folder = call->work_dir,
+		.prepare = _become_like_a_task,
+		.context = step,
 	};
 	char *summary;
 
@@ -121,8 +83,6 @@ static bool _succeeds(struct hook_call *call, enum hook hook,
 {
 	struct program_result result;
 
-	hook_call_inherit(call, step->env);
-	hook_call_set(call, "RELEASABLE_NODE", conf->node_name);
 	_run(call, step, &result);
 	if (!result.exited && (hook == HOOK_POST_RESUME))
 		_try_present_post_resume(call, step, &result);
@@ -132,29 +92,20 @@ static bool _succeeds(struct hook_call *call, enum hook hook,
 	return false;
 }
 
-static int64_t _count_of(const struct record *record,
-			 const struct resource *resource)
-{
-	/* The controller forgives a name in another letter case. */
-	for (size_t i = 0; i < record->token_count; i++)
-		if (!strcasecmp(record->tokens[i].tres, resource->tres))
-			return record->tokens[i].count;
-	return 0;
-}
-
 extern bool node_hooks_run(const struct config *config, enum hook hook,
 			   const stepd_step_rec_t *step)
 {
 	struct record record;
 	job_info_t *job;
-	job_info_msg_t *answer = _ask_controller(step, &record, &job);
+	job_info_msg_t *answer = job_tokens_ask(step, &record, &job);
 	bool all_succeed = true;
 
 	for (size_t i = 0; i < config->resource_count; i++) {
 		const struct resource *resource = config->resources[i];
 		struct hook_call call;
 
-		if (!resource->hooks[hook] || !_count_of(&record, resource))
+		if (!resource->hooks[hook] ||
+		    !job_tokens_count(&record, resource))
 			continue;
 		call = (struct hook_call){
 			.hook = hook_names[hook],
@@ -175,11 +126,12 @@ extern bool node_hooks_run(const struct config *config, enum hook hook,
 			.work_dir = mem_copy_string(job ? job->work_dir :
 							  step->cwd),
 			.resource = mem_copy_string(resource->tres),
-			.count = _count_of(&record, resource),
+			.count = job_tokens_count(&record, resource),
 			.cause = cause_name_for_hooks(record.saved.why),
 			.other = record.saved.other,
 			.note = mem_copy_string(record.saved.note),
 		};
+		hook_environment_set(&call, step->env, &resource->server);
 		all_succeed &= _succeeds(&call, hook, step);
 		hook_call_free(&call);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Runs a node's hooks for a job: as its user, in its folder and environment. */
+/* Runs a node's hooks for a job, as one of its tasks would run. */
 #ifndef RELEASABLE_NODE_HOOKS_H
 #define RELEASABLE_NODE_HOOKS_H
 

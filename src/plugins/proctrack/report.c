@@ -7,14 +7,6 @@ static struct step_report report;
 static msec_t report_lifetime;
 static msec_t changed_at;
 
-static msec_t _now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return SECONDS(now.tv_sec) + (now.tv_nsec / 1000000);
-}
-
 extern void report_begin(msec_t lifetime)
 {
 	pthread_mutex_lock(&mutex);
@@ -27,7 +19,7 @@ extern void report_add_flag(enum step_report_flag flag)
 {
 	pthread_mutex_lock(&mutex);
 	report.flags |= flag;
-	changed_at = _now();
+	changed_at = node_now();
 	pthread_mutex_unlock(&mutex);
 }
 
@@ -44,7 +36,7 @@ extern void report_add_failure(enum hook hook, const char *tres,
 	snprintf(failure.problem, sizeof(failure.problem), "%s",
 		 result->problem);
 	pthread_mutex_lock(&mutex);
-	changed_at = _now();
+	changed_at = node_now();
 	/* Two hooks can be refused within a millisecond. */
 	failure.serial =
 		(changed_at * STEP_REPORT_MAX_FAILURES) + report.failure_count;
@@ -62,7 +54,7 @@ extern void report_append_to(pid_t **pids, int *count)
 	if (*count <= 0)
 		return;
 	pthread_mutex_lock(&mutex);
-	if (_now() - changed_at < report_lifetime)
+	if (node_now() - changed_at < report_lifetime)
 		length = step_report_encode(&report, words);
 	pthread_mutex_unlock(&mutex);
 

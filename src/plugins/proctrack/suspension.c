@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "job_tokens.h"
 #include "node_config.h"
 #include "node_hooks.h"
 #include "report.h"
@@ -13,12 +14,13 @@
 #define RESUME_REPORT_LIFETIME SECONDS(60)
 
 /* The job's bytes in the lock file. The first two are side by side. */
-enum byte { TURN, STOPPED, FAILED };
-#define FIRST_FAILED_BYTE (2 * ((off_t) UINT32_MAX + 1))
+enum byte { TURN, STOPPED, FAILED, ASKING, HAS_TOKENS, HAS_NONE };
+#define JOB_IDS ((off_t) UINT32_MAX + 1)
 
 /* Never closed: closing any descriptor of the file would drop our locks. */
 static int lock_fd = -1;
 static bool is_suspended;
+static bool has_tokens;
 static bool is_stopped; /* it has the STOPPED byte */
 static struct config suspended_with;
 
@@ -30,7 +32,7 @@ static struct flock _range(const stepd_step_rec_t *step, enum byte byte,
 	return (struct flock){
 		.l_type = type,
 		.l_whence = SEEK_SET,
-		.l_start = (byte == FAILED) ? (FIRST_FAILED_BYTE + job) :
+		.l_start = (byte >= FAILED) ? ((byte * JOB_IDS) + job) :
 					      ((2 * job) + byte),
 		.l_len = 1,
 	};
@@ -63,6 +65,20 @@ static void _open_lock_file(void)
 		      "hooks: %m",
 		      path);
 	xfree(path);
+}
+
+/* One step asks the controller for all of the node's. */
+static bool _has_tokens(const stepd_step_rec_t *step)
+{
+	bool answer;
+
+	_lock(step, ASKING, F_WRLCK);
+	answer = _another_has(step, HAS_TOKENS) ||
+		 (!_another_has(step, HAS_NONE) &&
+		  job_tokens_exist(step, &suspended_with));
+	_lock(step, answer ? HAS_TOKENS : HAS_NONE, F_RDLCK);
+	_lock(step, ASKING, F_UNLCK);
+	return answer;
 }
 
 /* The batch step has the job's own environment, and the extern step has none.
@@ -102,9 +118,10 @@ extern void suspension_begin(stepd_step_rec_t *step)
 	config_free(&suspended_with);
 	if (!node_config_load(&suspended_with))
 		report_add_flag(NODE_HAS_NO_CONFIG);
-	if (!node_hooks_exist(&suspended_with))
-		return;
 	_open_lock_file();
+	has_tokens = _has_tokens(step);
+	if (!has_tokens || !node_hooks_exist(&suspended_with))
+		return;
 	_let_better_steps_go_first(step);
 
 	_lock(step, TURN, F_WRLCK);
@@ -117,6 +134,7 @@ extern void suspension_end(stepd_step_rec_t *step)
 	if (!is_suspended)
 		return;
 	is_suspended = false;
+	_lock(step, has_tokens ? HAS_TOKENS : HAS_NONE, F_UNLCK);
 	report_begin(RESUME_REPORT_LIFETIME);
 	if (!is_stopped)
 		return;
@@ -130,4 +148,9 @@ extern void suspension_end(stepd_step_rec_t *step)
 	if (!_another_has(step, STOPPED))
 		node_hooks_run(&suspended_with, HOOK_POST_RESUME, step);
 	_lock(step, TURN, F_UNLCK);
+}
+
+extern bool suspension_has_tokens(void)
+{
+	return is_suspended && has_tokens;
 }

@@ -15,4 +15,7 @@
 extern void suspension_begin(stepd_step_rec_t *step);
 extern void suspension_end(stepd_step_rec_t *step);
 
+/* Whether the step is being suspended, or is so, and its job has tokens. */
+extern bool suspension_has_tokens(void);
+
 #endif
