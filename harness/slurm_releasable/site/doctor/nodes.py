@@ -39,7 +39,7 @@ done
 
 @dataclass
 class _Host:
-    """Each path's facts and checksum. `conf` is where its wrapper, if any, reads releasable.conf."""
+    """Each path's facts and checksum. `conf` is the releasable.conf of its wrapper, if any."""
 
     files: dict[Path, tuple[FileFacts | None, str]] = field(default_factory=dict)
     conf: Path | None = None
