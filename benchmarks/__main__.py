@@ -10,7 +10,18 @@ from typing import Any
 
 import click
 
-from benchmarks import core_pass, cycles, growth, handover, harness, hooks, memory, tokens, victims
+from benchmarks import (
+    core_pass,
+    cycles,
+    growth,
+    handover,
+    harness,
+    hooks,
+    memory,
+    tokens,
+    victims,
+    vm_start,
+)
 from benchmarks.bench import QUICK, Bench, Sizes
 from benchmarks.figures import Figure, describe
 from slurm_releasable.cli._status import interrupt_on_termination
@@ -27,6 +38,7 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "memory": memory.memory,
     "tokens": tokens.tokens,
     "harness": harness.harness,
+    "vm": vm_start.vm_start,
 }
 _SIZES = [field.name for field in dataclasses.fields(Sizes)]
 
