@@ -32,6 +32,7 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "cycles": cycles.cycles,
     "growth": growth.growth,
     "pass": core_pass.core_pass,
+    "matching": core_pass.matching,
     "handover": handover.handover,
     "victims": victims.victims,
     "hooks": hooks.hooks,

@@ -1,4 +1,4 @@
-"""How one pass of core/ grows with the victims that wait. It needs a C compiler and no Slurm."""
+"""How core/ grows with the victims that wait, and with checkouts. It needs a C compiler and no Slurm."""
 
 import subprocess
 import tempfile
@@ -22,26 +22,44 @@ def _run(*command: str | Path) -> str:
         raise SetupError(f"{command[0]} failed:\n{error.stderr}") from None
 
 
-def core_pass(bench: Bench) -> Iterator[Figure]:
-    few, many = bench.sizes.victims, 10 * bench.sizes.victims
+def _times(program: str, sizes: tuple[int, int], runs: int) -> dict[int, list[float]]:
     sources = [
         *_ROOT.glob("src/common/*.c"),
         *_PLUGIN.glob("core/*/*.c"),
-        *(_ROOT / "tests/c" / name for name in ("small_ledger.c", "time_pass.c")),
+        *(_ROOT / "tests/c" / name for name in ("small_ledger.c", f"{program}.c")),
     ]
-    times: dict[int, list[float]] = {few: [], many: []}
+    times: dict[int, list[float]] = {size: [] for size in sizes}
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "time_pass")
+        path = Path(folder, program)
         includes = (f"-I{_ROOT / 'src'}", f"-I{_PLUGIN}")
-        _run("cc", "-O2", "-D_GNU_SOURCE", "-pthread", *includes, *sources, "-o", program)
-        for _ in range(bench.sizes.runs):
-            for count, samples in times.items():
-                samples.append(float(_run(program, str(count))))
+        _run("cc", "-O2", "-D_GNU_SOURCE", "-pthread", *includes, *sources, "-o", path)
+        for _ in range(runs):
+            for size, samples in times.items():
+                samples.append(float(_run(path, str(size))))
+    return times
+
+
+def core_pass(bench: Bench) -> Iterator[Figure]:
+    few, many = bench.sizes.victims, 10 * bench.sizes.victims
+    times = _times("time_pass", (few, many), bench.sizes.runs)
     yield Figure(
         "one pass of core/, with ten times the waiting victims",
         "ms",
         Series(f"{many} victims", times[many]),
         Series(f"{few} victims", times[few]),
+        Target("ratio", 12),
+        paired=True,
+    )
+
+
+def matching(bench: Bench) -> Iterator[Figure]:
+    few, many = 50 * bench.sizes.victims, 500 * bench.sizes.victims
+    times = _times("time_match", (few, many), bench.sizes.runs)
+    yield Figure(
+        "matching two checkouts to each job, with ten times the jobs",
+        "ms",
+        Series(f"{many} jobs", times[many]),
+        Series(f"{few} jobs", times[few]),
         Target("ratio", 12),
         paired=True,
     )

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "core/handover/job_end.h"
 #include "small_ledger.h"
 
 #include <stdlib.h>
@@ -16,11 +17,8 @@ static struct pool _pool(void)
 	return (struct pool){ ledger.config.resources[0], ANY_NODE, 0 };
 }
 
-extern void ledger_set_up(int64_t pool_size)
+extern void ledger_set_up_with(const char *text, int64_t pool_size)
 {
-	static const char text[] =
-		"LicenseName=abaqus Server=None\nGresName=license:ansys "
-		"Server=None";
 	struct conf_error error;
 	struct config config;
 
@@ -32,6 +30,13 @@ extern void ledger_set_up(int64_t pool_size)
 	ledger_set_time(&ledger, SECONDS(1772352000));
 	usage_set_counts(&ledger.pools,
 			 &(struct tokens){ _pool(), 0, pool_size, pool_size });
+}
+
+extern void ledger_set_up(int64_t pool_size)
+{
+	ledger_set_up_with("LicenseName=abaqus "
+			   "Server=None\nGresName=license:ansys Server=None",
+			   pool_size);
 }
 
 extern struct tokens license_tokens(int64_t count)
@@ -60,6 +65,13 @@ extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count)
 	return holder;
 }
 
+static bool _keeps_its_cores(const struct holder *holder, void *context)
+{
+	(void) holder;
+	(void) context;
+	return false;
+}
+
 extern int take_effects(enum effect_kind kind)
 {
 	struct effect effect;
@@ -72,7 +84,58 @@ extern int take_effects(enum effect_kind kind)
 	return count;
 }
 
-static void _pass_after(msec_t pause)
+extern enum cause ask_for_tokens(uint32_t job_id, struct taker taker,
+				 int64_t count)
+{
+	struct tokens want = license_tokens(count);
+	struct token_list wants = { &want, 1 };
+	struct token_request request;
+	struct verdict verdict;
+
+	request_open(&request, &ledger, taker);
+	request_set_wants(&request, &wants);
+	request_add_outranked(&request);
+	request_add_unlisted(&request);
+	verdict = request_judge(&request, &wants);
+	if (!verdict.refusal && verdict.needs_victims &&
+	    request_choose(&request, &wants, _keeps_its_cores, NULL))
+		launch_preempt(&request, job_id);
+	request_close(&request);
+	if (!verdict.refusal) {
+		struct holder *holder =
+			start_job(job_id, taker.standing.rank, count);
+
+		holder->info.account = taker.account;
+		holder->info.is_suspendable = taker.is_suspendable;
+		ledger.revision++;
+	}
+	return verdict.refusal;
+}
+
+static void _stop(struct holder *holder, bool by_operator)
+{
+	suspend_requested(&ledger, holder, by_operator);
+	pass_after(10);
+	answers_from_steps(&ledger, holder->job_id,
+			   holder->process.inquiry.request_id, SEEN_STOPPED);
+	pass_after(0);
+}
+
+extern void end_job(struct holder *holder)
+{
+	struct holder_info info = holder->info;
+	struct tokens counts = license_tokens(0);
+
+	for (size_t i = 0; holder->charged && (i < holder->slurm_count); i++)
+		counts.free += holder->allocs[i].count;
+	job_end_begin(&ledger, holder, ENDING_BY_ITSELF, NULL, NULL);
+	info.status = STATUS_GONE;
+	answers_from_slurm(&ledger, holder, &info);
+	usage_set_counts(&ledger.pools, &counts);
+	pass_after(0);
+}
+
+extern void pass_after(msec_t pause)
 {
 	take_effects(EFFECT_EVENT);
 	ledger_set_time(&ledger, ledger.now + pause);
@@ -82,9 +145,10 @@ static void _pass_after(msec_t pause)
 
 extern void suspend_job(struct holder *holder)
 {
-	suspend_requested(&ledger, holder, true);
-	_pass_after(10);
-	answers_from_steps(&ledger, holder->job_id,
-			   holder->process.inquiry.request_id, SEEN_STOPPED);
-	_pass_after(0);
+	_stop(holder, true);
+}
+
+extern void confirm_stop(struct holder *holder)
+{
+	_stop(holder, false);
 }

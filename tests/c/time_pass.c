@@ -6,27 +6,13 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "core/handover/answers.h"
 #include "core/handover/pass.h"
 #include "small_ledger.h"
+#include "stopwatch.h"
 
 #define PASSES 2001
-
-static double _milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (1e3 * now.tv_sec) + (now.tv_nsec / 1e6);
-}
-
-static int _compare(const void *a, const void *b)
-{
-	return (*(const double *) a > *(const double *) b) -
-	       (*(const double *) a < *(const double *) b);
-}
 
 /*
  * One token is free. That would do for any victim but the first, which needs
@@ -59,10 +45,10 @@ int main(int argc, char **argv)
 	}
 	_make_victims_wait(count);
 	for (int i = 0; i < PASSES; i++) {
-		double began = _milliseconds();
+		double began = stopwatch_now();
 
 		pass_run(&ledger);
-		times[i] = _milliseconds() - began;
+		times[i] = stopwatch_now() - began;
 		take_effects(EFFECT_EVENT);
 	}
 	for (int id = 1; id <= count; id++) {
@@ -71,7 +57,7 @@ int main(int argc, char **argv)
 			return 1;
 		}
 	}
-	qsort(times, PASSES, sizeof(*times), _compare);
-	printf("%.6f\n", times[PASSES / 2]);
+
+	printf("%.6f\n", stopwatch_median(times, PASSES));
 	return 0;
 }

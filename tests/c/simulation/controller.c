@@ -36,7 +36,7 @@ extern const struct job *slurm_outranker(const struct job *job)
 	return NULL;
 }
 
-static bool _has_cores_for(const struct job *job)
+extern bool slurm_has_cores_for(const struct job *job)
 {
 	FOR_EACH(other, world.jobs)
 		if ((is_active(other) || (other->slurm.state == COMPLETING)) &&
@@ -79,6 +79,7 @@ static void _start(struct job *job, unsigned nodes)
 	struct holder *holder;
 
 	SAY("job %u is allocated nodes %x", job->id, nodes);
+	world.changes++;
 	job->slurm = (struct job_record){
 		.state = RUNNING,
 		.nodes = nodes,
@@ -123,6 +124,7 @@ static void _try_to_start(struct job *job)
 		.time_limit = NEVER,
 		.slack = NEVER,
 		.is_suspendable = job->is_suspendable,
+		.account = owners_account(job),
 		.retry_at = job->has_record ? job->record.saved.retry_at : 0,
 	};
 	struct token_list limits;
@@ -136,6 +138,7 @@ static void _try_to_start(struct job *job)
 	request_open(&request, &world.ledger, taker);
 	limits = plugin_limits(job);
 	request_set_limits(&request, &limits);
+	request_set_wants(&request, &wants);
 	FOR_EACH(other, world.jobs)
 		if (is_active(other) && (other->rank < job->rank))
 			request_outranks(
@@ -144,6 +147,7 @@ static void _try_to_start(struct job *job)
 					.mode = other->is_suspendable ?
 							PREEMPT_SUSPEND :
 							PREEMPT_OFF });
+	request_add_unlisted(&request);
 	verdict = request_judge(&request, &wants);
 	if (request_meets_last_run(&world.ledger, job->id, job->slurm.restarts,
 				   _is_among, &usable))
@@ -174,7 +178,8 @@ extern void slurm_schedule(void)
 	for (int rank = 2; rank >= 0; rank--)
 		FOR_EACH(job, world.jobs)
 			if ((job->slurm.state == PENDING) &&
-			    ((int) job->rank == rank) && _has_cores_for(job))
+			    ((int) job->rank == rank) &&
+			    slurm_has_cores_for(job))
 				_try_to_start(job);
 }
 
@@ -240,6 +245,7 @@ extern void slurm_end(struct job *job, enum ending ending, bool requeue)
 	if (!is_active(job))
 		return;
 	SAY("job %u ends%s", job->id, requeue ? ", to be requeued" : "");
+	world.changes++;
 	ledger_set_time(&world.ledger, world.now);
 	_miss_kills(job, ending);
 	plugin_note_steps(holder);

@@ -131,15 +131,8 @@ static unsigned _answer(const struct happening *question)
 
 static int64_t _server_free(bool of_gres)
 {
-	int64_t free_tokens = of_gres ? (2 * POOL_SIZE) : POOL_SIZE;
-
-	FOR_EACH(job, world.jobs)
-		if (nodes_with(job, WORKING) ||
-		    (nodes_with(job, STOPPED) && job->never_lets_go))
-			free_tokens -=
-				of_gres ? (job->tokens[1] + job->tokens[2]) :
-					  job->tokens[0];
-	return max64(0, free_tokens);
+	return max64(0, (of_gres ? (2 * POOL_SIZE) : POOL_SIZE) -
+				server_in_use(of_gres));
 }
 
 static void _end_hook(const struct happening *run)
@@ -203,8 +196,13 @@ static void _happen(struct happening *happening)
 {
 	switch (happening->kind) {
 	case QUESTION_ARRIVES:
-		happening->seen = _answer(happening);
-		happening->kind = ANSWER_ARRIVES;
+		if (happening->question == EFFECT_ASK_SERVER) {
+			happening->answer = server_answer();
+			happening->kind = SERVER_ANSWERS;
+		} else {
+			happening->seen = _answer(happening);
+			happening->kind = ANSWER_ARRIVES;
+		}
 		_add(*happening, _delay());
 		return;
 	case ANSWER_ARRIVES:
@@ -217,6 +215,10 @@ static void _happen(struct happening *happening)
 			answers_from_steps(&world.ledger, happening->job_id,
 					   happening->request_id,
 					   happening->seen);
+		break;
+	case SERVER_ANSWERS:
+		plugin_read_facts();
+		server_deliver(happening);
 		break;
 	case HOOK_ENDS:
 		plugin_read_facts();

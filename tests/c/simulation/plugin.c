@@ -135,6 +135,7 @@ static void _read_job(struct holder *holder, const struct job *job)
 			.status = info.status,
 			.restarts = job->slurm.restarts - job->slurm.requeued,
 			.standing.rank = job->rank,
+			.account = owners_account(job),
 			.time_left = NEVER,
 			.slack = NEVER,
 			.is_suspendable = job->is_suspendable,
@@ -153,6 +154,8 @@ static void _read_job(struct holder *holder, const struct job *job)
 				world.nodes[batch_host(job)].slurmd_started_at,
 		};
 
+	if (info.status < STATUS_COMPLETING)
+		server_read_job(holder, job);
 	if ((info.status == STATUS_GONE) && job->script_reported)
 		job_end_script_reported(holder);
 	if ((info.status >= STATUS_COMPLETING) &&
@@ -224,6 +227,16 @@ static void _take_event(const struct effect *effect, struct job *job)
 	world.tally.events[effect->event]++;
 	world.tally.reclaims += (effect->event == EVENT_DRAIN) &&
 				(effect->cause == CAUSE_RECLAIMED);
+	world.tally.for_owners += (effect->event == EVENT_DRAIN) &&
+				  (effect->cause == CAUSE_OWNER);
+	world.tally.for_headroom += (effect->event == EVENT_DRAIN) &&
+				    (effect->cause == CAUSE_HEADROOM);
+	world.tally.waits_for_server += (effect->event == EVENT_WAIT) &&
+					(effect->cause == CAUSE_SERVER) &&
+					world.server.has_outsiders;
+	if ((effect->event == EVENT_DRAIN) &&
+	    (effect->cause == CAUSE_RECLAIMED))
+		promises_check_turns(job, plugin_job(effect->other));
 	world.tally.retries += (effect->event == EVENT_REACQUIRE) &&
 			       (effect->cause == CAUSE_BACKOFF);
 	world.tally.waits_for_limit += effect->cause == CAUSE_LIMIT;
@@ -258,6 +271,9 @@ static void _keep_book(const struct effect *effect, struct job *job)
 		break;
 	case EFFECT_REPORT_NODE:
 		_take_report(effect, job);
+		break;
+	case EFFECT_REPORT_KEPT:
+		world.tally.kept++;
 		break;
 	case EFFECT_REPORT_INVARIANT:
 		FAIL("job %u: %s", effect->job_id, effect->broken);
@@ -321,6 +337,7 @@ static void _act(const struct effect *effect, struct job *job)
 		break;
 	case EFFECT_ASK_STEPS:
 	case EFFECT_RUN_HOOK:
+	case EFFECT_ASK_SERVER:
 		nodes_ask(effect, 0);
 		break;
 	case EFFECT_ASK_NODE:

@@ -32,6 +32,22 @@ extern void promises_check_tokens(void)
 			     pool, in_use[pool], slurm_used(pool));
 	if (slurm_used_of_limit() > LIMIT)
 		FAIL("over the limit");
+	/* Nobody runs on tokens that a stopped solver still has. */
+	if (world.server.counts[0] && !world.server.is_faulty &&
+	    !world.server.has_outsiders && !world.pools[0].resource->proceed &&
+	    (server_in_use(false) > POOL_SIZE))
+		FAIL("a solver is refused: %" PRId64 " wanted",
+		     server_in_use(false));
+}
+
+extern void promises_check_turns(struct job *job, const struct job *lender)
+{
+	if ((lender->taken_by == job->id) &&
+	    (lender->taken_in == world.changes))
+		FAIL("jobs %u and %u suspend each other in turn", job->id,
+		     lender->id);
+	job->taken_by = lender->id;
+	job->taken_in = world.changes;
 }
 
 static bool _is_victim(const struct job *job)
@@ -49,8 +65,9 @@ static bool _came_after(const struct job *job, const struct job *victim)
 extern void promises_check_start(const struct job *job)
 {
 	FOR_EACH(victim, world.jobs) {
-		if (job->is_suspendable || !_is_victim(victim) ||
-		    victim->slurm.by_hand || !_came_after(job, victim))
+		if (job->is_suspendable || world.has_owners ||
+		    !_is_victim(victim) || victim->slurm.by_hand ||
+		    !_came_after(job, victim))
 			continue;
 		for (int pool = 0; pool < POOLS; pool++)
 			if (job->tokens[pool] + victim->tokens[pool] >
@@ -83,6 +100,16 @@ static bool _waits_its_turn(const struct job *victim)
 				(job->rank > victim->rank);
 	}
 	return has_equal && is_outranked;
+}
+
+/* Its share goes before ranks, and shrinks with outside use. */
+static bool _owner_is_parked(const struct job *job)
+{
+	bool could_run = (job->slurm.state == PENDING) ?
+				 slurm_has_cores_for(job) :
+				 (_is_victim(job) && !slurm_outranker(job));
+
+	return could_run && owners_is_kept_waiting(job);
 }
 
 /* Whether it waits for nothing but jobs that it could suspend. */
@@ -143,12 +170,29 @@ static bool _has_settled(const struct job *job, bool server_is_short)
 	phase = plugin_holder(job)->saved.phase;
 	if (job->slurm.state == SUSPENDED)
 		return !nodes_with(job, WORKING) && !job->charged &&
-		       ((phase != PHASE_DRAINING) || _node_hook_failed(job));
+		       ((phase != PHASE_DRAINING) || _node_hook_failed(job) ||
+			(server_is_short &&
+			 holder_awaits_answer(plugin_holder(job))));
 	if (phase == PHASE_HOLDING)
 		return server_is_short;
 	return (job->on[batch_host(job)].tasks == WORKING) &&
 	       !(nodes_with(job, STOPPED) & job->slurm.nodes) &&
 	       (phase == PHASE_RUNNING) && !slurm_outranker(job);
+}
+
+/* It may also be charged for what a lost job of its user has on its node. */
+static bool _any_is_charged_more(void)
+{
+	for (size_t i = 0; i < world.ledger.holder_count; i++) {
+		const struct holder *holder = world.ledger.holders[i];
+
+		for (size_t j = holder->slurm_count; j < holder->alloc_count;
+		     j++)
+			if (holder->allocs[j].count >
+			    holder->allocs[j].at_server.requested)
+				return true;
+	}
+	return false;
 }
 
 /* Nothing is on its way, and the victims that wait have a reason to. */
@@ -168,9 +212,14 @@ static bool _is_at_rest(void)
 		server_is_short |=
 			(job->never_lets_go || _node_hook_failed(job)) &&
 			nodes_with(job, STOPPED) && working;
+	/* So do a job that takes more than it has asked for, and Headroom. */
+	server_is_short |=
+		working && (world.has_headroom || _any_is_charged_more());
 	FOR_EACH(job, world.jobs)
 		if (!_has_settled(job, server_is_short) ||
-		    (!server_is_short && _is_parked(job)))
+		    (!server_is_short &&
+		     (world.has_owners ? _owner_is_parked(job) :
+					 _is_parked(job))))
 			return false;
 	return server_is_short || !suspended ||
 	       (working && (could_run < suspended));
@@ -185,6 +234,16 @@ static void _come_to_rest(void)
 	while (!failed_checks && !_is_at_rest() && (world.now < deadline));
 	if (!failed_checks && !_is_at_rest())
 		FAIL("stranded");
+	for (size_t i = 0; failed_checks && (i < world.ledger.holder_count);
+	     i++) {
+		const struct holder *holder = world.ledger.holders[i];
+
+		SAY("job %u is %s (%s)%s", holder->job_id,
+		    phase_names[holder->saved.phase],
+		    shown(cause_names[holder->saved.cause]),
+		    holder_awaits_answer(holder) ? ", and may have checkouts" :
+						   "");
+	}
 }
 
 extern void promises_drain(void)
@@ -193,6 +252,7 @@ extern void promises_drain(void)
 
 	SAY("the faults end");
 	world.is_calm = true;
+	server_calm_down();
 	FOR_EACH_NODE(node, ALL_NODES)
 		steps_reconnect(node);
 	FOR_EACH(job, world.jobs)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/handover/pass.h"
 #include "core/handover/restore.h"
+#include "core/verify/license_server.h"
 #include "world.h"
 
 extern void restart_save(void)
@@ -60,6 +61,7 @@ static void _load_configuration(void)
 	ledger_free(&world.ledger);
 	ledger_init(&world.ledger, &config, site);
 	ledger_set_time(&world.ledger, world.now);
+	owners_describe();
 	for (int pool = 0; pool < POOLS; pool++)
 		world.pools[pool] =
 			(struct pool){ world.ledger.config.resources[pool > 0],
@@ -117,6 +119,11 @@ static void _restore_state_file(const char *saved)
 	if (text)
 		CHECK_TEXT(state_parse(text, strlen(text), 0, &runs, &line),
 			   NULL);
+	for (size_t i = 0; i < runs.server_count; i++)
+		license_server_restore(
+			&world.ledger,
+			config_find(&world.ledger.config, runs.servers[i].tres),
+			runs.servers[i].total, runs.servers[i].outside);
 	for (size_t i = 0; i < runs.count; i++)
 		_restore_run(&runs.items[i]);
 	FOR_EACH(job, world.jobs)
@@ -143,6 +150,7 @@ extern void restart_controller(bool after_crash)
 	SAY("controller starts%s", after_crash ? " after a crash" : "");
 	if (!after_crash)
 		restart_save();
+	world.changes++;
 	state_file = world.state_file;
 	if (!world.is_calm && one_in(12)) {
 		SAY("its state file is damaged");

@@ -18,6 +18,20 @@ extern void steps_invent_job(struct job *job, uint32_t id)
 	if (!one_in(4) || !(job->tokens[1] + job->tokens[2]))
 		job->tokens[0] = random_between(1 + one_in(2),
 						one_in(3) ? 4 : POOL_SIZE);
+	if (world.has_headroom)
+		job->tokens[0] = min64(job->tokens[0], POOL_SIZE - 2);
+	if (world.server.has_outsiders && one_in(4))
+		job->extra = min64(random_between(1, 3),
+				   POOL_SIZE - 2 - job->tokens[0]) *
+			     (job->tokens[0] < POOL_SIZE - 2);
+	if (world.has_owners) {
+		job->account = random_below(ACCOUNTS);
+		/* What cannot be suspended must fit in what nobody owns. */
+		job->is_suspendable |=
+			(job->tokens[0] > 1) || world.server.has_outsiders;
+	}
+	SAY("job %u: account %d, %" PRId64 " extra", job->id, job->account,
+	    job->extra);
 	job->is_limited = one_in(3) && (job->tokens[0] <= LIMIT);
 	job->no_kill = one_in(2) && !(job->tokens[1] + job->tokens[2]);
 	SAY("job %u: rank %u%s%s%s, cores %d, tokens %" PRId64 " %" PRId64
@@ -157,6 +171,7 @@ extern void steps_take_one(void)
 	int dice = random_below(30);
 
 	world.tally.steps++;
+	world.changes++;
 	if (dice < 9) {
 		_submit();
 	} else if (dice < 13) {
@@ -170,6 +185,7 @@ extern void steps_take_one(void)
 		slurm_resume(job, true);
 	} else if (dice < 21) {
 		_start_a_step(job);
+		server_move_desktops();
 	} else if (dice < 23) {
 		_disturb_node(random_below(NODES));
 	} else if (dice < 26) {

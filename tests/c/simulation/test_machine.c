@@ -42,8 +42,15 @@ static void _invent_config(void)
 
 	world.config[0] = '\0';
 	for (int kind = 0; kind < 2; kind++) {
-		strcat(world.config, kind ? "GresName=g Server=None" :
-					    "LicenseName=l Server=None");
+		strcat(world.config, kind ? "GresName=g" : "LicenseName=l");
+		strcat(world.config, world.server.counts[kind] ?
+					     " Server=1@s PollInterval=3" :
+					     " Server=None");
+		if (!kind && world.server.has_outsiders &&
+		    (world.has_headroom = one_in(2)))
+			strcat(world.config, " Headroom=2 HeadroomFrom=low");
+		if (!kind && world.has_owners)
+			strcat(world.config, OWNERS);
 		strcat(world.config,
 		       one_in(2) ? " ReleaseTimeout=3" : " ReleaseTimeout=10");
 		for (size_t i = 0; i < LENGTH(settings); i++)
@@ -74,6 +81,9 @@ static void _run_history(int64_t seed)
 	world.now = SECONDS(1000);
 	world.core_sets = one_in(3) ? 50 : 5;
 	world.all_have_registered = world.is_calm = true;
+	world.has_owners = one_in(4);
+	world.has_headroom = false;
+	server_invent();
 	_invent_config();
 	FOR_EACH(job, world.jobs)
 		steps_invent_job(job, job - world.jobs + 1);
@@ -112,6 +122,8 @@ static void _check_coverage(int64_t count)
 		_check_transition(&transitions[i]);
 	CHECK((tally->reclaims > count / 1000) && tally->retries &&
 	      tally->waits_for_limit);
+	CHECK(tally->for_owners && tally->for_headroom && tally->kept &&
+	      tally->waits_for_server);
 	CHECK(tally->missed_stops && tally->missed_kills && tally->lost_jobs &&
 	      tally->lost_files && tally->past_runs);
 }
@@ -155,12 +167,13 @@ int main(int argc, char **argv)
 		_check_coverage(count);
 	printf("%" PRId64 " sequences, %" PRId64 " steps, %" PRId64
 	       " holds, %" PRId64 " resumes, %" PRId64 " rollbacks, %" PRId64
-	       " reclaims, %" PRId64 " rebuilt in mid-handover, %" PRId64
+	       " reclaims, %" PRId64 " suspended for owners, %" PRId64
+	       " for headroom, %" PRId64 " rebuilt in mid-handover, %" PRId64
 	       " jobs on a DOWN node\n",
 	       done, tally->steps, tally->events[EVENT_HOLD],
 	       tally->events[EVENT_RESUME], tally->events[EVENT_ROLLBACK],
-	       tally->reclaims, tally->events[EVENT_REBUILD],
-	       tally->reports[REPORT_DOWN]);
+	       tally->reclaims, tally->for_owners, tally->for_headroom,
+	       tally->events[EVENT_REBUILD], tally->reports[REPORT_DOWN]);
 	free(world.happenings);
 	free(world.kept);
 	return failed_checks > 0;

@@ -60,6 +60,11 @@ struct job {
 	bool is_suspendable;
 	bool is_limited;
 	bool never_lets_go;
+	int account; /* see owners.c */
+	int64_t extra; /* license tokens that it checks out unasked */
+
+	uint32_t taken_by; /* the job that it was last suspended for */
+	int64_t taken_in; /* the world's `changes` at that time */
 
 	struct job_record slurm;
 	struct job_record on_disk;
@@ -100,6 +105,7 @@ enum happening_kind {
 	QUESTION_ARRIVES,
 	ANSWER_ARRIVES,
 	HOOK_ENDS,
+	SERVER_ANSWERS,
 	ALL_HAVE_REGISTERED,
 };
 
@@ -114,6 +120,7 @@ struct happening {
 	bool looks_for_launch;
 	bool is_for_gres;
 	unsigned seen;
+	const char *answer; /* of the server, or NULL if it fails */
 };
 
 /* How often the model got somewhere. One that never does proves nothing. */
@@ -123,6 +130,10 @@ struct tally {
 	int64_t transitions[PHASE_COUNT][PHASE_COUNT];
 	int64_t reclaims;
 	int64_t retries;
+	int64_t for_owners;
+	int64_t for_headroom;
+	int64_t kept;
+	int64_t waits_for_server;
 	int64_t waits_for_limit;
 	int64_t missed_stops;
 	int64_t missed_kills;
@@ -134,7 +145,7 @@ struct tally {
 
 struct world {
 	struct ledger ledger;
-	char config[512];
+	char config[1024];
 	struct pool pools[POOLS];
 	struct job jobs[JOBS];
 	struct node nodes[NODES];
@@ -143,6 +154,20 @@ struct world {
 	size_t kept_count;
 	struct happening *happenings;
 	size_t happening_count;
+	struct {
+		bool counts[2]; /* the license, and the GRES */
+		bool is_faulty; /* it fails, and gives old and empty answers */
+		bool has_outsiders; /* desktops, and jobs that take more than
+				       they ask for */
+		bool gives_pids;
+		int64_t desktops[2];
+		const char *last_answer;
+	} server;
+	bool has_headroom;
+	bool has_owners;
+	int64_t changes; /* how often a job has come or gone, or anyone has
+			    stepped in */
+
 	msec_t now;
 	int core_sets; /* with many, jobs compete for tokens alone */
 	bool all_have_registered;
@@ -196,6 +221,7 @@ static inline char *world_keep(char *text)
 extern int64_t slurm_used(int pool);
 extern int64_t slurm_used_of_limit(void);
 extern const struct job *slurm_outranker(const struct job *job);
+extern bool slurm_has_cores_for(const struct job *job);
 extern void slurm_schedule(void);
 extern void slurm_suspend(struct job *job, bool by_operator);
 extern void slurm_resume(struct job *job, bool by_operator);
@@ -231,12 +257,32 @@ extern void nodes_launch(struct job *job);
 extern void nodes_register(int node);
 extern void nodes_pass_time(msec_t duration);
 
+/* server.c: the license server. */
+extern void server_invent(void);
+extern int64_t server_in_use(bool of_gres);
+extern const char *server_answer(void);
+extern void server_deliver(const struct happening *happening);
+extern void server_read_job(struct holder *holder, const struct job *job);
+extern void server_move_desktops(void);
+extern void server_calm_down(void);
+
+/* owners.c: accounts and their shares. */
+#define ACCOUNTS 4
+#define OWNERS " Owners=a:50%,a1:3,b:4"
+extern void owners_describe(void);
+extern const struct account *owners_account(const struct job *job);
+/* Whether the job keeps its department within its share, and waits for a
+ * borrower. */
+extern bool owners_is_kept_waiting(const struct job *job);
+
 /* promises.c */
 extern void promises_check_tokens(void);
 
 /* The job has just been allocated. */
 extern void promises_check_start(const struct job *job);
 
+/* The job is being suspended for a lender. */
+extern void promises_check_turns(struct job *job, const struct job *lender);
 /* Ends the faults. Every victim must resume, and every job finish. */
 extern void promises_drain(void);
 

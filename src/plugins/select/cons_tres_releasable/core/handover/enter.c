@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/handover/enter.h"
 
+#include "core/policy/turns.h"
 #include "core/state/earlier_hooks.h"
 #include "core/verify/hook_run.h"
 #include "core/policy/borrowers.h"
@@ -62,6 +63,7 @@ extern void enter_draining(struct ledger *ledger, struct holder *holder,
 		return;
 	if (holder->charged)
 		_begin_suspension(ledger, holder, why, was_returning);
+	turns_note_suspension(holder, why, ledger_find(ledger, other));
 	holder->saved.why = why;
 	holder->saved.other = other;
 	holder->drained = holder->release_failed = false;
@@ -123,6 +125,7 @@ extern void enter_reacquiring(struct ledger *ledger, struct holder *holder)
 		holder->hook_run.failures = refusals;
 	}
 	holder->deadline = holder->room_since = 0;
+	holder->has_reclaimed = false;
 	ledger_charge(ledger, holder, true);
 	borrowers_note_resume(ledger, holder);
 	phase_announce(ledger, holder, EVENT_REACQUIRE, 0);

@@ -6,6 +6,7 @@
 #include "core/handover/enter.h"
 #include "core/policy/claims.h"
 #include "core/policy/headroom.h"
+#include "core/policy/turns.h"
 #include "core/verify/license_server.h"
 
 /* In a busy pool, some tokens are always on their way. */
@@ -28,6 +29,7 @@ extern void reclaim_tokens(struct ledger *ledger, struct holder *lender)
 	struct holder_list borrowers = borrowers_choose(ledger, lender);
 
 	ASSERT(borrowers.count);
+	turns_note_reclaim(ledger, lender, borrowers);
 	for (size_t i = 0; i < borrowers.count; i++) {
 		struct holder *borrower = borrowers.items[i];
 
@@ -42,6 +44,7 @@ extern void reclaim_tokens(struct ledger *ledger, struct holder *lender)
 		}
 	}
 	lender->reclaims_at = 0;
+	lender->has_reclaimed = ledger->shares.table_count;
 	free(borrowers.items);
 }
 

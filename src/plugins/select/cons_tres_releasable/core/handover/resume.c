@@ -176,7 +176,7 @@ static void _advance_lender(struct ledger *ledger, struct holder *holder,
 			    enum prospect prospect)
 {
 	if (prospect == PROSPECT_BLOCKED)
-		holder->yielded = false;
+		holder->yielded = holder->has_reclaimed = false;
 	if (prospect < PROSPECT_RECLAIM_LATER)
 		holder->reclaims_at = 0;
 	else if (reclaim_is_due(ledger, holder, prospect) &&

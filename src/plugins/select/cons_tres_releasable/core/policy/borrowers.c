@@ -6,6 +6,7 @@
 #include "core/policy/claims.h"
 #include "core/policy/precedence.h"
 #include "core/policy/select_victims.h"
+#include "core/policy/turns.h"
 #include "core/state/invariants.h"
 
 /* One more suspended job costs more than any number of idle tokens. */
@@ -182,7 +183,8 @@ static void _list_debtors(struct ledger *ledger, const struct holder *victim)
 			       ledger->newcomers.items[i]);
 
 	for (size_t i = 0; shares->table_count && (i < debtors->count); i++)
-		debtors->items[i]->keeps_share = false;
+		debtors->items[i]->keeps_share =
+			turns_spare(ledger, victim, debtors->items[i]);
 	for (size_t i = 0; i < shares->table_count; i++)
 		if (_shortfall(victim, shares->tables[i].resource))
 			_spare_shares(ledger, victim,

@@ -41,7 +41,8 @@ extern bool claims_awaits_lender(const struct ledger *ledger,
 		return false;
 	lender = ledger_find(ledger, victim->saved.other);
 	return lender && (claims_of(ledger, lender) >= least) &&
-	       (precedence_may_reclaim(ledger, lender, victim) != DEBT_NONE);
+	       (lender->has_reclaimed ||
+		(precedence_may_reclaim(ledger, lender, victim) != DEBT_NONE));
 }
 
 extern bool claims_is_lent_out(const struct ledger *ledger,

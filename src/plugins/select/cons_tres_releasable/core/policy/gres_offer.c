@@ -118,6 +118,13 @@ static enum cause _protection(const struct token_request *request)
 	return request->lacks_server ? CAUSE_NO_SERVER : CAUSE_PROTECTED;
 }
 
+static enum cause _why_no_victims(const struct token_request *request)
+{
+	if (request->lacks_server)
+		return CAUSE_NO_SERVER;
+	return request->awaits_node ? CAUSE_NODE : CAUSE_NO_VICTIMS;
+}
+
 extern enum cause gres_offer_explain(struct gres_offer *offer,
 				     const char *comment)
 {
@@ -126,8 +133,7 @@ extern enum cause gres_offer_explain(struct gres_offer *offer,
 	bool backs_off = request->barred == CAUSE_BACKOFF;
 	bool nobody_lends = !request->candidate_count ||
 			    (!request->barred && !request->open_count);
-	enum cause no_victims =
-		request->awaits_node ? CAUSE_NODE : CAUSE_NO_VICTIMS;
+	enum cause no_victims = _why_no_victims(request);
 	enum cause protection = _protection(request);
 	enum cause standing =
 		request->candidate_count ? protection : no_victims;

@@ -160,6 +160,9 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 extern int precedence_resume_order(const struct holder *a,
 				   const struct holder *b)
 {
+	/* The suspensions that it has caused change who is within a share. */
+	if (a->has_reclaimed != b->has_reclaimed)
+		return a->has_reclaimed ? -1 : 1;
 	if (a->is_within_share != b->is_within_share)
 		return a->is_within_share ? -1 : 1;
 	if (a->info.standing.rank != b->info.standing.rank)

@@ -154,6 +154,16 @@ struct outlook {
 	bool is_blocked; /* it cannot resume, whomever it suspends */
 };
 
+/* How often a lender has come back for the same borrowers; see policy/turns.h.
+ */
+struct turns {
+	msec_t first_at;
+	msec_t last_at;
+	uint32_t repeats;
+	uint32_t pauses;
+	msec_t paused_until;
+};
+
 struct holder {
 	uint32_t job_id;
 	uint32_t past_run; /* 0 until Slurm's job record is about another run */
@@ -163,6 +173,7 @@ struct holder {
 	struct token_alloc *limits; /* its part of the room under each */
 	size_t limit_count;
 	struct outlook outlook;
+	struct turns turns;
 
 	bool charged; /* Slurm counts its tokens as used */
 	bool has_record;
@@ -180,6 +191,8 @@ struct holder {
 	bool is_counted_on; /* it is in some victim's `recoverable` */
 	bool is_broken; /* it breaks an invariant */
 	bool is_within_share; /* or would be, if it resumed */
+	bool has_reclaimed; /* and has yet to take the tokens, or to be blocked
+			     */
 	bool keeps_share; /* against the victim that is being surveyed */
 	uint64_t outranked_in_request;
 	uint64_t listed_in_request;

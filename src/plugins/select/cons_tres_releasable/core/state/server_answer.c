@@ -161,8 +161,10 @@ static uint64_t _identity(const struct checkout *checkout, int64_t started)
 	uint64_t hash =
 		_mix(_mix(checkout->host, checkout->uid), checkout->pid);
 
-	if (!checkout->pid && !(started && *handle))
+	if (!checkout->pid && !started)
 		return 0;
+	if (!*handle)
+		hash = _mix(hash, checkout->count);
 	return _mix_name(_mix(hash, started), handle, strlen(handle));
 }
 

@@ -28,6 +28,7 @@ struct checkout {
 	uint64_t identity; /* the same in every answer, or 0 */
 
 	/* Set by matching. */
+	msec_t absent_at; /* when a query last did not show it, or 0 */
 	msec_t first_seen;
 	uint32_t job_id; /* 0: outside use */
 	bool is_certain;
@@ -49,6 +50,7 @@ struct feature {
 	int64_t total;
 	int64_t free;
 	int64_t queued;
+	msec_t asked_at; /* set by matching */
 	struct checkout *checkouts; /* a user's on one host are together */
 	size_t checkout_count;
 	struct checkout_index by_place;

@@ -52,6 +52,15 @@ static bool _was_there(const struct claimant *claimant,
 	return claimant->started_at <= checkout->first_seen;
 }
 
+/* Such a checkout lingers from an earlier job, or is of a login on that node.
+ */
+static bool _is_older(const struct checkout *checkout,
+		      const struct claimant *claimant)
+{
+	return (checkout->latest < claimant->started_at - CLOCK_SLACK) &&
+	       (checkout->absent_at < claimant->started_at);
+}
+
 static bool _had_it(const struct claimant *claimant,
 		    const struct checkout *checkout)
 {
@@ -116,7 +125,8 @@ static bool _find_claimants(struct matching *matching,
 
 		/* What lingers of an earlier job must not make this one a
 		 * holder. */
-		if (claimant->alloc || _was_there(claimant, checkout))
+		if ((claimant->alloc || _was_there(claimant, checkout)) &&
+		    !_is_older(checkout, claimant))
 			matching->left[matching->left_count++] = claimant;
 	}
 	if ((matching->left_count > 1) &&
@@ -204,6 +214,8 @@ static void _recall(struct feature *feature, const struct feature *earlier,
 			answer_find_same(earlier, checkout);
 
 		checkout->first_seen = same ? same->first_seen : now;
+		checkout->absent_at =
+			same ? same->absent_at : earlier->asked_at;
 		checkout->job_id = same ? same->job_id : 0;
 		checkout->is_certain = same && same->is_certain;
 	}

@@ -176,6 +176,7 @@ static int64_t _match(struct ledger *ledger, struct server_view *view,
 			count, ledger->now);
 	answer_free_feature(&view->feature);
 	view->feature = *feature;
+	view->feature.asked_at = view->asked_at;
 	*feature = (struct feature){ 0 };
 
 	for (size_t i = 0; i < count; i++) {

@@ -342,7 +342,10 @@ extern void events_loaded(void)
 	_add_string(&more, "slurm", SLURM_VERSION_STRING);
 	line.more = more.chars;
 	for (size_t i = 0; i < config->resource_count; i++) {
-		if (config->resources[i]->retired)
+		/* One that only a record names is on no line. */
+		if (config->resources[i]->retired &&
+		    (!config->resources[i]->line ||
+		     resource_is_verified(config->resources[i])))
 			continue;
 		line.resource = config->resources[i]->tres;
 		line.count = _pool_size(config->resources[i]);
