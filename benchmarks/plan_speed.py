@@ -36,7 +36,8 @@ _RUNS = 3
 _PEAK = """\
 import os, subprocess, sys, time
 began = time.perf_counter()
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
 print(time.perf_counter() - began, usage.ru_maxrss)
 sys.exit(bool(status))
 """
@@ -132,8 +133,7 @@ def _year(bench: _Bench, jobs: int) -> Iterator[Figure]:
 def _growth(bench: _Bench, jobs: int) -> Iterator[Figure]:
     for measure, gap in (("ten times the jobs", _GAP), ("a queue ten times as deep", 0)):
         # With no gap, every job is submitted at once.
-        most = jobs if gap else jobs // 2
-        few, many = (bench.read(bench.trace(count, gap)) for count in (most // 10, most))
+        few, many = (bench.read(bench.trace(count, gap)) for count in (jobs // 10, jobs))
         for policy in POLICIES:
             sides = (bench.times(f"{len(each.ids)} jobs", each, policy) for each in (many, few))
             yield Figure(f"{measure}, {policy}", "s", next(sides), next(sides), Target("ratio", 12))

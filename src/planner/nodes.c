@@ -158,17 +158,27 @@ extern void nodes_lend(struct job *job, bool has_lent)
 	_free_tokens(job, true, has_lent ? 1 : -1);
 }
 
+/* Whether another job would keep some of its cores closed to `tier`. */
+static bool _is_covered(const struct job *job, uint32_t tier)
+{
+	FOR_EACH(other, job->neighbors, job->neighbor_count)
+		if (!(*other)->is_imagined_gone && (_level(*other) >= tier))
+			return true;
+	return false;
+}
+
 extern void nodes_imagine_gone(struct job *job, uint32_t tier, bool is_gone)
 {
 	const uint32_t *next = job->cores;
 	int sign = is_gone ? 1 : -1;
+	bool is_covered = _is_covered(job, tier);
 
 	job->is_imagined_gone = true;
 	FOR_EACH(part, job->parts,
 		 (_level(job) >= tier) ? job->part_count : 0) {
 		int32_t opened = part->cpus;
 
-		FOR_EACH(core, next, job->neighbor_count ? part->cpus : 0)
+		FOR_EACH(core, next, is_covered ? part->cpus : 0)
 			opened -= _level_of_core(*core) >= tier;
 		_count_open(tier, part->node, sign * opened);
 		next += part->cpus;

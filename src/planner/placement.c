@@ -186,5 +186,7 @@ extern bool placement_is_possible(const struct job *job)
 	FOR_EACH(want, job->kind->wants, job->kind->want_count)
 		if (want->tres->is_gres && !job->input.nodes)
 			return false;
-	return _pick(job, NULL, 0);
+	return job->input.nodes ?
+		       _pick(job, NULL, 0) :
+		       (_list_offers(job, NULL, 0) >= job->input.cpus);
 }

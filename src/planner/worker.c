@@ -9,14 +9,6 @@
 #include "planner/job_state.h"
 #include "planner/lifecycle.h"
 
-static bool _is_at_rest(const struct holder *holder)
-{
-	return ((holder->saved.phase == PHASE_RELEASED) ||
-		(holder->saved.phase == PHASE_WAITING)) &&
-	       (max64(holder->act_at, holder->reclaims_at) <= model.now) &&
-	       (holder->defers_until <= model.now);
-}
-
 extern void worker_answer(struct job *job)
 {
 	const struct holder *holder = job->holder;
@@ -29,7 +21,8 @@ extern void worker_answer(struct job *job)
 		model_set_timer(job, TIMER_ANSWER, stops_at);
 		return;
 	}
-	if ((holder->saved.phase != PHASE_RUNNING) && !_is_at_rest(holder))
+	if ((holder->saved.phase == PHASE_DRAINING) ||
+	    (holder->saved.phase == PHASE_REACQUIRING))
 		model.pass_at = model.now;
 	answers_from_steps(&model.ledger, job->id,
 			   holder->process.inquiry.request_id,
@@ -84,18 +77,39 @@ static void _act(void)
 	}
 }
 
+/* When a pass has work for the holder, unless something happens before. */
+static msec_t _due_at(const struct holder *holder, msec_t next_poll)
+{
+	if (max64(holder->act_at, holder->reclaims_at) > model.now)
+		return next_poll;
+	switch (holder->saved.phase) {
+	case PHASE_HOLDING:
+		return max64(holder->deadline, next_poll);
+	case PHASE_DRAINING:
+		if (!holder->process.inquiry.request_id)
+			return next_poll;
+		/* fall through */
+	case PHASE_RELEASED:
+	case PHASE_WAITING:
+		return holder->defers_until ?
+			       max64(holder->defers_until, next_poll) :
+			       NEVER;
+	default:
+		return next_poll;
+	}
+}
+
 /*
  * The real worker also polls, for what Slurm does not tell it. Here nothing
- * changes untold, so victims that only wait need no pass.
+ * changes untold, so holders that only wait need no pass.
  */
 static msec_t _next_pass(struct ledger *ledger)
 {
-	if (ledger->wake_at <= model.now)
-		return model.now;
+	msec_t next = (ledger->wake_at <= model.now) ? model.now : NEVER;
+
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
-		if (!_is_at_rest(ledger->moving[i]))
-			return ledger->wake_at;
-	return NEVER;
+		next = min64(next, _due_at(ledger->moving[i], ledger->wake_at));
+	return next;
 }
 
 extern void worker_pass(void)
