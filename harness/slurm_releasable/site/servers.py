@@ -105,8 +105,9 @@ def use_sentence(resource: str, use: Mismatch) -> str:
 
 def _differs(use: JobUse, jobs: dict[int, Job]) -> bool:
     """A job that does not run is meant to have no checkout."""
-    job = jobs.get(use.job)
-    return job is not None and (job.state == "RUNNING" or use.checked_out > use.requested)
+    if use.job not in jobs or not use.charged:
+        return False
+    return jobs[use.job].state == "RUNNING" or use.checked_out > use.requested
 
 
 def _mismatch(use: JobUse, job: Job) -> Mismatch:
