@@ -1,5 +1,6 @@
 """`releasable report`: totals and a timeline from an event log."""
 
+import time
 from pathlib import Path
 
 import click
@@ -10,10 +11,12 @@ from slurm_releasable.report.from_events import run_from_log
 
 @click.command("report")
 @click.argument("log", type=_output.FILE)
+@click.option("--until-now", is_flag=True, help="Count up to now, not only to the log's last line.")
 @_output.output_options
 @_output.accounts_csv_option
 def command(
     log: Path,
+    until_now: bool,
     html: Path | None,
     csv: Path | None,
     jobs_csv: Path | None,
@@ -28,4 +31,7 @@ def command(
         html = Path(f"{log.name}.html")
     _output.check_outputs([html, csv, jobs_csv, accounts_csv], [log])
     output = _output.Output(html, csv, jobs_csv, as_json, accounts_csv)
-    output.write([run_from_log(log)], f"Handovers in {log.name}")
+    run = run_from_log(log, until=time.time() if until_now else None)
+    if not until_now and any(job.end is None for job in run.jobs):
+        run.notes.append("unfinished jobs count up to the log's last line; see --until-now")
+    output.write([run], f"Handovers in {log.name}")

@@ -84,6 +84,8 @@ def use_of(job: JobHistory, resource: str) -> Use:
     if not job.charges:
         use.token_hours = job.seconds("running", "lost") * job.tokens[resource] / HOUR
         return use
+    if any(each.resource == resource and each.checked_out is not None for each in job.charges):
+        use.idle_token_hours = use.unrequested_token_hours = 0
     for end, charge in job.holdings(resource, "running", "lost"):
         hours = (end - charge.time) / HOUR
         use.token_hours += charge.tokens * hours

@@ -17,15 +17,20 @@ from slurm_releasable.slurm.events import Event, event_of, read_events
 _TAKING_BACK = ("reclaimed", "owner")
 
 
-def run_from_log(path: str | os.PathLike[str], label: str | None = None) -> Run:
-    """Damaged lines are left out and counted in the run's notes."""
+def run_from_log(
+    path: str | os.PathLike[str], label: str | None = None, until: float | None = None
+) -> Run:
+    """Damaged lines are left out and counted in the run's notes.
+
+    What the log last shows is taken to last `until` that time, in seconds since the epoch.
+    """
     damaged, first = 0, (0, "")
 
     def skip(line: int, cause: str) -> None:
         nonlocal damaged, first
         damaged, first = damaged + 1, first if damaged else (line, cause)
 
-    run = run_from_events(read_events(path, on_skip=skip), label or Path(path).name)
+    run = run_from_events(read_events(path, on_skip=skip), label or Path(path).name, until)
     if damaged and run.origin is None:
         raise InputError(first[1], path, first[0])
     if damaged:
@@ -33,8 +38,8 @@ def run_from_log(path: str | os.PathLike[str], label: str | None = None) -> Run:
     return run
 
 
-def run_from_events(events: Iterable[Event], label: str) -> Run:
-    run = Run(label)
+def run_from_events(events: Iterable[Event], label: str, until: float | None = None) -> Run:
+    run = Run(label, log_end=until or 0)
     followed = sorted(follow_jobs(events, run), key=lambda each: (each.job.submit, each.order))
     run.jobs = [each.job for each in followed]
     lowest = min((each.job.rank for each in followed if not each.began_before_log), default=0)
@@ -53,6 +58,7 @@ def run_from_events(events: Iterable[Event], label: str) -> Run:
 def follow_jobs(events: Iterable[Event], run: Run) -> Iterator[Followed]:
     """Stream each job once it has ended. All else goes to `run`. Times count from the epoch.
 
+    Jobs that have not ended last to `run.log_end`, or to the last event if that is later.
     Rotated logs may be joined in any order, and may begin or end in the middle of a job.
     """
     jobs, pools = JobFollower(), PoolFollower(run)
@@ -63,11 +69,11 @@ def follow_jobs(events: Iterable[Event], run: Run) -> Iterator[Followed]:
         keyed = ((event.time, number, event.fields) for number, event in enumerate(events))
         for event in map(event_of, sorted_on_disk(keyed)):
             run.origin = event.time if run.origin is None else run.origin
-            run.log_end = event.time
+            run.log_end = max(run.log_end, event.time)
             pools.add(event)
             _observe(run, event, jobs)
             yield from jobs.add(event)
-        yield from jobs.finish()
+        yield from jobs.finish(run.log_end)
 
     for followed in ended():
         began_before += followed.began_before_log

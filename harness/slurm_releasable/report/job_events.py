@@ -87,17 +87,17 @@ class JobFollower:
         elif event.job not in self._uses and (event.event != "use" or event.count):
             self._join_midway(event, event.job, self._first_time)
         if followed := self._jobs.get(event.job):
-            _take_facts(followed.job, event)
+            _take_facts(followed, event)
             if followed.activity:
                 self._advance(followed, event)
                 if _is_over(followed):
                     self._ended.append(event.job)
 
-    def finish(self) -> Iterator[Followed]:
+    def finish(self, time: float) -> Iterator[Followed]:
         for followed in self._jobs.values():
             if activity := followed.activity:
                 followed.job.state = "CONFIGURING" if activity == "held" else activity.upper()
-                followed.move(None, self._time)
+                followed.move(None, time)
             yield followed
 
     def _new(self, number: int, activity: Activity, since: float) -> Followed:
@@ -174,7 +174,8 @@ def _is_over(followed: Followed) -> bool:
     return followed.activity is None and followed.job.state not in _MAY_START_AGAIN
 
 
-def _take_facts(job: JobHistory, event: Event) -> None:
+def _take_facts(followed: Followed, event: Event) -> None:
+    job = followed.job
     job.account = sys.intern(event.text("account") or job.account)
     if not event.resource or event.count is None:
         return
@@ -185,7 +186,8 @@ def _take_facts(job: JobHistory, event: Event) -> None:
     if event.event == "use" or (event.event == "start" and (requested == 0 or job.charges)):
         checked_out = event.count if requested == 0 else None
         if event.event == "use":
-            checked_out = event.whole("checked_out")
+            # What a stopped job has let go says nothing of its use once it runs again.
+            checked_out = event.whole("checked_out") if followed.activity == "running" else None
         asked = event.count if requested is None else requested
         job.charges = job.charges or []
         job.charges.append(Charge(event.time, resource, event.count, asked, checked_out))

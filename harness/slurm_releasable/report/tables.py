@@ -74,7 +74,7 @@ def observed_sentences(run: Run) -> list[str]:
 
 
 def _findings(seen: Observed) -> Iterator[str]:
-    owners = f", {seen.for_owners:,} of them for an owner" if seen.for_owners else ""
+    owners = f" ({seen.for_owners:,} for an owner)" if seen.for_owners else ""
     handovers = counted(len(seen.handovers), "handover")
     yield f"Under Mode=Observe, the plugin would have made {handovers}{owners}."
     if seen.saved_median is not None:
@@ -180,12 +180,8 @@ def _accounts(uses: Breakdown, most: int) -> Iterator[Table]:
     )
 
 
-def _differs(idle: float | None, unrequested: float | None) -> float:
-    return (idle or 0) + (unrequested or 0)
-
-
 def _users(uses: Breakdown, most: int) -> Table:
-    users = [u for u in uses.users if _differs(u.idle_token_hours, u.unrequested_token_hours)]
+    users = [u for u in uses.users if u.idle_token_hours or u.unrequested_token_hours]
     return table_of(
         "Idle token-hours by user",
         sorted(users, key=lambda each: -(each.idle_token_hours or 0)),
@@ -219,11 +215,11 @@ class _JobUse:
 
 def _idle_jobs(run: Run, most: int) -> Table:
     uses = (
-        _JobUse(job, resource, use)
+        _JobUse(job, resource, use_of(job, resource))
         for job in run.jobs
         if job.charges
         for resource in job.tokens
-        if _differs((use := use_of(job, resource)).idle_token_hours, use.unrequested_token_hours)
+        if any(c.resource == resource and (c.idle or c.unrequested) for c in job.charges)
     )
     worst = heapq.nlargest(most + 1, uses, key=_JobUse.waste)
     return table_of(

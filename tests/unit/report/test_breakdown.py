@@ -74,6 +74,22 @@ def test_idle_tokens_count_while_a_job_runs_and_once_the_server_has_said(report)
     assert run["totals"]["token_use"] == pytest.approx((562 - 340) / 800, abs=0.001)
 
 
+def test_tokens_that_a_victim_let_go_are_not_idle_after_it_resumes(report):
+    pause = [event(2, "drain", 1, 10), use(2.5, 1, 10, 0), event(3, "resume", 1, 10)]
+    run = report([*job(1, 10, 0, 5), use(1, 1, 10, 10), *pause, use(4, 1, 10, 9)])
+    assert figures(run["jobs"], "id", *HOURS) == {"1": (40, 1, 0)}
+
+
+def test_a_job_that_still_runs_counts_to_the_last_line_or_until_now(report, monkeypatch, tmp_path):
+    events = [*job(1, 90, 0, None, name="greedy"), use(1, 1, 90, 5)]
+    assert report(events)["jobs"][0]["idle_token_hours"] == 0
+    printed = report(events, "--csv", tmp_path / "csv")
+    assert "1 greedy" in printed and "see --until-now" in printed
+    monkeypatch.setattr("time.time", lambda: ORIGIN + 3 * 3600)
+    run = json.loads(report(events, "--json", "--until-now"))["runs"]["log"]
+    assert run["jobs"][0]["idle_token_hours"] == 170
+
+
 def test_a_job_without_a_request_is_a_holder_while_it_has_checkouts(report):
     found = report(SERVER)["jobs"][1]
     assert (found["state"], found["submit_date"]) == ("CHECKED_IN", "2026-03-02T04:00:00")
@@ -170,7 +186,7 @@ def test_observe_saves_the_wait_but_gives_one_victim_to_one_job_at_a_time(report
 @pytest.mark.parametrize(
     ("events", "phrases"),
     [
-        (FIRST_WEEK, ["3 handovers, 1 of them for an owner", "about 16 h of waiting"]),
+        (FIRST_WEEK, ["3 handovers (1 for an owner)", "about 16 h of waiting"]),
         ([OBSERVING], ["found no job that it could have started sooner"]),
         (SERVER, ["Idle token-hours by user", "Idle token-hours by job", "Outside use", "340"]),
         ([*OWNERS, *job(1, 70, 0, 3, account=MARKUP)], ["Lent", "Borrowed", "210"]),
