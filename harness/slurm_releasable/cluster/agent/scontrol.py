@@ -1,5 +1,6 @@
 """Keep one interactive scontrol alive: starting one costs ten times what a question does."""
 
+import math
 import os
 import re
 import select
@@ -20,7 +21,7 @@ class Scontrol:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._started = 0.0
+        self._started = -math.inf
         self._round = 0
         self._licenses = ""
 
@@ -32,7 +33,7 @@ class Scontrol:
             asked = time.time()
             text = self._ask(timeout)
             if text is None:
-                self._started = 0.0
+                self._started = -math.inf
                 return asked, None
             return asked, self._with_licenses(text)
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Self
 
+from slurm_releasable.cluster import tools
 from slurm_releasable.cluster.docker.image_cluster import ImageCluster
 from slurm_releasable.cluster.hosts import side_by_side
 from slurm_releasable.cluster.spec import ClusterSpec, File
@@ -69,6 +70,12 @@ class VmCluster(ImageCluster):
         settings = {key: value for key, value in _AS_AT_SITES.items() if not spec.conf.get(key)}
         self.layout = dataclasses.replace(self.layout, settings=settings)
         super().configure(_with_cgroups(spec))
+
+    def unpack(self, files: dict[str, bytes], folder: str) -> None:
+        """Not through the agent, which under emulation takes seconds to decode the plugins."""
+        assert self._machine
+        data = tools.archive(files)
+        self._machine.tell("unpack", self.spec.host_of(None), folder, len(data), data=data)
 
     def destroy(self) -> None:
         self.disconnect()

@@ -68,12 +68,12 @@ class Machine:
             pid_file.write(str(relay.pid))
         return cls(folder, relay)
 
-    def tell(self, *order: object) -> None:
+    def tell(self, *order: object, data: bytes = b"") -> None:
         """Give one of the orders that `guest/main.py` lists."""
         with self._connect() as channel, channel.makefile("rb") as answers:
             channel.settimeout(ANSWER_SECONDS)
             try:
-                channel.sendall(json.dumps(order).encode() + b"\n")
+                channel.sendall(json.dumps(order).encode() + b"\n" + data)
                 answer = answers.readline().decode(errors="replace")
             except TimeoutError:
                 raise SetupError(f"the guest gave no answer in {ANSWER_SECONDS:g} s") from None

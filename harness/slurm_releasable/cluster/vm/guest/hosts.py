@@ -5,6 +5,8 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -43,13 +45,23 @@ def join(host: str, slowness: int) -> None:
     """Be an agent on the host."""
 
     def be_agent() -> None:
-        # Only now: slurmd refuses a cgroup that has a process from outside the host.
-        _enter_cgroup(Path("/sys/fs/cgroup/init.scope"))
+        # slurmd rearranges the cgroup that it starts in, so that must be no other agent's or
+        # init's. It refuses one that has a process from outside the host, such as our parent.
+        cgroup = Path(f"/sys/fs/cgroup/system.slice/agent-{os.urandom(4).hex()}.service")
+        cgroup.mkdir()
+        _enter_cgroup(cgroup)
         pace.slowness = slowness
         serve()
 
     linux.join(_holder(host), _OWN | linux.NEW_NETWORK)
     _wait(_fork(be_agent))
+
+
+def unpack(host: str, folder: str, size: int) -> None:
+    """A tar of that size follows the order."""
+    linux.join(_holder(host), linux.NEW_MOUNTS)
+    command = ["tar", "-x", "--no-same-owner", "-C", folder]
+    subprocess.run(command, input=sys.stdin.buffer.read(size), check=True)
 
 
 def link(state: str, host: str) -> None:

@@ -25,6 +25,7 @@ _ORDERS: dict[str, Callable[..., None]] = {
     "hello": lambda: None,
     "create": hosts.create,
     "join": hosts.join,
+    "unpack": hosts.unpack,
     "link": hosts.link,
     "destroy": hosts.destroy,
 }
