@@ -17,7 +17,7 @@ cluster:
 THREE_HANDOVERS = f"""\
 {CLUSTER}\
     Licenses=abaqus:10
-  releasable.conf: LicenseName=abaqus
+  releasable.conf: LicenseName=abaqus Server=None
 steps:
   - sbatch: -J small -L abaqus:3
   - expect: {{small: running}}
@@ -107,6 +107,11 @@ def test_the_three_policies_differ_as_they_should(succeed, tmp_path):
     assert [span[0] for span in lending[1]["spans"]] == ["pending", "held", "running"]
     assert "Launch lag" in (tmp_path / "r.html").read_text()
 
+    planned = succeed("plan", "t.txt", "--slurm-conf", "slurm.conf", "--pool", "a=10", "--json")
+    assert [(each["policy"], each["totals"]["preemptions"]) for each in planned["runs"]] == [
+        (policy, run["totals"]["preemptions"]) for policy, run in runs.items()
+    ]
+
 
 def test_gres_tokens_are_lent_on_a_site_of_200_nodes(succeed):
     conf = "NodeName=c1 CPUs=8 Gres=license:cfx:10\nNodeName=c[2-200] CPUs=8\n"
@@ -152,3 +157,28 @@ def test_an_interrupt_reports_what_ran_and_leaves_nothing(releasable, tmp_path, 
     assert (replay.returncode, run["interrupted"]) == (130, True)
     assert [(job["id"], job["end"]) for job in run["jobs"]] == [("1", None)]
     assert not releasable.left_by(replay.pid)
+
+
+def test_an_owner_takes_its_share_back_in_the_replay_as_in_the_plan(succeed, tmp_path):
+    files = {
+        "t.txt": (
+            "JobID|Account|Submit|ElapsedRaw|AllocTRES\n"
+            "1|NVH|1772409600|500|cpu=1,license/a=6\n"
+            "2|it's me|1772409610|500|cpu=1,license/a=4\n"
+            "3|front|1772409800|100|cpu=1,license/a=6\n"
+        ),
+        "slurm.conf": "NodeName=n1 CPUs=4\nLicenses=a:11\n",
+        # Neither command may run the utility, which would hold every job back.
+        "releasable.conf": (
+            "LicenseName=a Server=27000@flex StatusProgram=/bin/false Headroom=1 Owners=crash:7\n"
+        ),
+        "accounts.txt": "Account|ParentName\nroot|\ncrash|root\nfront|crash\nfront|\n",
+    }
+    options = ("t.txt", "--slurm-conf", "slurm.conf", "--accounts", "accounts.txt", "--json")
+    options += ("--urgent-share", 0, "--compare", "releasable")
+    run = succeed("replay", *options, "--speed", 25, files=files)["runs"]["releasable"]
+    assert [job["state"] for job in run["jobs"]] == ["COMPLETED"] * 3
+    assert [(each["victim"], each["cause"]) for each in run["preemptions"]] == [("1", "owner")]
+    (planned,) = succeed("plan", *options, "--pool", "a=11")["runs"]
+    assert planned["totals"]["preemptions"] == 1
+    assert planned["accounts"]["front"]["wait_mean"] == 2.05
