@@ -17,7 +17,8 @@ cluster:
     echo "$1" >>/shared/calls
     exit $status
 steps:
-  - server: {remove-after: 600}
+  # Only a pid tells the victim's checkout from one that `no-tokens` could have made.
+  - server: {remove-after: 600, pids: true}
   - sbatch: -J low -w n1 -L abaqus:6
     script: solver --lets-go never
   - sbatch: -J same-user -w n2 -L abaqus:2
