@@ -59,6 +59,7 @@ class Ledger:
             self._check_in(connection, "disconnect", 0)
 
     def _status(self) -> Message:
+        record("status")
         conditions = read_orders("conditions")
         if conditions.get("state") != "stale" or not self._last_status:
             self._last_status = conditions | {
