@@ -37,7 +37,10 @@ def _shown(sweep: Sweep, policy: str) -> Outcome:
     if sweep.targets.are_set:
         return next(iter(sweep.meeting(policy)), None) or sweep.closest(policy)
     present = sum(sweep.present)
-    return min(sweep.outcomes(policy), key=lambda each: abs(sum(each.pools.values()) - present))
+    return min(
+        sweep.outcomes(policy),
+        key=lambda each: (each.left_out, abs(sum(each.pools.values()) - present)),
+    )
 
 
 def _runs(sweep: Sweep, policy: str) -> Iterator[dict[str, Any]]:

@@ -61,6 +61,11 @@ def test_a_job_that_fits_nowhere_is_named_and_blocks_nobody(plan):
     assert set(sizes(document).values()) == {8}
 
 
+def test_the_run_that_is_shown_has_every_job(plan):
+    document = plan(BUSY, "--pool=a=5,7", "--compare=stock", conf="Licenses=a:5")
+    assert [run["pools"] for run in document["runs"] if run["use"]] == [{"license/a": 7}]
+
+
 def test_two_licenses_are_sized_each_by_itself(plan):
     jobs = [(0, 600, 1, {"tokens": 3})] * 2 + [(0, 600, 1, {"tres": "license/b=4"})] * 3
     document = plan(jobs, "--max-delay=10m", "--compare=stock", conf="Licenses=a:9,b:20")
