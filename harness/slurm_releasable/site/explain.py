@@ -31,7 +31,7 @@ _PENDING = {
     'handover while they are; please report the "invariant broken" lines of the slurmctld log',
 }
 _WAITING = {
-    "tokens": "Slurm does not have enough tokens free yet",
+    "tokens": "not enough tokens are free yet",
     "cores": "another job has its cores",
     "limit": "that would exceed a limit of its account, user or QOS",
     "server": "the license server shows too few free tokens, or CountProgram fails",

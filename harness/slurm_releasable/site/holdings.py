@@ -65,9 +65,12 @@ class Holdings:
             for name in self._resources
             for node in (job.nodes if name.startswith("gres/") else ("",))
         )
-        return {
-            pool: n for pool in pools if pool in self._queue.pools and (n := job.tokens_in(*pool))
-        }
+        tokens = {pool: job.tokens_in(*pool) for pool in pools if pool in self._queue.pools}
+        for pool in tokens:
+            if pool[0] in self._queue.servers:
+                # Its record has its charge, of which Slurm counts only the request.
+                tokens[pool] = min(tokens[pool], job.asks(pool[0]))
+        return {pool: count for pool, count in tokens.items() if count}
 
     def _at_servers(self, job: Job) -> dict[Pool, int]:
         tokens = {}

@@ -155,7 +155,7 @@ def install_and_hand_over(files, install, remove="true"):
         assert shell(cluster, f"squeue -h -j {early} -o %T") == "RUNNING\n"
         assert json.loads(shell(cluster, "releasable doctor --json"))["findings"] == []
         shell(cluster, metrics_service(), environment={"METRICS_FILE": "/tmp/metrics"})
-        assert 'pool_tokens{resource="license/abaqus"} 10' in shell(cluster, "cat /tmp/metrics")
+        assert 'server_up{resource="license/abaqus"} 1' in shell(cluster, "cat /tmp/metrics")
         assert "0.1" in shell(cluster, "releasable --version")
         assert "Renew" in shell(cluster, "releasable plan --max-urgent-wait 1m --html plan.html")
 

@@ -277,6 +277,12 @@ def test_the_server_s_count_bounds_the_wait_too(jobs, facts, expected):
     assert summary(outlook(*jobs, **facts)) == expected
 
 
+def test_a_victim_needs_its_charge_at_the_server_and_its_request_in_slurm():
+    servers = {ABAQUS: replace(server()["servers"][ABAQUS], total=20)}
+    greedy = replace(victim(1, "low", 17, 500), requests={ABAQUS: 2})
+    assert summary(outlook(greedy, URGENT, servers=servers)) == ([2], 60)
+
+
 def test_a_server_that_cannot_be_seen_is_named():
     found = outlook(LOW, URGENT, unseen_servers=frozenset({ABAQUS}))
     assert "leaves out the license server's count" in found.caveats[-1]
