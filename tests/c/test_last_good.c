@@ -114,6 +114,24 @@ static void _a_misspelled_name_keeps_a_nodes_hooks(void)
 	config_free(&kept);
 }
 
+static void _a_node_keeps_the_server_for_its_hooks(void)
+{
+	char without[] = "releasable_hooks 1\nnamed license/a /x 1  2\nend\n";
+	struct config kept = { 0 };
+
+	_node_reads(&kept, "LicenseName=a Server=1@h StatusProgram=/s");
+	_node_reads(&kept, "LicenseName=misspelled");
+	CHECK_TEXT(config_find(&kept, "license/a")->server.address, "1@h");
+	CHECK_TEXT(config_find(&kept, "license/a")->server.feature, "a");
+	CHECK_TEXT(config_find(&kept, "license/a")->server.status_program,
+		   "/s");
+	config_free(&kept);
+
+	CHECK(kept_hooks_parse(without, &kept));
+	CHECK_TEXT(kept.resources[0]->server.address, NULL);
+	config_free(&kept);
+}
+
 static void _a_nodes_file_that_is_cut_short_is_unusable(void)
 {
 	char *whole = kept_hooks_format(&earlier);
@@ -134,6 +152,7 @@ int main(void)
 	_state_file_keeps_every_byte();
 	_an_earlier_pre_resume_strands_no_job();
 	_a_misspelled_name_keeps_a_nodes_hooks();
+	_a_node_keeps_the_server_for_its_hooks();
 	_a_nodes_file_that_is_cut_short_is_unusable();
 	ledger_free(&ledger);
 	config_free(&earlier);
