@@ -28,8 +28,8 @@ extern void ledger_set_up_with(const char *text, int64_t pool_size)
 	ledger_init(&ledger, &config,
 		    (struct site){ .message_timeout = SECONDS(10) });
 	ledger_set_time(&ledger, SECONDS(1772352000));
-	usage_set_counts(&ledger.pools,
-			 &(struct tokens){ _pool(), 0, pool_size, pool_size });
+	usage_set_counts(&ledger.pools, &(struct tokens){ _pool(), 0, pool_size,
+							  .free = pool_size });
 }
 
 extern void ledger_set_up(int64_t pool_size)
@@ -43,7 +43,8 @@ extern struct tokens license_tokens(int64_t count)
 {
 	const struct pool_usage *usage = usage_find(&ledger.pools, _pool());
 
-	return (struct tokens){ _pool(), count, usage->total, usage->free };
+	return (struct tokens){ _pool(), count, usage->total,
+				.free = usage->free };
 }
 
 extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count)

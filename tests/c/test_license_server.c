@@ -38,7 +38,7 @@ static void _reply(const char *text)
 	struct server *server = &ledger.servers.servers[0];
 	struct server_answer answer = answer_parse(text, 0);
 	struct place place = _place("n9");
-	struct claimant other = { 99, &place };
+	struct claimant other = { 99, .place = &place };
 
 	/* An answer must be to a question that is asked from now on. */
 	server->request_id = server->answered_at = 0;

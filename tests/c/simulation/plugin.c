@@ -38,10 +38,10 @@ extern struct token_list plugin_tokens(const int64_t *counts,
 
 	for (int pool = 0; pool < POOLS; pool++)
 		if (counts[pool])
-			room[list.count++] =
-				(struct tokens){ world.pools[pool],
-						 counts[pool], POOL_SIZE,
-						 POOL_SIZE - slurm_used(pool) };
+			room[list.count++] = (struct tokens){
+				world.pools[pool], counts[pool], POOL_SIZE,
+				.free = POOL_SIZE - slurm_used(pool)
+			};
 	return list;
 }
 
@@ -50,7 +50,7 @@ extern struct token_list plugin_limits(const struct job *job)
 	struct tokens limit = { { world.pools[0].resource, ANY_NODE - 1, 1 },
 				job->tokens[0],
 				LIMIT,
-				LIMIT - slurm_used_of_limit() };
+				.free = LIMIT - slurm_used_of_limit() };
 	struct token_list list = { 0 };
 
 	if (job->is_limited && limit.count)
@@ -198,10 +198,11 @@ extern void plugin_read_facts(void)
 		free(limits.items);
 	}
 	for (int pool = 0; pool < POOLS; pool++)
-		usage_set_counts(
-			&world.ledger.pools,
-			&(struct tokens){ world.pools[pool], 0, POOL_SIZE,
-					  POOL_SIZE - slurm_used(pool) });
+		usage_set_counts(&world.ledger.pools,
+				 &(struct tokens){ world.pools[pool], 0,
+						   POOL_SIZE,
+						   .free = POOL_SIZE -
+							   slurm_used(pool) });
 }
 
 static void _take_report(const struct effect *effect, struct job *job)

@@ -213,8 +213,8 @@ static bool _is_at_rest(void)
 			(job->never_lets_go || _node_hook_failed(job)) &&
 			nodes_with(job, STOPPED) && working;
 	/* So do a job that takes more than it has asked for, and Headroom. */
-	server_is_short |=
-		working && (world.has_headroom || _any_is_charged_more());
+	server_is_short |= working && (world.server.has_outsiders ||
+				       _any_is_charged_more());
 	FOR_EACH(job, world.jobs)
 		if (!_has_settled(job, server_is_short) ||
 		    (!server_is_short &&

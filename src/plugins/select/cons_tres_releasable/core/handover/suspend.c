@@ -170,6 +170,8 @@ static bool _has_let_go(struct ledger *ledger, struct holder *holder)
 
 	if (!holder_awaits_answer(holder))
 		return true;
+	if (license_server_saw_stop(holder))
+		phase_set_cause(ledger, holder, CAUSE_SERVER);
 	if (holder->settings.proceed) {
 		if (!ledger_is_due(
 			    ledger,

@@ -27,6 +27,31 @@ extern enum claim claims_of(const struct ledger *ledger,
 		       CLAIM_NOW;
 }
 
+static const struct holder *_lender(const struct ledger *ledger,
+				    const struct holder *victim)
+{
+	const struct holder *lender =
+		(victim->saved.why == CAUSE_RECLAIMED) ?
+			ledger_find(ledger, victim->saved.other) :
+			NULL;
+
+	return (lender && holder_is_lent(lender)) ? lender : NULL;
+}
+
+/* With owners, lenders can form a circle, in which nobody waits for another. */
+static const struct holder *_suspended_lender(const struct ledger *ledger,
+					      const struct holder *victim)
+{
+	const struct holder *lender = _lender(ledger, victim), *next = lender;
+
+	for (size_t i = 0;
+	     next && ledger->shares.table_count && (i < ledger->holder_count);
+	     i++)
+		if ((next = _lender(ledger, next)) == victim)
+			return NULL;
+	return lender;
+}
+
 extern bool claims_awaits_lender(const struct ledger *ledger,
 				 const struct holder *victim)
 {
@@ -36,10 +61,9 @@ extern bool claims_awaits_lender(const struct ledger *ledger,
 				   CLAIM_NOW;
 	const struct holder *lender;
 
-	if ((victim->saved.why != CAUSE_RECLAIMED) ||
-	    (victim->saved.spared_until > ledger->now))
+	if (victim->saved.spared_until > ledger->now)
 		return false;
-	lender = ledger_find(ledger, victim->saved.other);
+	lender = _suspended_lender(ledger, victim);
 	return lender && (claims_of(ledger, lender) >= least) &&
 	       (lender->has_reclaimed ||
 		(precedence_may_reclaim(ledger, lender, victim) != DEBT_NONE));
@@ -81,12 +105,9 @@ static bool _is_in_order(const struct holder_list *victims)
 static void _stay_behind_lender(const struct ledger *ledger,
 				struct holder *victim)
 {
-	const struct holder *lender =
-		(victim->saved.why == CAUSE_RECLAIMED) ?
-			ledger_find(ledger, victim->saved.other) :
-			NULL;
+	const struct holder *lender = _suspended_lender(ledger, victim);
 
-	if (lender && holder_is_lent(lender))
+	if (lender)
 		victim->in_line_since =
 			max64(victim->in_line_since, lender->in_line_since + 1);
 }

@@ -197,9 +197,11 @@ extern void owners_admit(const struct ledger *ledger, struct party party,
 		struct account *account =
 			(struct account *) donor->holder->info.account;
 		struct turn turn = {
-			donor, shares_of(list, table, account),
-			account ? &account->listed : &listed_without_account,
-			_count(party_of(donor->holder), resource)
+			.donor = donor,
+			.share = shares_of(list, table, account),
+			.listed = account ? &account->listed :
+					    &listed_without_account,
+			.count = _count(party_of(donor->holder), resource),
 		};
 
 		if (!donor->is_admitted || !turn.count)

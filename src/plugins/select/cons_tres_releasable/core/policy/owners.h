@@ -20,7 +20,7 @@ struct party {
 
 static inline struct party party_of(const struct holder *holder)
 {
-	return (struct party) { holder->info.account, holder };
+	return (struct party) { holder->info.account, .holder = holder };
 }
 
 /* For the licenses that both have. Both are false where rank decides. */

@@ -352,7 +352,7 @@ extern void request_set_wants(struct token_request *request,
 		const struct server_view *view =
 			servers_find(&ledger->servers, want->pool.resource);
 		struct tokens there = { pool_at_server(want->pool.resource),
-					want->count };
+					.count = want->count };
 
 		if (!view)
 			continue;
@@ -515,7 +515,7 @@ extern struct verdict request_judge_choice(struct token_request *request,
 	if (verdict.refusal && (verdict.refusal != CAUSE_SERVER) &&
 	    (verdict.refusal != CAUSE_OWNED))
 		verdict.refusal = CAUSE_CLAIMED;
-	return (struct verdict){ verdict.refusal };
+	return (struct verdict){ .refusal = verdict.refusal };
 }
 
 extern int64_t request_count_to_show(struct token_request *request,

@@ -149,7 +149,7 @@ static void _set_allocs(struct ledger *ledger, struct holder *holder,
 	holder->alloc_count = 0;
 	for (size_t i = 0; i < tokens->count; i++) {
 		const struct tokens *item = &tokens->items[i];
-		struct token_alloc alloc = { item->pool, item->count };
+		struct token_alloc alloc = { item->pool, .count = item->count };
 
 		ASSERT(item->count > 0);
 		if (pool_is_at_server(item->pool))

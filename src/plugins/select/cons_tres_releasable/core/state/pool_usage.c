@@ -164,11 +164,15 @@ static void _set_uses(struct token_alloc *alloc, unsigned uses)
 	alloc->uses = uses;
 }
 
-/* A job that can run may check tokens out at any moment. */
+/* A job that is charged may be continued, or have its PreResume take tokens. */
 static void _follow_process(struct at_server *at_server,
-			    const struct process *process, msec_t now)
+			    const struct holder *holder, msec_t now)
 {
-	if (process_is_idle(process)) {
+	bool is_charged = holder->charged &&
+			  (holder->saved.phase != PHASE_ENDED) &&
+			  (holder->process.state != PROCESS_NOT_LAUNCHED);
+
+	if (process_is_idle(&holder->process) && !is_charged) {
 		at_server->idle_since = min64(at_server->idle_since, now);
 	} else {
 		at_server->idle_since = NEVER;
@@ -182,8 +186,7 @@ extern void usage_count(struct holder *holder, msec_t now)
 		struct token_alloc *alloc = &holder->allocs[i];
 
 		if (i >= holder->slurm_count)
-			_follow_process(&alloc->at_server, &holder->process,
-					now);
+			_follow_process(&alloc->at_server, holder, now);
 		_set_uses(alloc, alloc->kept ? 0 : _uses(holder, alloc, now));
 	}
 }

@@ -59,7 +59,8 @@ static void _add_owners(struct share_list *list, size_t index)
 		struct account *account =
 			shares_account(list, owners->items[i].account, &is_new);
 
-		table->items[i] = (struct share){ account, &table->whole };
+		table->items[i] =
+			(struct share){ account, .parent = &table->whole };
 		account->owns[index] = &table->items[i];
 	}
 	table->is_new = true;
@@ -70,7 +71,8 @@ extern void shares_init(struct share_list *list, const struct config *config)
 	for (size_t i = 0; i < config->resource_count; i++)
 		if (config->resources[i]->owners.count)
 			APPEND(list->tables, list->table_count,
-			       (struct share_table){ config->resources[i] });
+			       (struct share_table){
+				       .resource = config->resources[i] });
 	for (size_t i = 0; i < list->table_count; i++)
 		_add_owners(list, i);
 }

@@ -146,20 +146,23 @@ static bool _find_claimants(struct matching *matching,
 }
 
 /*
- * Who gets a checkout that several jobs could have: first one that runs and has
- * asked for it, last one that would then have more than it has asked for.
+ * Who gets a checkout that several jobs could have. Those that have asked for
+ * it come first: one that runs, one that is letting go, and one that has.
  */
 static int _likelihood(const struct claimant *claimant,
 		       const struct checkout *checkout)
 {
-	bool runs, has_room;
+	int64_t room;
+	bool runs;
 
 	if (!claimant->alloc)
 		return 0;
+	room = claimant->alloc->count - claimant->checked_out - checkout->count;
 	runs = !process_is_idle(&claimant->holder->process);
-	has_room = claimant->checked_out + checkout->count <=
-		   claimant->alloc->count;
-	return 1 + runs + (2 * has_room);
+	if (room < 0)
+		return 1 + runs;
+	return 3 + !room +
+	       (runs ? 4 : (2 * claimant->alloc->at_server.awaits_answer));
 }
 
 static struct claimant *_likeliest(const struct matching *matching,
@@ -172,7 +175,10 @@ static struct claimant *_likeliest(const struct matching *matching,
 	for (size_t i = 0; i < matching->left_count; i++) {
 		int likelihood = _likelihood(matching->left[i], checkout);
 
-		if (likelihood > most) {
+		/* An older job can have more of the other checkouts. */
+		if ((likelihood > most) ||
+		    (most && (likelihood == most) &&
+		     (matching->left[i]->started_at > best->started_at))) {
 			most = likelihood;
 			best = matching->left[i];
 		}

@@ -127,7 +127,7 @@ static struct holder *_holder_of(struct ledger *ledger,
 				 const struct other_jobs *others)
 {
 	struct tokens tokens = { pool_at_server(view->resource),
-				 claimant->checked_out };
+				 .count = claimant->checked_out };
 	struct holder *holder = claimant->holder;
 
 	if (claimant->alloc)
@@ -154,7 +154,8 @@ static size_t _list_claimants(const struct ledger *ledger,
 
 		claimants[count++] =
 			(struct claimant){ holder->job_id, &holder->place,
-					   holder->launched_at, holder };
+					   holder->launched_at,
+					   .holder = holder };
 	}
 	/* An earlier resource of this answer may have made one a holder. */
 	for (size_t i = 0; i < others->count; i++)

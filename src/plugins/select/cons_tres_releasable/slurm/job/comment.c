@@ -90,6 +90,11 @@ static char *_describe_suspension(const struct holder *holder,
 	if (saved->phase == PHASE_REACQUIRING)
 		return xstrdup_printf(SUSPENDED "taking %s back", tokens);
 
+	if ((saved->phase == PHASE_DRAINING) && (saved->cause == CAUSE_SERVER))
+		return xstrdup_printf(
+			SUSPENDED
+			"the license server has yet to show %s given back",
+			tokens);
 	switch (saved->cause) {
 	case CAUSE_PREEMPTED:
 		return xstrdup_printf(SUSPENDED "%s lent to job %u", tokens,

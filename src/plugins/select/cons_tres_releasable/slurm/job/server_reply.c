@@ -66,7 +66,8 @@ static int _gather(void *item, void *argument)
 	*(place = mem_zeroed(1, sizeof(*place))) = job_places_of(job);
 	APPEND(gathering->others.items, gathering->others.count,
 	       (struct claimant){ job->job_id, place,
-				  clock_from_slurm(job->start_time) });
+				  .started_at =
+					  clock_from_slurm(job->start_time) });
 	return 0;
 }
 

@@ -76,14 +76,17 @@ static struct server_answer _ask(struct query *query)
 	struct text command = { 0 }, output = { 0 };
 
 	if (!query->reader && !(query->reader = _find_reader()))
-		return (struct server_answer){ mem_copy_string(
-			"there is no `" READER "` on " HOOKS_PATH
-			"; install it, or set ReaderProgram") };
+		return (struct server_answer){
+			.problem = mem_copy_string(
+				"there is no `" READER "` on " HOOKS_PATH
+				"; install it, or set ReaderProgram")
+		};
 	if (query->status_program &&
 	    !trust_program(query->status_program, query->trusted_uid,
 			   result.problem, sizeof(result.problem)))
-		return (struct server_answer){ _describe_failure(
-			query->status_program, &result) };
+		return (struct server_answer){ .problem = _describe_failure(
+						       query->status_program,
+						       &result) };
 
 	text_add(&command, "%s license-server --for-plugin", query->reader);
 	APPEND(query->variables.environment, query->variables.variable_count,

@@ -507,7 +507,7 @@ extern void step_query_node(const struct holder *holder,
 	unconfirmed = process_find_node(process, node->index);
 	task = mem_zeroed(1, sizeof(*task));
 	task->reply = (struct reply){ REPLY_FROM_NODE, holder->job_id,
-				      ask->request_id, 0, NULL };
+				      .request_id = ask->request_id };
 	task->question.to.step.job_id = holder->job_id;
 	task->may_kill =
 		(holder->saved.phase == PHASE_ENDED) && unconfirmed &&

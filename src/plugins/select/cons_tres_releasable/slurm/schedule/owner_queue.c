@@ -23,7 +23,8 @@ static bool _is_within_share(job_record_t *job)
 		if (pool.resource && pool.resource->owners.count &&
 		    (wants.count < LENGTH(items)))
 			items[wants.count++] =
-				(struct tokens){ pool, license->total };
+				(struct tokens){ pool,
+						 .count = license->total };
 	}
 	return wants.count &&
 	       owners_is_within(&ledger, (struct party){ accounts_of(job),

@@ -53,8 +53,8 @@ static void _add_at_server(struct token_list *list, const char *tres,
 	const struct resource *resource = config_find(&ledger.config, tres);
 
 	if (resource && count)
-		tokens_add(list,
-			   (struct tokens){ pool_at_server(resource), count });
+		tokens_add(list, (struct tokens){ pool_at_server(resource),
+						  .count = count });
 }
 
 static void _restore_job(job_record_t *job)

@@ -108,7 +108,7 @@ static void _add_limits(struct limit_list *limits, job_record_t *job,
 static struct tokens _tokens(const struct limit *limit, int64_t size)
 {
 	return (struct tokens){ limit->pool, limit->count, size,
-				size - limit->used };
+				.free = size - limit->used };
 }
 
 /* core/ has one size for a pool, so what is beyond this job's is reserved. */
