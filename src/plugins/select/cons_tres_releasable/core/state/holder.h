@@ -13,7 +13,7 @@ struct at_server {
 	int64_t checked_out; /* by the last answer */
 
 	msec_t needed_at; /* when it was last seen to need its whole count */
-	msec_t idle_since; /* NEVER while its processes can run */
+	msec_t idle_since; /* NEVER while it may check tokens out */
 	msec_t seen_at; /* of the last answer that has covered it, or 0 */
 	msec_t idle_time; /* for each token that it has asked for and not used
 			   */

@@ -329,7 +329,7 @@ extern void license_server_watch(struct ledger *ledger, struct holder *holder,
 	FOR_EACH_AT_SERVER(alloc, holder)
 	{
 		bool is_due = alloc->at_server.awaits_answer &&
-			      process_is_idle(&holder->process);
+			      (alloc->at_server.idle_since != NEVER);
 
 		/* Its PostCancel has run since the last answer. */
 		if (is_due && _saw_stop(alloc) && !_may_let_go(holder))
