@@ -10,6 +10,9 @@ import pexpect
 
 from benchmarks.bench import Bench
 from benchmarks.figures import Figure, Series, Target
+from slurm_releasable.cluster import tools
+from slurm_releasable.cluster.docker.plugin import ensure_plugins
+from slurm_releasable.cluster.layout import Layout
 from slurm_releasable.cluster.spec import ClusterSpec, File
 from slurm_releasable.cluster.vm.backend import VmBackend
 from slurm_releasable.cluster.vm.disk import ensure_disk
@@ -18,14 +21,21 @@ from slurm_releasable.cluster.vm.relay import SWAP
 from slurm_releasable.errors import SetupError
 
 _NODE = "NodeName=n1 CPUs=4\nPartitionName=low Nodes=ALL Default=YES\nLicenses=abaqus:10"
-_SPEC = ClusterSpec(_NODE, {"releasable.conf": File("LicenseName=abaqus Server=None\n")})
-# Stock Slurm on one host, with the same cgroup plugins, and no swap or license server.
+_SECONDS = 300
+_RESOURCE = "LicenseName=abaqus Server=None"
+_SPEC = ClusterSpec(_NODE, {"releasable.conf": File(_RESOURCE)})
+# The same plugins and daemons, but all on one host. The second disk has a tar, and is no swap.
 _BY_HAND = f"""\
 export PATH=/usr/sbin:/usr/bin
 mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t cgroup2 none /sys/fs/cgroup
-for folder in /run /tmp /etc/slurm /var/spool /var/log; do mount -t tmpfs none $folder; done
+for folder in /run /tmp /etc/slurm /var/spool /var/log /opt /shared; do
+  mount -t tmpfs none $folder
+done
+modprobe virtio_blk; mkdir {Layout.tools} {Layout().stand_ins}; tar -xf /dev/vda -C {Layout.tools}
 mkdir /run/munge /var/spool/slurmd /sys/fs/cgroup/system.slice
 hostname n1; ip link set lo up; ip address add 10.0.0.1/8 dev lo
+echo 10.0.0.1 n1 > /run/hosts; mount --bind /run/hosts /etc/hosts
+echo {_RESOURCE} > /etc/slurm/releasable.conf
 cat > /etc/slurm/cgroup.conf <<END
 CgroupPlugin=cgroup/v2
 IgnoreSystemd=yes
@@ -35,17 +45,23 @@ ConstrainDevices=yes
 END
 cat > /etc/slurm/slurm.conf <<END
 ClusterName=hand
-SlurmctldHost=n1(127.0.0.1)
+SlurmctldHost=n1
+PluginDir={Layout.tools}:$(echo /usr/lib/*/slurm-wlm)
+SelectType=select/cons_tres_releasable
+PreemptType=preempt/partition_prio
+PreemptMode=SUSPEND,GANG
 ProctrackType=proctrack/cgroup
 TaskPlugin=task/cgroup
 JobAcctGatherType=jobacct_gather/cgroup
 PrologFlags=Contain
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_min_interval=0,sched_interval=2
-{_NODE.replace("CPUs", "NodeAddr=127.0.0.1 CPUs")}
+{_NODE}
 END
-munged --force --syslog --seed-file /run/munge/seed && slurmctld && slurmd && srun true
-echo status=$?
+echo '{{"abaqus": 10}}' > {Layout().stand_ins}/pools.json
+{Layout.tools}/bin/stand-in-server {Layout.license_port} &
+munged --force --syslog --seed-file /run/munge/seed && slurmctld && slurmd
+srun true; echo status=$?
 """
 
 
@@ -66,12 +82,12 @@ def _seconds_by_harness() -> float:
         backend.close()
 
 
-def _seconds_by_hand(qemu: Qemu, guest: Path) -> float:
+def _seconds_by_hand(qemu: Qemu, guest: Path, files: bytes) -> float:
     argv = [*qemu.command(guest, init="/bin/sh"), "-chardev", "null,id=port"]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, SWAP).write_bytes(bytes(4096))
+        Path(folder, SWAP).write_bytes(files)
         began = time.monotonic()
-        with pexpect.spawn(argv[0], argv[1:], cwd=folder, timeout=600) as console:
+        with pexpect.spawn(argv[0], argv[1:], cwd=folder, timeout=_SECONDS) as console:
             if console.expect(["# ", pexpect.EOF, pexpect.TIMEOUT]) == 0:
                 console.send(_BY_HAND)
                 if console.expect(["status=0", "status=[1-9]", pexpect.EOF, pexpect.TIMEOUT]) == 0:
@@ -83,8 +99,11 @@ def vm_start(bench: Bench) -> Iterator[Figure]:
     bench.backend.prepare(_SPEC)
     qemu = _emulated(VmBackend().qemu)
     guest = ensure_disk(bench.backend.image, (), bench.progress)
+    plugins = ensure_plugins(bench.backend.image, bench.progress)
+    files = tools.archive(tools.tool_files(Layout(), "n1") | plugins)
     turns = [
-        (_seconds_by_harness(), _seconds_by_hand(qemu, guest)) for _ in range(bench.sizes.starts)
+        (_seconds_by_harness(), _seconds_by_hand(qemu, guest, files))
+        for _ in range(bench.sizes.starts)
     ]
     ours, by_hand = map(Series, ("harness", "by hand"), zip(*turns, strict=True))
     measure = "emulated virtual machine, to a first srun"

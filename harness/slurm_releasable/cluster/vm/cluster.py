@@ -59,6 +59,7 @@ class VmCluster(ImageCluster):
             "ip": "ip",
             "addresses": {host: f"{_SUBNET}.{number}" for number, host in enumerate(hosts, 10)},
             "shared": [layout.logs, layout.state, layout.shared, layout.tools],
+            "spool": layout.spool,
             "in_memory": {layout.database: "", layout.spool: "mode=755", "/dev/shm": "size=64m"},
         }
         machine.tell("create", plan)

@@ -102,8 +102,8 @@ class Machine:
         assert self._relay and self._relay.stdin
         self._relay.stdin.close()
         if not (self.folder / KEPT).exists():
-            inventory.remove(self.folder)
             self._relay.wait()
+            inventory.remove(self.folder)  # if the relay was killed
 
     def _connect(self) -> socket.socket:
         channel = socket.socket(socket.AF_UNIX)

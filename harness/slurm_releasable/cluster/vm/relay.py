@@ -19,6 +19,7 @@ from slurm_releasable.cluster.local.supervisor import linux
 from slurm_releasable.cluster.vm.multiplex import Multiplexer
 
 SOCKET, CONSOLE, KEPT, SWAP = "socket", "console.log", "kept", "swap"
+_ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 _GUEST_CODE = (
     *("agent/*.py", "vm/guest/*.py", "vm/multiplex.py"),
     *(f"local/supervisor/{name}.py" for name in ("filesystem", "linux", "network")),
@@ -67,17 +68,19 @@ def _relay(listener: socket.socket, port: socket.socket) -> None:
 
 
 def main(listener: str, *argv: str) -> None:
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+    for number in _ENDINGS:
         signal.signal(number, lambda *_: sys.exit())
     ours, theirs = socket.socketpair()
     qemu = _start_qemu(list(argv), theirs)
     try:
         _relay(socket.socket(fileno=int(listener)), ours)
     finally:
+        signal.pthread_sigmask(signal.SIG_BLOCK, _ENDINGS)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(qemu.pid, signal.SIGKILL)
         qemu.wait()
         Path(SWAP).unlink(missing_ok=True)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDINGS)
     sys.stdin.read()  # The harness may want the console log of a qemu that has failed.
     if not Path(KEPT).exists():
         shutil.rmtree(Path.cwd(), ignore_errors=True)

@@ -24,7 +24,7 @@ _END_SECONDS = 60
 
 
 def create(plan: dict[str, Any]) -> None:
-    """The plan has `ip`, the hosts' `addresses`, and the folders that are `shared`."""
+    """`VmCluster.create_hosts` makes the plan."""
     _FOLDER.mkdir()
     (_FOLDER / "plan").write_text(json.dumps(plan))
     for path in plan["shared"]:
@@ -175,6 +175,7 @@ def _enter_root(plan: dict[str, Any], host: str) -> None:
     for path, options in plan["in_memory"].items():
         Path(path).mkdir(parents=True, exist_ok=True)
         linux.mount("tmpfs", path, "tmpfs", options=options)
+    Path(plan["spool"], host).mkdir()  # Else each step must survey the hardware anew.
     linux.mount("", "/", flags=linux.RECURSIVE | linux.SHARED)  # as under systemd
     lines = [f"{address} {name}\n" for name, address in plan["addresses"].items()]
     Path("/etc/hosts").write_text("".join(["127.0.0.1 localhost\n", *lines]))
