@@ -29,8 +29,8 @@ _BATCH = 20_000
 _BUILD = Path("build/soak")
 _RELEASABLE = (sys.executable, "-m", "slurm_releasable")
 _BENCHMARK = (sys.executable, "-m", "benchmarks")
-_IN_VM = ("--backend=vm", "--proctrack=cgroup")
-_VM_SCENARIOS = ("scenarios/nodes", "scenarios/handover", "scenarios/hooks")
+_IN_VM = ("--backend=vm", "--proctrack=cgroup_releasable")
+_VM_TOPICS = ("nodes", "handover", "hooks")
 
 
 @dataclass(frozen=True)
@@ -152,20 +152,21 @@ def chaos(programs: Programs, seeds: range, options: list[str]) -> list[Failure]
 
 
 def vm_scenarios(programs: Programs, jobs: int | None) -> list[Failure]:
-    arguments = ["run", *_IN_VM, *([f"--jobs={jobs}"] if jobs else []), *_VM_SCENARIOS]
-    return _run_aloud(programs, _RELEASABLE, ".venv/bin/releasable", arguments)
+    folders = (bundled.root() / "scenarios" / topic for topic in _VM_TOPICS)
+    files = (path for folder in folders for path in sorted(folder.glob("*.yaml")))
+    wanted = [str(path) for path in files if not path.stem.endswith("without-the-wrapper")]
+    options = [*_IN_VM, *([f"--jobs={jobs}"] if jobs else [])]
+    return _run_aloud(programs, [*_RELEASABLE, "run", *options, *wanted], "scripts/soak vm")
 
 
 def benchmarks(programs: Programs, options: list[str]) -> list[Failure]:
-    return _run_aloud(programs, _BENCHMARK, "scripts/benchmark", options)
+    again = shlex.join(["scripts/benchmark", *options])
+    return _run_aloud(programs, [*_BENCHMARK, *options], again)
 
 
-def _run_aloud(
-    programs: Programs, program: Sequence[str], as_typed: str, arguments: list[str]
-) -> list[Failure]:
+def _run_aloud(programs: Programs, argv: list[str], again: str) -> list[Failure]:
     def run() -> Failure | None:
-        status, _ = programs.run([*program, *arguments], capture=False)
-        again = shlex.join([as_typed, *arguments])
+        status, _ = programs.run(argv, capture=False)
         return Failure(2 if status == 2 else 1, again) if status else None
 
     return programs.each([run])

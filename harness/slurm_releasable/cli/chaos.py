@@ -12,7 +12,7 @@ from slurm_releasable.chaos.play import Result, play
 from slurm_releasable.cli._status import Status, interrupt_on_termination
 from slurm_releasable.cluster.backend import NAMES, choose_backend
 from slurm_releasable.scenario.results import outcome_text
-from slurm_releasable.scenario.runner import Runner
+from slurm_releasable.scenario.runner import TRACKERS, Runner
 from slurm_releasable.scenario.values import seconds
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -52,7 +52,7 @@ def _text(result: Result, options: list[str]) -> str:
 )
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
 @click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
-@click.option("--proctrack", type=click.Choice(["cgroup"]), help="Force this process tracker.")
+@click.option("--proctrack", type=click.Choice(TRACKERS), help="Force this process tracker.")
 @click.option("--slurm-prefix", type=_FOLDER, help="Use the Slurm installed here, with no Docker.")
 @click.option("--slurm-source", type=_FOLDER, help="The configured tree that it was built from.")
 @click.option("--keep", is_flag=True, help="Leave the cluster running.")

@@ -14,7 +14,7 @@ from slurm_releasable.errors import InputError
 from slurm_releasable.scenario import results
 from slurm_releasable.scenario.load import find_files, load_file
 from slurm_releasable.scenario.model import Scenario
-from slurm_releasable.scenario.runner import Outcome, Runner
+from slurm_releasable.scenario.runner import TRACKERS, Outcome, Runner
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -45,7 +45,7 @@ def _check_writable(path: Path | None) -> None:
 @click.option("--select", type=click.Choice(["releasable", "stock"]), help="Force this plugin.")
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
 @click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
-@click.option("--proctrack", type=click.Choice(["cgroup"]), help="Force this process tracker.")
+@click.option("--proctrack", type=click.Choice(TRACKERS), help="Force this process tracker.")
 @click.option("--slurm-prefix", type=_FOLDER, help="Use the Slurm installed here, with no Docker.")
 @click.option("--slurm-source", type=_FOLDER, help="The configured tree that it was built from.")
 @click.option("-k", "only", multiple=True, metavar="TEXT", help="Only labels that hold the text.")

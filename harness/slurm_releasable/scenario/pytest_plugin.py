@@ -29,7 +29,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--releasable-select", choices=["releasable", "stock"], help="force this select plugin")
     add("--releasable-sanitizer", choices=["asan", "valgrind"], help="run slurmctld in it")
     add("--releasable-backend", choices=["docker", "vm"], help="containers, or with cgroup v2")
-    add("--releasable-proctrack", choices=["cgroup"], help="force this process tracker")
+    add(
+        "--releasable-proctrack", choices=["cgroup", "cgroup_releasable"], help="force this tracker"
+    )
     add("--releasable-logs", default="releasable-logs", help="where the logs of failures go")
     add("--releasable-slurm-prefix", type=Path, help="use the Slurm installed here, not Docker")
     add("--releasable-slurm-source", type=Path, help="the configured tree that it was built from")

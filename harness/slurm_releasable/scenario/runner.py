@@ -22,7 +22,8 @@ from slurm_releasable.scenario.promises import BrokenPromiseError
 from slurm_releasable.scenario.references import needed_features
 from slurm_releasable.scenario.session import Session
 
-_TRACKER = re.compile(r"(?<=proctrack/)(linuxproc|pgid)")
+TRACKERS = ("cgroup", "cgroup_releasable")
+_TRACKER = re.compile(r"\bProctrackType=\S+", re.I)
 
 
 def needs(scenario: Scenario) -> frozenset[str]:
@@ -61,7 +62,7 @@ class Runner:
     keep: bool = False
     always_save_logs: bool = False
     proctrack: str | None = None
-    """Takes the place of the tracker that a scenario names. A wrapper stays a wrapper."""
+    """The tracker for each scenario that was not written for cgroup v2."""
     on_progress: Callable[[Scenario, str], None] = lambda *_: None
     _clusters: set[Cluster] = field(default_factory=set)
     _cancelled: threading.Event = field(default_factory=threading.Event)
@@ -114,9 +115,10 @@ class Runner:
         return outcome
 
     def _with_tracker(self, scenario: Scenario) -> Scenario:
-        if not self.proctrack:
+        if not self.proctrack or "cgroup-v2" in scenario.requires:
             return scenario
-        conf = _TRACKER.sub(self.proctrack, scenario.written.slurm_conf)
+        conf = _TRACKER.sub("", scenario.written.slurm_conf)
+        conf += f"\nProctrackType=proctrack/{self.proctrack}\n"
         requires = scenario.requires | {"cgroup-v2"}
         return replace(scenario.with_cluster(slurm_conf=conf), requires=requires)
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import soak
 
-IN_VM = "--backend=vm --proctrack=cgroup"
+IN_VM = "--backend=vm --proctrack=cgroup_releasable"
 
 
 @pytest.fixture
@@ -44,10 +44,10 @@ def test_the_seed_is_random_and_is_printed(run):
     for _ in range(3):
         result, calls = run("--sequences 5 --runs 1 --benchmark-options='hooks --quick'")
         seed = re.search(r"--seed (\d+) repeats", result.output)[1]
+        assert re.fullmatch(rf"run {IN_VM} .*/nodes/lammps.yaml .*", calls.pop(2))
         assert calls == [
             f"5 {seed}",
             f"chaos --seed={seed} --duration=270",
-            f"run {IN_VM} scenarios/nodes scenarios/handover scenarios/hooks",
             f"chaos --seed={seed} {IN_VM} --duration=270",
             "benchmark hooks --quick",
         ]
