@@ -137,6 +137,7 @@ class Checker:
                 if at_most[pool] <= size:
                     continue
                 jobs = self._jobs_of(each for each in together if not self._is_forgotten(each))
+                jobs = [job for job in jobs if not self._is_outside_use(job, pool)]
                 if (used := self._holdings.sum(jobs))[pool] > size:
                     shares = ((job, self._holdings.of(job).get(pool)) for job in jobs)
                     holders = ", ".join(f"{job} with {count}" for job, count in shares if count)
@@ -150,6 +151,12 @@ class Checker:
     def _jobs_of(self, stretches: Iterable[Stretch]) -> list[Job]:
         known = self._history.jobs
         return [known[each] for each in sorted({each.job for each in stretches}) if each in known]
+
+    def _is_outside_use(self, job: Job, pool: Pool) -> bool:
+        """A job that ended on a silent node has only its checkouts, which the server guards."""
+        slurm = self._history.slurm
+        has_server = bool(self._rules.server_feature(pool.resource))
+        return has_server and job.ended and not all(map(slurm.is_healthy, slurm.nodes))
 
     def _is_forgotten(self, stretch: Stretch) -> bool:
         """Whether a crash lost its job, and Slurm gave the id to another."""

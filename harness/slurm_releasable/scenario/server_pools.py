@@ -40,7 +40,8 @@ class _Feature:
         """By job and restart count."""
         self.left_behind: dict[int, _Peak] = collections.defaultdict(_Peak)
         """What jobs that are charged for nothing still have."""
-        self.lag = 0.0
+        self.known_since = -math.inf
+        """What the plugin believes was so at this time or later."""
 
 
 def is_at_server(pool: Pool) -> bool:
@@ -54,17 +55,14 @@ class ServerPools:
         self._holdings = Holdings(history, rules)
         self._features: dict[str, _Feature] = collections.defaultdict(_Feature)
         self._well_since = self._slow_until = self._stale_until = -math.inf
-        self._known_until = -math.inf
-        """The plugin has had a true answer since then, but for its PollInterval."""
+        self._horizons: dict[str, float] = {}
 
     def update(self) -> None:
         """Call it for each snapshot."""
         history, now = self._history, self._history.now
         for resource, name in self._rules.server_features().items():
-            feature = self._features[name]
-            poll = self._rules.poll_interval(resource)
-            feature.lag = poll + max(poll, _LEAST_SHRINK_SECONDS)
-            self._note(name, feature)
+            self._horizons[name] = self._horizon(self._rules.poll_interval(resource))
+            self._note(name, self._features[name])
         if history.server.is_slow:
             self._slow_until = now
         if history.server.is_stale:
@@ -73,8 +71,21 @@ class ServerPools:
             self._well_since = math.inf
         else:
             self._well_since = min(self._well_since, now)
-            if not self.may_fail:
-                self._known_until = now
+        if not self.may_fail:
+            for name, horizon in self._horizons.items():
+                self._features[name].known_since = horizon
+
+    def _horizon(self, poll: float) -> float:
+        """The plugin has acted on two answers since then, unless they have failed.
+
+        On a busy machine the queries themselves take seconds. A plugin that stops asking is
+        excused for the time of one query only.
+        """
+        history = self._history
+        latest = history.now - poll - max(poll, _LEAST_SHRINK_SECONDS)
+        queries = history.server.queries
+        third_last = queries[-3] if len(queries) > 2 else -math.inf
+        return max(min(latest, third_last), latest - _QUERY_SECONDS)
 
     def _note(self, name: str, feature: _Feature) -> None:
         history, now = self._history, self._history.now
@@ -91,8 +102,7 @@ class ServerPools:
     @property
     def may_fail(self) -> bool:
         """Whether the plugin's latest query may have failed, or told what is no longer so."""
-        lag = max((each.lag for each in self._features.values()), default=0.0)
-        return self._history.now < self._well_since + lag or self.may_hang
+        return self._well_since > min(self._horizons.values(), default=math.inf) or self.may_hang
 
     @property
     def may_mislead(self) -> bool:
@@ -111,7 +121,7 @@ class ServerPools:
         charges = {}
         for name in self._rules.server_features().values():
             feature = self._features[name]
-            since = -math.inf if job.was_suspended else self._since(feature)
+            since = -math.inf if job.was_suspended else feature.known_since
             peak = feature.checkouts.get((job.id, job.restarts))
             if count := max(requests[name], peak.since(since) if peak else 0):
                 charges[Pool(_KIND + name)] = count
@@ -121,7 +131,7 @@ class ServerPools:
         """What outside use leaves for all jobs, if that job is to run. Its own are not outside."""
         name = pool.resource.removeprefix(_KIND)
         feature = self._features[name]
-        since = self._since(feature)
+        since = feature.known_since
         others = (peak for n, peak in feature.left_behind.items() if not job or n != job.id)
         outside = feature.outside.since(since) + sum(peak.since(since) for peak in others)
         room = -feature.negated_total.since(since) - outside
@@ -139,6 +149,3 @@ class ServerPools:
         """Whether the plugin can lack an answer that shows the job's checkouts gone."""
         names = (pool.resource.removeprefix(_KIND) for pool in self.charge(job))
         return any(self.may_fail or self._history.checked_out(name, job.id) for name in names)
-
-    def _since(self, feature: _Feature) -> float:
-        return self._known_until - feature.lag

@@ -19,6 +19,8 @@ class ServerRecord:
     refusals: list[Line] = field(default_factory=list)
     """Of jobs."""
     desktop_refusals: int = 0
+    queries: list[float] = field(default_factory=list)
+    """When it answered `lmstat`."""
 
     def add(self, line: Line) -> None:
         event, asker = line["event"], line.get("desktop") or line.get("job", 0)
@@ -29,6 +31,8 @@ class ServerRecord:
             self.checkouts.pop(line["handle"], None)
         elif event == "queue":
             self.queue[asker] = line
+        elif event == "status":
+            self.queries.append(line["time"])
         elif event == "server-restart":
             self.queue.clear()
         elif event == "refusal" and "desktop" in line:

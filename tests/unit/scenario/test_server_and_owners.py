@@ -31,6 +31,12 @@ def test_the_plugin_has_its_poll_interval_to_see_a_desktop_leave():
     check_in(run, 1).stay(45, WAITS).breaks("stranded", "are free", WAITS)
 
 
+def test_slow_queries_are_an_excuse_but_not_for_ever():
+    run = check_out(Run(SERVER), 1, 5).stay(5, WAITS)
+    run.is_asking = False
+    check_in(run, 1).stay(40, WAITS).breaks("stranded", "are free", WAITS)
+
+
 def test_the_last_answer_stands_while_the_server_fails():
     run = check_out(Run(SERVER), 1, 5).stay(2, WAITS)
     run.history.server.conditions = {"state": "down"}

@@ -56,7 +56,7 @@ class Run:
         )
         self.history = History(policy=parse_policy(PARTITIONS + policy, by_qos, "SUSPEND,GANG"))
         self.checker = Checker(self.history, self.rules, allow_refusals=True)
-        self.time, self.node = START, "MIXED"
+        self.time, self.node, self.is_asking = START, "MIXED", True
 
     def configure(self, text):
         self.rules.learn(ClusterSpec("Licenses=abaqus:10", {"releasable.conf": File(text)}))
@@ -76,6 +76,8 @@ class Run:
         for _ in range(seconds):
             self.time += 1
             self.history.add_samples("n1", self.time, [])
+            if self.is_asking:
+                self.history.add_stand_in_line({"event": "status", "time": self.time})
             self.history.add_snapshot(parse_snapshot(text, self.time))
             self.checker.check()
         return self
