@@ -9,6 +9,8 @@
 #include "slurm/replies.h"
 
 #define NOTE_PREFIX "RELEASABLE_NOTE="
+/* Well under what a variable is cut to: half a handle may be another job's. */
+#define MOST_CHECKOUT_BYTES 24000
 
 /* Apart, so that hooks that hang cannot keep a count from running. */
 static struct thread_pool hook_threads = THREAD_POOL(64, 0);
@@ -94,7 +96,9 @@ static void _describe_checkouts(struct hook_call *call,
 
 	if (!view)
 		return;
-	for (size_t i = 0; !view->problem && (i < view->feature.checkout_count);
+	for (size_t i = 0;
+	     !view->problem && (i < view->feature.checkout_count) &&
+	     (lines.length < MOST_CHECKOUT_BYTES);
 	     i++) {
 		const struct checkout *checkout = &view->feature.checkouts[i];
 
