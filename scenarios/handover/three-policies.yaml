@@ -23,7 +23,7 @@ cluster:
     PreemptMode=<policy.cluster>
     <policy.extra>
   releasable.conf: |
-    LicenseName=abaqus Server=None
+    LicenseName=abaqus Server=27000@ctl
   select: <policy.select>
 steps:
   - sbatch: -J long -n 4 -L abaqus:10
