@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "planner/worker.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "core/handover/answers.h"
 #include "core/handover/pass.h"
 #include "core/handover/resume.h"
@@ -91,6 +94,10 @@ static msec_t _due_at(const struct holder *holder, msec_t next_poll)
 		/* fall through */
 	case PHASE_RELEASED:
 	case PHASE_WAITING:
+		if (holder->turns.paused_until > model.now)
+			return holder->defers_until ?
+				       next_poll :
+				       holder->turns.paused_until;
 		return holder->defers_until ?
 			       max64(holder->defers_until, next_poll) :
 			       NEVER;
@@ -112,10 +119,26 @@ static msec_t _next_pass(struct ledger *ledger)
 	return next;
 }
 
+/* That would be a bug, and must not hang a sweep. */
+static void _watch_for_spin(void)
+{
+	static msec_t last_at;
+	static size_t in_a_row;
+
+	in_a_row = (model.now == last_at) ? (in_a_row + 1) : 0;
+	last_at = model.now;
+	if (in_a_row < 10000 + (10 * model.job_count))
+		return;
+	fprintf(stderr, "%.0f s into the trace, its passes never settle\n",
+		(model.now - TIME_ZERO) / 1e3);
+	exit(1);
+}
+
 extern void worker_pass(void)
 {
 	struct ledger *ledger = &model.ledger;
 
+	_watch_for_spin();
 	model.pass_at = NEVER;
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
 		callbacks_read(model.jobs[ledger->moving[i]->job_id]);
