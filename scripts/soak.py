@@ -30,6 +30,8 @@ _BUILD = Path("build/soak")
 _RELEASABLE = (sys.executable, "-m", "slurm_releasable")
 _BENCHMARK = (sys.executable, "-m", "benchmarks")
 _IN_VM = ("--backend=vm", "--proctrack=cgroup_releasable")
+_VM_CHAOS = (*_IN_VM, "--duration=60", "--pause=4")
+"""With its pauses, such a run takes a quarter of an hour."""
 _VM_TOPICS = ("nodes", "handover", "hooks")
 
 
@@ -187,7 +189,7 @@ _COUNT = click.IntRange(1, _MOST)
 @click.option("--seed", type=_COUNT, help="The first seed of each part; by default a random one.")
 @click.option("--sequences", type=_COUNT, default=1_000_000, help="Seeds for the simulator.")
 @click.option("--runs", type=click.IntRange(1, 10_000), default=8, help="Seeds for chaos.")
-@click.option("--duration", default="270", metavar="TIME", help="Of each chaos run.")
+@click.option("--duration", default="270", metavar="TIME", help="Of each run of the part chaos.")
 @click.option("--chaos-options", default="", callback=_words, help="For `releasable chaos`.")
 @click.option("--benchmark-options", default="", callback=_words, help="For scripts/benchmark.")
 @click.option("-j", "--jobs", type=click.IntRange(1), help="Runs at once; by default the cores.")
@@ -210,14 +212,13 @@ def main(
     click.echo(f"soak: the first seed is {first}; --seed {first} repeats this run")
     programs = Programs(jobs or machine.cores())
     chaos_seeds = range(first, first + runs)
-    chaos_options = [f"--duration={duration}", *chaos_options]
     runners: dict[str, Callable[[], list[Failure]]] = {
         "simulator": lambda: simulate(
             programs, build_simulator(programs), range(first, first + sequences)
         ),
-        "chaos": lambda: chaos(programs, chaos_seeds, chaos_options),
+        "chaos": lambda: chaos(programs, chaos_seeds, [f"--duration={duration}", *chaos_options]),
         "vm": lambda: vm_scenarios(programs, jobs),
-        "vm-chaos": lambda: chaos(programs, chaos_seeds, [*_IN_VM, *chaos_options]),
+        "vm-chaos": lambda: chaos(programs, chaos_seeds, [*_VM_CHAOS, *chaos_options]),
         "benchmarks": lambda: benchmarks(programs, benchmark_options),
     }
     failures: list[Failure] = []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from slurm_releasable.chaos.pacing import with_pauses
 from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
 from slurm_releasable.chaos.play import Result, play
 from slurm_releasable.cli._status import Status, interrupt_on_termination
@@ -50,6 +51,13 @@ def _text(result: Result, options: list[str]) -> str:
     show_default=True,
     help="How long to act before the drain, such as 90, 10m or 1:30.",
 )
+@click.option(
+    "--pause",
+    type=click.IntRange(0, 60),
+    default=0,
+    metavar="SECONDS",
+    help="Also wait this long after each submission. An emulated cluster needs about 4.",
+)
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
 @click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
 @click.option("--proctrack", type=click.Choice(TRACKERS), help="Force this process tracker.")
@@ -63,6 +71,7 @@ def _text(result: Result, options: list[str]) -> str:
 def command(
     seed: int | None,
     duration: float,
+    pause: int,
     sanitizer: str | None,
     kind: str | None,
     proctrack: str | None,
@@ -79,6 +88,7 @@ def command(
     A failure is saved in ./releasable-logs as a scenario that `releasable run` plays again.
     """
     plan = make_plan(secrets.randbelow(10**6) if seed is None else seed, duration, sanitizer)
+    plan = with_pauses(plan, pause)
     if print_only:
         click.echo(plan.text(), nl=False)
         return 0

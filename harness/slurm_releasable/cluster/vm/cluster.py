@@ -20,6 +20,8 @@ _AS_AT_SITES = {
     "JobAcctGatherType": "jobacct_gather/cgroup",
     "PrologFlags": "Contain",
 }
+_FOR_EMULATION = {"AuthInfo": "cred_expire=25"}
+"""A launch can take longer than the 5 s that other clusters allow."""
 _CGROUP_CONF = File("CgroupPlugin=cgroup/v2\nConstrainCores=yes\nConstrainDevices=yes\n")
 _SETS_SYSTEMD = re.compile(r"^[^#\n]*\bIgnoreSystemd\s*=", re.I | re.M)
 
@@ -68,7 +70,8 @@ class VmCluster(ImageCluster):
         side_by_side(self.install, hosts)
 
     def configure(self, spec: ClusterSpec) -> None:
-        settings = {key: value for key, value in _AS_AT_SITES.items() if not spec.conf.get(key)}
+        defaults = _AS_AT_SITES | (_FOR_EMULATION if self.is_emulated else {})
+        settings = {key: value for key, value in defaults.items() if not spec.conf.get(key)}
         self.layout = dataclasses.replace(self.layout, settings=settings)
         super().configure(_with_cgroups(spec))
 
