@@ -18,7 +18,7 @@ _JOB = "sbatch --quiet --output=/dev/null --wrap 'trap \"\" TSTP; echo $$ > pid;
 _SUSPEND = """\
 stat=/proc/$(< pid)/stat job=$(squeue --noheader --format=%i)
 exec 3<> <(:)
-await() { until read -r _ _ state _ < "$stat"; [ "$state" = "$1" ]; do read -rt 0.0005 -u 3; done; }
+await() { until read -r _ _ is _ < "$stat"; [ $is = "$1" ]; do read -rt 0.0005 -u 3 || :; done; }
 echo $EPOCHREALTIME
 scontrol suspend "$job" || exit
 await T

@@ -75,3 +75,14 @@ steps:
       low: {is: running, holds: {abaqus: 10}, lost-work: 0}
       file: {path: new-step, exists: true}
       command: {run: cat child adopted, output: {matches: '\A(ready SIGTSTP SIGCONT ){2}\s*\Z'}}
+
+  # A job with no tokens gets Slurm's own signals, which go to its tasks alone.
+  - sbatch: -J plain
+    script: |
+      listener plain-child &
+      exec listener plain-task
+  - expect: {command: {run: cat plain-child plain-task, output: {contains: ready, times: 2}}}
+  - run: scontrol suspend <plain>
+  - expect:
+      plain: suspended
+      file: [{path: plain-task, contains: SIGTSTP}, {path: plain-child, lacks: SIG}]

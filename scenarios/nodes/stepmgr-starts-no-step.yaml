@@ -39,7 +39,7 @@ steps:
 
   - finish: urgent
   - expect:
-      low: {is: running, lost-work: 0, stops: 1}
+      low: {is: running, lost-work: 0, stops: 1, output: {lacks: TIME LIMIT}}
       command: {run: ls ran-in-hook ran-suspended}
   - run: srun --jobid <low> --overlap -N 2 true
     user: alice
