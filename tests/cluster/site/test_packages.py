@@ -22,6 +22,7 @@ PLUGINS = (
     "proctrack_linuxproc_releasable.so",
     "select_cons_tres_releasable.so",
 )
+PLANNER = "/usr/libexec/slurm-releasable/releasable-planner"
 OUR_SERVER = r"s/^LicenseName=abaqus\b.*/LicenseName=abaqus Server=27000@ctl/"
 STOCK = """\
 NodeName=n1 CPUs=4
@@ -89,7 +90,7 @@ def test_deb(builder):
         ls /usr/share/slurm-releasable/slurm_releasable/site/__pycache__/live.*.pyc
         test ! -e /etc/systemd/system/timers.target.wants/releasable-metrics.timer
     """
-    remove = "dpkg --remove slurm-releasable; test ! -e /usr/share/slurm-releasable"
+    remove = "apt-get remove -y slurm-releasable; test ! -e /usr/share/slurm-releasable"
     install_and_hand_over(builder.pack("dist"), install, remove)
 
 
@@ -108,7 +109,8 @@ def test_rpm(builder):
     shell(builder, "for file in dist/*.rpm; do rpm2cpio $file | cpio -idu -D unpacked; done")
     check_contents(builder)
     assert "__stack_chk_fail" in shell(builder, f"nm -D $(find unpacked -name {PLUGINS[-1]})")
-    install_and_hand_over(builder.pack("unpacked"), "cp -r dist/. /")
+    # The way to the cluster keeps only scripts executable.
+    install_and_hand_over(builder.pack("unpacked"), f"cp -r dist/. /; chmod 755 {PLANNER}")
 
 
 def check_contents(builder):
@@ -117,6 +119,7 @@ def check_contents(builder):
         assert name in files
     for name in ("system/releasable-metrics.timer", "releasable/releasable.rules.yml"):
         assert name in files
+    shell(builder, f"test -x unpacked{PLANNER}")
     shell(builder, "mandoc -T lint -W warning man/*")
     rotated = shell(
         builder,
