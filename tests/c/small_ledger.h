@@ -3,7 +3,7 @@
 #ifndef RELEASABLE_SMALL_LEDGER_H
 #define RELEASABLE_SMALL_LEDGER_H
 
-#include "core/policy/token_request.h"
+#include "core/policy/verdict.h"
 #include "core/state/ledger.h"
 
 extern struct ledger ledger;

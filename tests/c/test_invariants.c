@@ -3,7 +3,7 @@
 #include "check.h"
 #include "core/handover/pass.h"
 #include "core/handover/phase.h"
-#include "core/policy/token_request.h"
+#include "core/policy/verdict.h"
 #include "small_ledger.h"
 
 static int _reports_of_a_pass(void)

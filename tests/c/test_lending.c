@@ -2,7 +2,7 @@
 /* Whom a victim suspends, who may start on its tokens, and who is no victim. */
 #include "check.h"
 #include "core/handover/pass.h"
-#include "core/policy/token_request.h"
+#include "core/policy/verdict.h"
 #include "small_ledger.h"
 
 #define HOUR SECONDS(3600)

@@ -2,6 +2,7 @@
 #include "core/handover/launch.h"
 #include "core/handover/resume.h"
 #include "core/handover/suspend.h"
+#include "core/policy/verdict.h"
 #include "world.h"
 
 extern int64_t slurm_used(int pool)

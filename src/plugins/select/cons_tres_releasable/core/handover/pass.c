@@ -9,7 +9,7 @@
 #include "core/handover/suspend.h"
 #include "core/state/invariants.h"
 #include "core/state/job_record.h"
-#include "core/verify/license_server.h"
+#include "core/verify/server_poll.h"
 #include "core/verify/lost_launch.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/verify/unconfirmed.h"
@@ -158,9 +158,9 @@ extern void pass_run(struct ledger *ledger)
 					 ledger_moving(ledger) :
 					 0;
 	     i < end; i++)
-		license_server_watch(ledger, ledger->moving[i],
-				     in_handover || ledger->job_awaits_change);
-	license_server_advance(ledger);
+		server_poll_watch(ledger, ledger->moving[i],
+				  in_handover || ledger->job_awaits_change);
+	server_poll_advance(ledger);
 	_report_shares(ledger);
 	job_record_save_nodes(ledger);
 	invariants_check(ledger);

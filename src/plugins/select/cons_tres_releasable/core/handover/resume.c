@@ -6,7 +6,7 @@
 #include "core/policy/headroom.h"
 #include "core/state/job_record.h"
 #include "core/verify/count_program.h"
-#include "core/verify/license_server.h"
+#include "core/verify/server_poll.h"
 #include "core/verify/stop_and_resume.h"
 #include "core/handover/reclaim.h"
 #include "core/handover/retry.h"
@@ -155,7 +155,7 @@ static bool _server_agrees(struct ledger *ledger, struct holder *holder)
 {
 	enum run_status status;
 
-	if (!license_server_is_fresh(ledger, holder))
+	if (!server_poll_is_fresh(ledger, holder))
 		return false;
 	if (!(holder->saved.flags & FLAG_LET_GO))
 		return true;

@@ -6,6 +6,7 @@
 #include "core/handover/enter.h"
 #include "core/handover/launch.h"
 #include "core/policy/claims.h"
+#include "core/policy/verdict.h"
 
 static struct token_list _wants(const struct token_alloc *allocs, size_t count)
 {

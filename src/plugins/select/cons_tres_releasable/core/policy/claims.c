@@ -64,6 +64,14 @@ extern bool claims_awaits_lender(const struct ledger *ledger,
 	if (victim->saved.spared_until > ledger->now)
 		return false;
 	lender = _suspended_lender(ledger, victim);
+	/*
+	 * A share can put it ahead of its lender. Each one's claim would then
+	 * turn on the other's, and flip in every pass.
+	 */
+	if (lender && ledger->shares.table_count &&
+	    (victim->saved.phase != PHASE_DRAINING) &&
+	    (precedence_resume_order(victim, lender) < 0))
+		return false;
 	return lender && (claims_of(ledger, lender) >= least) &&
 	       (lender->has_reclaimed ||
 		(precedence_may_reclaim(ledger, lender, victim) != DEBT_NONE));

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a pending job may have tokens, and whose. A request moves nothing. */
+/* What a pending job asks for, and what of the free tokens is not for it. A
+ * request moves nothing. */
 #ifndef RELEASABLE_TOKEN_REQUEST_H
 #define RELEASABLE_TOKEN_REQUEST_H
 
@@ -36,11 +37,6 @@ struct token_request {
 	msec_t protection_ends;
 };
 
-struct verdict {
-	enum cause refusal; /* CAUSE_NONE if the job may have its tokens */
-	bool needs_victims;
-};
-
 extern void request_open(struct token_request *request, struct ledger *ledger,
 			 struct taker taker);
 extern void request_close(struct token_request *request);
@@ -61,61 +57,25 @@ extern void request_set_slack(struct token_request *request, msec_t slack);
 /* For Mode=Observe: judge the request as Enforce would. */
 extern void request_pretend_to_enforce(struct token_request *request);
 
-/* Slurm's preempt plugin lets the job preempt `holder`. */
-extern void request_outranks(struct token_request *request,
-			     struct holder *holder, struct rival rival);
-
-/*
- * Adds the holders that Slurm does not offer: an owner's borrowers whatever
- * their rank, and jobs that have checkouts without having asked. Call it last.
- */
-extern void request_add_unlisted(struct token_request *request);
-
-/* For a job whose candidates Slurm does not list at all. */
-extern void request_add_outranked(struct token_request *request);
-
-/* It still overrides their claims, but preempts none of them. */
-extern void request_drop_candidates(struct token_request *request);
-
-/* Whether its candidates would do for a like job, until the ledger changes. */
-extern bool request_is_reusable(const struct token_request *request);
-
-/* In place of request_outranks(), if that was last called for `from`. */
-extern void request_copy_candidates(struct token_request *request,
-				    const struct token_request *from);
-
 /* Tokens that Slurm shows as free, but that are not for this job. */
 extern int64_t request_withheld(struct token_request *request,
 				struct pool pool);
 
-/* `wants` are the tokens that the job asks for, with their pools' counts. */
-extern struct verdict request_judge(struct token_request *request,
-				    const struct token_list *wants);
+/* What it lacks of a pool or a limit, unless it preempts somebody. */
+extern int64_t request_shortfall(struct token_request *request,
+				 const struct tokens *want);
 
-/* The same where Slurm will pick one of `wants`, knowing nothing of ours. */
-extern struct verdict request_judge_choice(struct token_request *request,
-					   const struct token_list *wants);
+/* The tokens that it asks for, the same at the servers, and then its limits. */
+extern const struct tokens *request_need(const struct token_request *request,
+					 size_t i);
 
-/* What Slurm's own test should take the job to ask for of a license. */
-extern int64_t request_count_to_show(struct token_request *request,
-				     const struct tokens *want,
-				     struct verdict verdict);
+/* How many of those are no limits. */
+extern size_t request_pool_count(const struct token_request *request);
 
-/* Whether a refusal leaves Slurm's own reclaim_licenses its way. */
-extern bool request_leaves_it_to_slurm(const struct token_request *request,
-				       enum cause refusal);
+extern struct party request_party(const struct token_request *request);
 
-/* Whether the holder will be suspended for the job's cores in any case. */
-typedef bool loses_cores_t(const struct holder *holder, void *context);
-
-/*
- * After a verdict that needs victims: sets `chosen` on the candidates. Under a
- * limit they must make room there too, so give them ledger_set_limits() first.
- * False, with none chosen, if they cannot.
- */
-extern bool request_choose(struct token_request *request,
-			   const struct token_list *wants,
-			   loses_cores_t *loses_cores, void *context);
+/* Under Mode=Observe only a trial goes by servers and owners. */
+extern bool request_acts_as_stock(const struct token_request *request);
 
 /* The job stays pending for `cause`: have it tried again when that may pass. */
 extern void request_refused(struct token_request *request, enum cause cause);

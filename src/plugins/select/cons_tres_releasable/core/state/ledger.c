@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/state/token_allocs.h"
+
 static void _free_holder(struct holder *holder)
 {
 	process_free(&holder->process);
@@ -94,77 +96,12 @@ extern struct holder *ledger_find(const struct ledger *ledger, uint32_t job_id)
 	return ledger_find_run(ledger, job_id, 0);
 }
 
-static struct token_alloc *_at_server(struct ledger *ledger,
-				      struct holder *holder,
-				      const struct resource *resource)
+/* For a change to some holder's tokens. */
+static struct pool_source _source(struct ledger *ledger)
 {
-	const struct server_view *view =
-		servers_find(&ledger->servers, resource);
-	struct token_alloc alloc = { .pool = pool_at_server(resource) };
-
-	if (view && !holder_at_server(holder, resource)) {
-		alloc.usage = usage_follow_server(&ledger->pools, view);
-		alloc.at_server.needed_at = alloc.at_server.idle_since =
-			ledger->now;
-		APPEND(holder->allocs, holder->alloc_count, alloc);
-	}
-	return holder_at_server(holder, resource);
-}
-
-/* What it has had at a server stands until the server shows less. */
-static void _set_allocs_at_servers(struct ledger *ledger, struct holder *holder,
-				   const struct token_list *tokens,
-				   const struct token_alloc *earlier,
-				   size_t earlier_count)
-{
-	for (size_t i = 0; i < earlier_count; i++) {
-		if (!pool_is_at_server(earlier[i].pool))
-			continue;
-		APPEND(holder->allocs, holder->alloc_count, earlier[i]);
-		holder->allocs[holder->alloc_count - 1].at_server.requested = 0;
-	}
-	for (size_t i = 0; i < tokens->count; i++) {
-		const struct tokens *item = &tokens->items[i];
-		struct token_alloc *alloc =
-			_at_server(ledger, holder, item->pool.resource);
-
-		if (!alloc)
-			continue;
-		if (!pool_is_at_server(item->pool))
-			alloc->at_server.requested += item->count;
-		alloc->count =
-			max64(alloc->count,
-			      max64(item->count, alloc->at_server.requested));
-	}
-}
-
-static void _set_allocs(struct ledger *ledger, struct holder *holder,
-			const struct token_list *tokens)
-{
-	struct token_alloc *earlier = holder->allocs;
-	size_t earlier_count = holder->alloc_count;
-
-	usage_uncount(holder);
-	holder->allocs = NULL;
-	holder->alloc_count = 0;
-	for (size_t i = 0; i < tokens->count; i++) {
-		const struct tokens *item = &tokens->items[i];
-		struct token_alloc alloc = { item->pool, .count = item->count };
-
-		ASSERT(item->count > 0);
-		if (pool_is_at_server(item->pool))
-			continue;
-		alloc.usage = usage_set_counts(&ledger->pools, item);
-		for (size_t j = 0; j < earlier_count; j++)
-			alloc.kept |= earlier[j].kept &&
-				      pool_equals(alloc.pool, earlier[j].pool);
-		APPEND(holder->allocs, holder->alloc_count, alloc);
-	}
-	holder->slurm_count = holder->alloc_count;
-	_set_allocs_at_servers(ledger, holder, tokens, earlier, earlier_count);
-	free(earlier);
-	holder_merge_settings(holder);
 	ledger->revision++;
+	return (struct pool_source){ &ledger->pools, &ledger->servers,
+				     ledger->now };
 }
 
 static struct holder *_insert(struct ledger *ledger, size_t at, uint32_t job_id,
@@ -175,7 +112,7 @@ static struct holder *_insert(struct ledger *ledger, size_t at, uint32_t job_id,
 	holder->job_id = job_id;
 	holder->saved.phase = PHASE_PENDING;
 	holder->process.inquiry.ask_at = holder->slack_of_waiters = NEVER;
-	_set_allocs(ledger, holder, tokens);
+	token_allocs_set(_source(ledger), holder, tokens);
 
 	APPEND(ledger->holders, ledger->holder_count, NULL);
 	memmove(&ledger->holders[at + 1], &ledger->holders[at],
@@ -244,7 +181,7 @@ extern void ledger_remove(struct ledger *ledger, struct holder *holder)
 extern void ledger_set_tokens(struct ledger *ledger, struct holder *holder,
 			      const struct token_list *tokens)
 {
-	_set_allocs(ledger, holder, tokens);
+	token_allocs_set(_source(ledger), holder, tokens);
 	for (size_t i = 0; i < holder->alloc_count; i++)
 		holder->allocs[i].usage->excess_is_excused = true;
 	usage_count(holder, ledger->now);
@@ -255,16 +192,7 @@ extern void ledger_set_tokens(struct ledger *ledger, struct holder *holder,
 extern void ledger_set_at_server(struct ledger *ledger, struct holder *holder,
 				 const struct resource *resource, int64_t count)
 {
-	struct token_alloc *alloc;
-
-	usage_uncount(holder);
-	alloc = _at_server(ledger, holder, resource);
-	ASSERT(count >= alloc->at_server.requested);
-	if (!(alloc->count = count))
-		*alloc = holder->allocs[--holder->alloc_count];
-	holder_merge_settings(holder);
-	usage_count(holder, ledger->now);
-	ledger->revision++;
+	token_allocs_set_at_server(_source(ledger), holder, resource, count);
 	if (holder->has_record)
 		ledger_do(ledger, EFFECT_SAVE, holder);
 }

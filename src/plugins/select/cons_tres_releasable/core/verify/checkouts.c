@@ -159,10 +159,9 @@ static int _likelihood(const struct claimant *claimant,
 		return 0;
 	room = claimant->alloc->count - claimant->checked_out - checkout->count;
 	runs = !process_is_idle(&claimant->holder->process);
-	if (room < 0)
-		return 1 + runs;
-	return 3 + !room +
-	       (runs ? 4 : (2 * claimant->alloc->at_server.awaits_answer));
+	if (!claimant->alloc->at_server.awaits_answer)
+		return 1;
+	return (room < 0) ? (2 + runs) : (4 + !room + (2 * runs));
 }
 
 static struct claimant *_likeliest(const struct matching *matching,

@@ -4,24 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Between two queries. */
-#define SHORTEST_PAUSE 100
-#define HANDOVER_PAUSE 750
-#define WAITING_PAUSE SECONDS(5)
-
 /* A solver that has kept its checkouts once will do so again. */
 #define KEEPER_PAUSE SECONDS(3600)
-#define ANSWER_STAYS_TRUE SECONDS(2)
 /* How long a solver may take to check its tokens out once it runs. */
 #define CHECKOUT_TIME SECONDS(3)
-
-#define FOR_EACH_AT_SERVER(alloc, holder) \
-	for (struct token_alloc *alloc = (holder)->allocs, \
-				*end_ = alloc ? (alloc + \
-						 (holder)->alloc_count) : \
-						NULL; \
-	     alloc != end_; alloc++) \
-		if (alloc->usage->view)
 
 static void _report(struct ledger *ledger, enum effect_kind kind,
 		    const struct holder *holder,
@@ -31,13 +17,9 @@ static void _report(struct ledger *ledger, enum effect_kind kind,
 		    (struct effect){ .kind = kind, .resource = resource });
 }
 
-static bool _saw_stop(const struct token_alloc *alloc)
-{
-	return alloc->usage->view->asked_at >= alloc->at_server.idle_since;
-}
-
-static void _stop_awaiting(struct ledger *ledger, struct holder *holder,
-			   struct token_alloc *alloc)
+extern void license_server_stop_awaiting(struct ledger *ledger,
+					 struct holder *holder,
+					 struct token_alloc *alloc)
 {
 	alloc->at_server.awaits_answer = false;
 	usage_count(holder, ledger->now);
@@ -66,14 +48,6 @@ static int64_t _charge(const struct ledger *ledger, const struct holder *holder,
 	return need;
 }
 
-/* A victim and a job with a PostCancel to run may yet give their checkouts
- * back. */
-static bool _may_let_go(const struct holder *holder)
-{
-	return (holder->saved.phase == PHASE_DRAINING) ||
-	       (holder->saved.flags & FLAG_CLEANUP);
-}
-
 /* Returns how many of its checkouts are in its charge, and so not outside use.
  */
 static int64_t _note_checkouts(struct ledger *ledger,
@@ -96,9 +70,9 @@ static int64_t _note_checkouts(struct ledger *ledger,
 	at_server->checked_out = checked_out;
 	if (checked_out)
 		holder->saved.flags |= FLAG_MATCHED;
-	if (at_server->awaits_answer && _saw_stop(alloc) &&
-	    !(checked_out && _may_let_go(holder)))
-		_stop_awaiting(ledger, holder, alloc);
+	if (at_server->awaits_answer && license_server_is_past_stop(alloc) &&
+	    !(checked_out && license_server_may_let_go(holder)))
+		license_server_stop_awaiting(ledger, holder, alloc);
 
 	alloc->own_outside =
 		(alloc->uses & (BIT(USE_CHARGED) | BIT(USE_IN_TRANSIT))) ?
@@ -300,106 +274,11 @@ extern void license_server_restore(struct ledger *ledger,
 	usage_follow_server(&ledger->pools, view);
 }
 
-static void _ask_within(const struct token_alloc *alloc, msec_t pause)
-{
-	struct server *server = alloc->usage->view->server;
-
-	server->pause = min64(server->pause, pause);
-}
-
-/* Most solvers let go at once, so look often at first. */
-static msec_t _pause_for_victim(const struct ledger *ledger,
-				const struct holder *holder,
-				const struct token_alloc *alloc)
-{
-	msec_t waited = ledger->now - alloc->at_server.idle_since;
-
-	if (!_saw_stop(alloc) && !alloc->usage->view->problem)
-		return SHORTEST_PAUSE;
-	if (waited > holder->settings.release_timeout)
-		return NEVER;
-	return max64(SHORTEST_PAUSE, min64(waited / 2, HANDOVER_PAUSE));
-}
-
-extern void license_server_watch(struct ledger *ledger, struct holder *holder,
-				 bool someone_waits)
-{
-	enum phase phase = holder->saved.phase;
-
-	FOR_EACH_AT_SERVER(alloc, holder)
-	{
-		bool is_due = alloc->at_server.awaits_answer &&
-			      (alloc->at_server.idle_since != NEVER);
-
-		/* Its PostCancel has run since the last answer. */
-		if (is_due && _saw_stop(alloc) && !_may_let_go(holder))
-			alloc->at_server.idle_since = ledger->now;
-		if (is_due && (phase == PHASE_DRAINING))
-			_ask_within(alloc,
-				    _pause_for_victim(ledger, holder, alloc));
-		else if (is_due && (alloc->usage->view->problem ||
-				    (alloc->usage->is_only_observed &&
-				     !_may_let_go(holder))))
-			_stop_awaiting(ledger, holder, alloc);
-		else if (is_due && !_saw_stop(alloc))
-			_ask_within(alloc,
-				    (someone_waits || _may_let_go(holder)) ?
-					    SHORTEST_PAUSE :
-					    WAITING_PAUSE);
-
-		else if ((holder->saved.cause == CAUSE_SERVER) &&
-			 (phase == PHASE_HOLDING))
-			_ask_within(alloc, HANDOVER_PAUSE);
-		else if ((phase == PHASE_WAITING) && alloc->usage->outside)
-			_ask_within(alloc, WAITING_PAUSE);
-	}
-}
-
-static msec_t _regular_pause(const struct ledger *ledger,
-			     const struct server *server,
-			     const struct resource **resource)
-{
-	msec_t pause = NEVER;
-
-	for (size_t i = 0; i < ledger->servers.view_count; i++) {
-		const struct server_view *view = &ledger->servers.views[i];
-
-		if (view->server != server)
-			continue;
-		*resource = view->resource;
-		pause = min64(pause, view->resource->server.poll_interval);
-		if (view->problem)
-			pause = min64(pause, WAITING_PAUSE);
-	}
-	return pause;
-}
-
-extern void license_server_advance(struct ledger *ledger)
-{
-	for (size_t i = 0; i < ledger->servers.server_count; i++) {
-		struct server *server = &ledger->servers.servers[i];
-		struct effect ask = { .kind = EFFECT_ASK_SERVER };
-		msec_t pause =
-			min64(server->pause,
-			      _regular_pause(ledger, server, &ask.resource));
-
-		server->pause = NEVER;
-		if (server->request_id ||
-		    (server->answered_at &&
-		     !ledger_is_due(ledger, server->answered_at + pause)))
-			continue;
-		server->request_id = ask.request_id =
-			ledger_new_request_id(ledger);
-		server->asked_at = ledger->now;
-		ledger_push(ledger, NULL, ask);
-	}
-}
-
 extern bool license_server_saw_stop(const struct holder *holder)
 {
 	FOR_EACH_AT_SERVER(alloc, holder)
-	if (alloc->at_server.awaits_answer && !_saw_stop(alloc) &&
-	    !alloc->usage->view->problem)
+	if (alloc->at_server.awaits_answer &&
+	    !license_server_is_past_stop(alloc) && !alloc->usage->view->problem)
 		return false;
 	return true;
 }
@@ -408,7 +287,8 @@ extern bool license_server_blame(struct ledger *ledger, struct holder *victim)
 {
 	FOR_EACH_AT_SERVER(alloc, victim)
 	{
-		if (!alloc->at_server.awaits_answer || !_saw_stop(alloc) ||
+		if (!alloc->at_server.awaits_answer ||
+		    !license_server_is_past_stop(alloc) ||
 		    alloc->usage->view->problem)
 			continue;
 		if (victim->saved.spared_until <= ledger->now)
@@ -432,30 +312,11 @@ extern void license_server_give_up(struct ledger *ledger, struct holder *holder)
 
 		if (!alloc->at_server.awaits_answer)
 			continue;
-		_stop_awaiting(ledger, holder, alloc);
+		license_server_stop_awaiting(ledger, holder, alloc);
 		view->outside += alloc->own_outside =
 			alloc->at_server.checked_out;
 		usage_follow_server(&ledger->pools, view);
 	}
-}
-
-extern bool license_server_is_fresh(struct ledger *ledger,
-				    const struct holder *holder)
-{
-	bool is_fresh = true;
-
-	FOR_EACH_AT_SERVER(alloc, holder)
-	{
-		const struct server_view *view = alloc->usage->view;
-
-		if (view->problem ||
-		    (view->answered_at &&
-		     (ledger->now <= view->answered_at + ANSWER_STAYS_TRUE)))
-			continue;
-		_ask_within(alloc, SHORTEST_PAUSE);
-		is_fresh = false;
-	}
-	return is_fresh;
 }
 
 extern bool license_server_is_heard(const struct holder *holder)

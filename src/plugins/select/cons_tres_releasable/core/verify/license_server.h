@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * When a license server is asked, and what its answer proves: each job's
+ * What a license server's answer proves: each job's
  * charge, the outside use, and that a job which has stopped or ended has let
  * go.
  */
@@ -9,6 +9,27 @@
 
 #include "core/state/ledger.h"
 #include "core/verify/checkouts.h"
+
+#define FOR_EACH_AT_SERVER(alloc, holder) \
+	for (struct token_alloc *alloc = (holder)->allocs, \
+				*end_ = alloc ? (alloc + \
+						 (holder)->alloc_count) : \
+						NULL; \
+	     alloc != end_; alloc++) \
+		if (alloc->usage->view)
+
+static inline bool license_server_is_past_stop(const struct token_alloc *alloc)
+{
+	return alloc->usage->view->asked_at >= alloc->at_server.idle_since;
+}
+
+/* A victim and a job with a PostCancel to run may yet give their checkouts
+ * back. */
+static inline bool license_server_may_let_go(const struct holder *holder)
+{
+	return (holder->saved.phase == PHASE_DRAINING) ||
+	       (holder->saved.flags & FLAG_CLEANUP);
+}
 
 /* The jobs that run on some node, and are not holders. */
 struct other_jobs {
@@ -34,13 +55,6 @@ extern void license_server_restore(struct ledger *ledger,
 				   const struct resource *resource,
 				   int64_t total, int64_t outside);
 
-/* Has the holder's servers asked until they show what it waits for. */
-extern void license_server_watch(struct ledger *ledger, struct holder *holder,
-				 bool someone_waits);
-
-/* Starts the queries that are due. Call it last in a pass. */
-extern void license_server_advance(struct ledger *ledger);
-
 /* Whether each of its servers has been asked since it stopped, or fails. */
 extern bool license_server_saw_stop(const struct holder *holder);
 
@@ -52,12 +66,13 @@ extern bool license_server_blame(struct ledger *ledger, struct holder *victim);
 extern void license_server_give_up(struct ledger *ledger,
 				   struct holder *holder);
 
-/* Whether each has just answered, or fails. If not, it will be asked. */
-extern bool license_server_is_fresh(struct ledger *ledger,
-				    const struct holder *holder);
-
 /* Whether a query of each of its servers has ended since the controller
  * started. */
 extern bool license_server_is_heard(const struct holder *holder);
+
+/* Its tokens there are no longer in transit. */
+extern void license_server_stop_awaiting(struct ledger *ledger,
+					 struct holder *holder,
+					 struct token_alloc *alloc);
 
 #endif

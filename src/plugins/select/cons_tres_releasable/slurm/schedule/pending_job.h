@@ -3,7 +3,7 @@
 #ifndef RELEASABLE_PENDING_JOB_H
 #define RELEASABLE_PENDING_JOB_H
 
-#include "core/policy/token_request.h"
+#include "core/policy/verdict.h"
 #include "slurm/plugin_state.h"
 
 #define PENDING_MAX_GRES 8
