@@ -288,6 +288,21 @@ static void _two_jobs_of_a_user_on_a_node(void)
 	CHECK(_is_surely_of("b", 1) && (_checkout("a")->job_id == 2));
 }
 
+static void _neither_of_two_victims_is_cleared_of_a_checkout(void)
+{
+	struct holder *large, *small;
+
+	_set_up("");
+	_answer(0, "");
+	large = _run(1, LOW, 7, "n1");
+	small = _run(2, LOW, 2, "n1");
+	suspend_job(large);
+	suspend_job(small);
+	_answer(2, "2 2001 alice n1 - - - - -\n");
+	CHECK((large->saved.phase == PHASE_DRAINING) &&
+	      (small->saved.phase == PHASE_DRAINING));
+}
+
 static void _times_tell_two_jobs_apart(void)
 {
 	_set_up("");
@@ -354,6 +369,7 @@ int main(void)
 	_an_unmatched_victim_does_not_wait_for_its_own_tokens();
 	_what_lingers_of_an_ended_job_is_not_free();
 	_two_jobs_of_a_user_on_a_node();
+	_neither_of_two_victims_is_cleared_of_a_checkout();
 	_times_tell_two_jobs_apart();
 	_scavengers_restore_the_headroom();
 	_one_query_serves_a_servers_features();

@@ -147,7 +147,8 @@ static bool _find_claimants(struct matching *matching,
 
 /*
  * Who gets a checkout that several jobs could have. Those that have asked for
- * it come first: one that runs, one that is letting go, and one that has.
+ * it come first, and of those one that runs. One that was seen to let go is
+ * last.
  */
 static int _likelihood(const struct claimant *claimant,
 		       const struct checkout *checkout)
@@ -185,6 +186,18 @@ static struct claimant *_likeliest(const struct matching *matching,
 	return best;
 }
 
+/* Unless a job that runs has asked for it, any of them may have kept it. */
+static void _cast_doubt(const struct matching *matching,
+			const struct claimant *likeliest)
+{
+	if (likeliest && likeliest->alloc &&
+	    !process_is_idle(&likeliest->holder->process) &&
+	    (likeliest->checked_out <= likeliest->alloc->count))
+		return;
+	for (size_t i = 0; i < matching->left_count; i++)
+		matching->left[i]->may_have_more = true;
+}
+
 /* The certain ones go first, as they show how much room each job has left. */
 static void _assign(struct matching *matching, bool certain_ones)
 {
@@ -207,6 +220,8 @@ static void _assign(struct matching *matching, bool certain_ones)
 		checkout->job_id = claimant ? claimant->job_id : 0;
 		if (claimant)
 			claimant->checked_out += checkout->count;
+		if (!certain_ones)
+			_cast_doubt(matching, claimant);
 	}
 }
 
@@ -246,6 +261,7 @@ extern void checkouts_match(struct feature *feature,
 				holder_at_server(claimant->holder, resource) :
 				NULL;
 		claimant->checked_out = 0;
+		claimant->may_have_more = false;
 		if (!claimant->holder ||
 		    !holder_is_unlaunched(claimant->holder))
 			_link(&matching, claimant);

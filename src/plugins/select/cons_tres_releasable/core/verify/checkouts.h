@@ -20,6 +20,7 @@ struct claimant {
 	/* Set by matching. */
 	struct token_alloc *alloc; /* the holder's at this server, or NULL */
 	int64_t checked_out;
+	bool may_have_more;
 };
 
 /* `earlier` is the last answer, as it was matched. It may be empty. */

@@ -52,8 +52,10 @@ static int64_t _charge(const struct ledger *ledger, const struct holder *holder,
  */
 static int64_t _note_checkouts(struct ledger *ledger,
 			       const struct server_view *view,
-			       struct holder *holder, int64_t checked_out)
+			       struct holder *holder,
+			       const struct claimant *claimant)
 {
+	int64_t checked_out = claimant->checked_out;
 	struct token_alloc *alloc = holder_at_server(holder, view->resource);
 	struct at_server *at_server = &alloc->at_server;
 	bool is_news =
@@ -71,7 +73,8 @@ static int64_t _note_checkouts(struct ledger *ledger,
 	if (checked_out)
 		holder->saved.flags |= FLAG_MATCHED;
 	if (at_server->awaits_answer && license_server_is_past_stop(alloc) &&
-	    !(checked_out && license_server_may_let_go(holder)))
+	    !((checked_out || claimant->may_have_more) &&
+	      license_server_may_let_go(holder)))
 		license_server_stop_awaiting(ledger, holder, alloc);
 
 	alloc->own_outside =
@@ -160,7 +163,7 @@ static int64_t _match(struct ledger *ledger, struct server_view *view,
 
 		if (holder)
 			charged += _note_checkouts(ledger, view, holder,
-						   claimants[i].checked_out);
+						   &claimants[i]);
 	}
 	free(claimants);
 	return charged;
