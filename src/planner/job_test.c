@@ -5,6 +5,7 @@
 
 #include "core/handover/launch.h"
 #include "core/policy/gres_offer.h"
+#include "core/policy/verdict.h"
 #include "planner/callbacks.h"
 #include "planner/job_state.h"
 #include "planner/lifecycle.h"

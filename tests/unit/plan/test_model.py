@@ -202,3 +202,24 @@ def test_an_urgent_job_takes_nothing_from_an_account_within_its_share(run):
     jobs = [owned(0, 600, 6, "crash"), owned(100, 60, 5, "nvh", "urgent")]
     for owners, wait in (("Owners=crash:6", 500), ("", 2.05)):
         assert run(jobs, releasable=f"LicenseName=a {owners}")["totals"]["urgent_wait_p95"] == wait
+
+
+def test_owners_and_ranks_together_let_all_work_finish(plan):
+    """They put jobs in no one order, so lenders could wait for each other in a circle."""
+    chance = random.Random(1)
+    jobs = [
+        owned(
+            number * 20,
+            chance.randrange(chance.choice((5, 100, 1000))),
+            chance.randint(1, 12),
+            chance.choice(("x", "y", "z")),
+            chance.choice(("low", "low", "mid", "urgent")),
+        )
+        for number in range(1100)
+    ]
+    document = plan(
+        *(jobs, "--compare=releasable", "--pool=a=30"),
+        nodes="n1 CPUs=64",
+        releasable="LicenseName=a Owners=x:50%,y:50%",
+    )
+    assert [run["totals"]["unfinished_jobs"] for run in document["runs"]] == [0]
