@@ -191,7 +191,7 @@ static void _cast_doubt(const struct matching *matching,
 			const struct claimant *likeliest)
 {
 	if (likeliest && likeliest->alloc &&
-	    !process_is_idle(&likeliest->holder->process) &&
+	    (likeliest->holder->saved.phase == PHASE_RUNNING) &&
 	    (likeliest->checked_out <= likeliest->alloc->count))
 		return;
 	for (size_t i = 0; i < matching->left_count; i++)
