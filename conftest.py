@@ -12,6 +12,8 @@ MAIN_STORIES = {
     "node-hooks-surround-the-stop",
     "ready-made-abaqus[license]",
     "solver-lets-go-late[license-late]",
+    "owner-cannot-bend-a-hook",
+    "stepmgr-starts-no-step",
 }
 
 
