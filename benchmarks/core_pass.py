@@ -1,4 +1,4 @@
-"""How core/ grows with the victims that wait, and with checkouts. It needs a C compiler and no Slurm."""
+"""How core/ grows with waiting victims and with checkouts. It needs a C compiler and no Slurm."""
 
 import subprocess
 import tempfile
