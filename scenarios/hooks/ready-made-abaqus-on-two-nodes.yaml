@@ -30,7 +30,6 @@ steps:
     for: 2
   - open: suspend
   - expect: {urgent: running, low: suspended}
-    within: 10
 
   - finish: urgent
   - expect:
