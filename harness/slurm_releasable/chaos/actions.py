@@ -1,15 +1,13 @@
 """Random jobs, operator commands and troubles, as scenario steps."""
 
 import random
-from dataclasses import dataclass, field
-from typing import Any
 
 from slurm_releasable.chaos import cluster as names
+from slurm_releasable.chaos.action import Action, Step
 from slurm_releasable.chaos.cluster import ChaosCluster
 from slurm_releasable.cluster.spec import USERS
 from slurm_releasable.scenario.steps.faults import DOWN_SECONDS
 
-Step = dict[str, Any]
 _SHARES = (*[3] * len(names.PLAIN), 3, 4, 1)
 _ACTIVE = "RUNNING,SUSPENDED,CONFIGURING"
 _MINUTES = {"urgent": (2, 2, 30), "mid": (5, 30)}
@@ -23,23 +21,15 @@ _TYPOS = (
 )
 
 
-@dataclass(frozen=True)
-class Action:
-    steps: list[Step]
-    subject: str = ""
-    """What it occupies until it is undone, so that no other action touches that meanwhile."""
-    undo: list[Step] = field(default_factory=list)
-    lasts: float = 0.0
-    """Seconds until the undoing."""
-
-
 def helper(words: str) -> Step:
     """Slurm may refuse it: the job may have moved on since it was picked."""
     return {"run": f"chaos {words}", "status": "any"}
 
 
-def _tokens(rng: random.Random, resource: str, tier: str) -> str:
+def _tokens(rng: random.Random, cluster: ChaosCluster, resource: str, tier: str) -> str:
     count = rng.choice((2, 3, 4, 4, 5, 8) if tier == "low" else (1, 2, 4, 5, 6, 7, 8))
+    if tier == "urgent" and resource in cluster.owned:
+        count = min(count, names.UNOWNED)  # It cannot be preempted, so it borrows nothing.
     if resource == names.GRES:
         return f"--gres={resource}:{count}"
     wanted, extra = f"-L {resource}:{count}", rng.random()
@@ -57,24 +47,31 @@ def _user(rng: random.Random) -> str:
     return rng.choice(USERS)
 
 
-def _head(rng: random.Random, kind: str, resource: str, tier: str) -> str:
+def _head(rng: random.Random, cluster: ChaosCluster, kind: str, resource: str, tier: str) -> str:
     minutes = rng.choice(_MINUTES.get(tier, (_LOW_MINUTES,)))
-    return f"-J {kind}-{resource.rpartition(':')[2]} -p {tier} -t {minutes}"
+    account = f" -A {rng.choice(names.ACCOUNTS)}" * cluster.owners
+    return f"-J {kind}-{resource.rpartition(':')[2]} -p {tier} -t {minutes}{account}"
 
 
 def _ticks(rng: random.Random, tier: str) -> int:
     return rng.randint(*{"urgent": (0, 1), "mid": (1, 6)}.get(tier, (10, 300)))
 
 
+def _solver(cluster: ChaosCluster, tokens: str, ticks: int) -> str:
+    told = "" if cluster.grace else " --lets-go command --job $SLURM_JOB_ID"
+    return f"exec solver --tokens {tokens} --work {ticks / 2:g} --when-refused die{told}"
+
+
 def job(rng: random.Random, cluster: ChaosCluster, tier: str) -> Step:
     resource = rng.choices((*names.PLAIN, names.HOOKED, names.GRES, names.SERVED), _SHARES)[0]
-    ticks, tokens = _ticks(rng, tier), _tokens(rng, resource, tier)
-    options, output = [_head(rng, tier, resource, tier), tokens], "/dev/null"
+    ticks, tokens = _ticks(rng, tier), _tokens(rng, cluster, resource, tier)
+    options, output = [_head(rng, cluster, tier, resource, tier), tokens], "/dev/null"
     script, shape = f"exec chaos work {ticks}", rng.random()
     if resource == names.SERVED:
         count = tokens.split()[1].split(",")[0]
-        told = "" if cluster.grace else " --lets-go command --job $SLURM_JOB_ID"
-        script = f"exec solver --tokens {count} --work {ticks / 2:g} --when-refused die{told}"
+        script = _solver(cluster, count, ticks)
+        if cluster.has_cheats and shape < 0.15:
+            options[1] = f"-L {resource}:1"
         options.append(f"-w {names.SERVED_NODE}")
     elif shape < 0.12:
         options.append("-N 2")
@@ -90,24 +87,26 @@ def job(rng: random.Random, cluster: ChaosCluster, tier: str) -> Step:
     return {"sbatch": " ".join([*options, "-o", output]), "script": script, "user": _user(rng)}
 
 
-def filler(rng: random.Random) -> Step:
+def filler(rng: random.Random, cluster: ChaosCluster) -> Step:
     """Small and long, so that it starts on the surplus of a victim of its own rank."""
     resource, count = rng.choice((*names.PLAIN, names.HOOKED, names.GRES)), rng.randint(1, 2)
     option = "--gres=" if resource == names.GRES else "-L "
-    options = f"{_head(rng, 'filler', resource, 'low')} {option}{resource}:{count} -o /dev/null"
+    head = _head(rng, cluster, "filler", resource, "low")
+    options = f"{head} {option}{resource}:{count} -o /dev/null"
     return {"sbatch": options, "script": "exec chaos work 300", "user": _user(rng)}
 
 
-def srun_job(rng: random.Random) -> Step:
+def srun_job(rng: random.Random, cluster: ChaosCluster) -> Step:
     """It cannot be requeued. Half take the resource whose hooks make handovers fail."""
     resource = rng.choice((names.HOOKED, rng.choice((*names.PLAIN, names.GRES))))
     # If a fault takes its srun away, only the time limit ends the job.
     options = f"-J srun-{resource.rpartition(':')[2]} -p urgent -t 1"
-    command = f"srun {options} {_tokens(rng, resource, 'urgent')} chaos work {rng.randint(0, 2)}"
+    tokens = _tokens(rng, cluster, resource, "urgent")
+    command = f"srun {options} {tokens} chaos work {rng.randint(0, 2)}"
     return {"run": command, "background": True, "user": _user(rng)}
 
 
-def reserved_job(rng: random.Random) -> Step:
+def reserved_job(rng: random.Random, _: ChaosCluster) -> Step:
     tier, minutes = rng.choice(("low", "urgent", "urgent")), rng.choice((5, _HALF_A_DAY_AND_MORE))
     options = (
         f"-J reserved-{tier} -p {tier} -t {minutes} --reservation={names.RESERVATION}"
@@ -117,7 +116,11 @@ def reserved_job(rng: random.Random) -> Step:
 
 
 def plain_job(rng: random.Random, cluster: ChaosCluster) -> Step:
-    """Takes cores only. Its tier keeps it from being suspended, which is stock Slurm's affair."""
+    """Asks for cores only. Its tier keeps it from being suspended, stock Slurm's affair."""
+    if cluster.has_cheats and rng.random() < 0.5:
+        script = _solver(cluster, f"{names.SERVED}:{rng.randint(1, 4)}", rng.randint(4, 12))
+        options = f"-J plain -p urgent -o /dev/null -w {names.SERVED_NODE}"
+        return {"sbatch": options, "script": script}
     cores = rng.choice((cluster.cores // 2, cluster.cores))
     options = f"-J plain -p urgent -o /dev/null -c {cores}"
     return {"sbatch": options, "script": f"exec chaos work {rng.randint(1, 4)}"}
@@ -135,6 +138,13 @@ def _reservation(rng: random.Random) -> Action:
     return Action(steps, "reservation", [helper("unreserve")], rng.uniform(4, 20))
 
 
+def _other_shares(rng: random.Random) -> Action:
+    usual, other = names.SHARES[0], rng.choice(names.SHARES[1:])
+    reconfigure: Step = {"reconfigure": "slurmctld"}
+    change, restore = [_edit(usual, other), reconfigure], [_edit(other, usual), reconfigure]
+    return Action(change, "controller", restore, rng.uniform(4, 20))
+
+
 def operator(rng: random.Random, cluster: ChaosCluster) -> tuple[str, Action]:
     def pick(states: str, command: str) -> list[Step]:
         return [helper(f"pick {states} {rng.randrange(100)} {command}")]
@@ -144,7 +154,9 @@ def operator(rng: random.Random, cluster: ChaosCluster) -> tuple[str, Action]:
     lasts = rng.uniform(0, 4)
     good, bad = f"GresName={names.GRES}", f"GresNmae={names.GRES}"
     reconfigure: Step = {"reconfigure": "slurmctld"}
-    lower, restore = ({"run": names.user_limit(n)} for n in (rng.randint(3, 7), names.POOL))
+    lower, restore = (
+        {"run": f"sacctmgr -i {names.user_limit(n)}"} for n in (rng.randint(3, 7), names.POOL)
+    )
     actions = {
         "suspend": Action(pick(state, "scontrol suspend"), "", [helper("resume")], lasts),
         "resume": Action(pick("SUSPENDED", "scontrol resume")),
@@ -156,27 +168,21 @@ def operator(rng: random.Random, cluster: ChaosCluster) -> tuple[str, Action]:
         "bad-reconfigure": Action([_edit(good, bad), reconfigure, _edit(bad, good)], "controller"),
         "reserve": _reservation(rng),
         "lower-limit": Action([lower], "limit", [restore], rng.uniform(4, 20)),
+        "shares-reconfigure": _other_shares(rng),
     }
-    kind = rng.choices(list(actions), (8, 6, 6, 6, 4, 3, 1, 1, 4, 3 * cluster.limits))[0]
+    weights = (8, 6, 6, 6, 4, 3, 1, 1, 4, 3 * cluster.limits, 3 * cluster.owners)
+    kind = rng.choices(list(actions), weights)[0]
     return kind, actions[kind]
 
 
-def trouble(rng: random.Random, cluster: ChaosCluster) -> tuple[str, Action]:
-    """A hook or the license server misbehaves, or releasable.conf is broken, for a while."""
+def trouble(rng: random.Random) -> tuple[str, Action]:
+    """A hook misbehaves, or releasable.conf is broken, for a while."""
     lasts = rng.uniform(2, 12)
     kinds = ["slow-hook", "slow-hook", "failing-hook", "hanging-hook", "broken-conf"]
-    kind = rng.choice(kinds + ["outside-use", "outside-use", "server-outage"] * cluster.outside_use)
+    kind = rng.choice(kinds)
     if kind == "broken-conf":
         right, wrong = rng.choice(_TYPOS)
         return kind, Action([_edit(right, wrong)], kind, [_edit(wrong, right)], 2 * lasts)
-    if kind == "outside-use":
-        taken, none = (
-            {"server": {"outside": {names.SERVED: n}}} for n in (rng.randint(1, names.POOL), 0)
-        )
-        return kind, Action([taken], kind, [none], lasts)
-    if kind == "server-outage":
-        out, up = ({"server": {"state": each}} for each in (rng.choice(("down", "hung")), "up"))
-        return kind, Action([out], kind, [up], lasts)
     hook = rng.choice((*names.CONTROLLER_HOOKS, *names.NODE_HOOKS))
     bad, well = ({"run": f"chaos mood {hook} {m}"} for m in (kind.removesuffix("-hook"), "well"))
     return kind, Action([bad], hook, [well], lasts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any, Self
 
-from slurm_releasable.cluster.spec import ACCOUNT
+from slurm_releasable.cluster.spec import ACCOUNT, USERS
 
 NODES = ("n1", "n2", "n3")
 SERVED_NODE = "n1"
@@ -21,12 +21,18 @@ LIMITED, RESERVED = "mesh", "heat"
 """Each has 4 tokens more than a job can have: past a user's limit, or in a reservation."""
 RESERVATION, RESERVED_TOKENS = "course", 4
 HELPER = "/usr/local/bin/chaos"
+OWNED, UNOWNED = "noise", 3
+"""It has 4 tokens more as well. Whatever the shares are, so many have no owner."""
+ACCOUNTS = ("body", "safety", "engine", ACCOUNT)
+"""`safety` is a part of `body`, and all are parts of the last, which owns nothing."""
+SHARES = ("body:5,safety:2,engine:4", "body:2,engine:50%", "body:75%,safety:6", "engine:9")
+_HEADROOM = 2
 
 _COUNT = f"/usr/local/bin/releasable license-server --free --feature {SERVED} --server 27000@ctl"
 
 
 def user_limit(tokens: int) -> str:
-    return f"sacctmgr -i modify qos normal set MaxTRESPerUser=license/{LIMITED}={tokens}"
+    return f"modify qos normal set MaxTRESPerUser=license/{LIMITED}={tokens}"
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,10 @@ class ChaosCluster:
     youngest_first: bool
     limits: bool
     """slurmdbd caps an account at one whole pool, and each user at a part of another."""
+    asks_server: bool
+    """The solvers' license has a Server, and not a CountProgram."""
+    shows_pids: bool
+    owners: bool
 
     @classmethod
     def draw(cls, rng: random.Random) -> Self:
@@ -52,8 +62,20 @@ class ChaosCluster:
             counts_memory=rng.random() < 0.5,
             outside_use=rng.random() < 0.3 or not grace,
             youngest_first=rng.random() < 0.5,
-            limits=rng.random() < 0.5,
+            limits=(limits := rng.random() < 0.5),
+            asks_server=rng.random() < 0.75,
+            shows_pids=rng.random() < 0.5,
+            owners=limits and rng.random() < 0.75,
         )
+
+    @property
+    def has_cheats(self) -> bool:
+        """Whether some jobs check out more than they asked for."""
+        return self.asks_server and self.outside_use
+
+    @property
+    def owned(self) -> tuple[str, ...]:
+        return (OWNED, SERVED) if self.owners else ()
 
     def cluster(self) -> dict[str, Any]:
         """As a scenario's `cluster`."""
@@ -63,25 +85,33 @@ class ChaosCluster:
             "releasable.conf": "\n".join(self._releasable_conf()) + "\n",
             "gres.conf": f"NodeName={','.join(GRES_NODES)} Name=license Type=fea Count={POOL}"
             " Flags=CountOnly\n",
+            "license-server": {SERVED: POOL + _HEADROOM * self.has_cheats},
+            **({"sacctmgr": "\n".join(self._sacctmgr()) + "\n"} if self.limits else {}),
             HELPER: helper,
         }
 
     def first_steps(self) -> list[dict[str, Any]]:
-        """A limit can name a license only once slurmctld has told the database of it."""
-        commands = [
+        reserve = (
             f"scontrol create reservation ReservationName={RESERVATION} StartTime=now"
             f" Duration=1-0 Users=alice,bob Licenses={RESERVED}:{RESERVED_TOKENS} Flags=ANY_NODES"
+        )
+        return [{"run": reserve}, {"server": {"pids": self.shows_pids}}]
+
+    def _sacctmgr(self) -> list[str]:
+        accounts = [
+            f"add account body,engine parent={ACCOUNT}",
+            "add account safety parent=body",
+            f"add user {','.join(USERS)} account={','.join(ACCOUNTS[:-1])}",
         ]
-        if self.limits:
-            commands += [
-                f"sacctmgr -i modify account {ACCOUNT} set GrpTRES=license/{PLAIN[0]}={POOL}",
-                user_limit(POOL),
-            ]
-        return [{"run": command} for command in commands]
+        return [
+            *(accounts if self.owners else []),
+            f"modify account {ACCOUNT} set GrpTRES=license/{PLAIN[0]}={POOL}",
+            user_limit(POOL),
+        ]
 
     def _slurm_conf(self) -> list[str]:
         pools = dict.fromkeys((*PLAIN, HOOKED, SERVED, KEPT), POOL)
-        pools |= dict.fromkeys((LIMITED, RESERVED), POOL + RESERVED_TOKENS)
+        pools |= dict.fromkeys((LIMITED, RESERVED, OWNED), POOL + RESERVED_TOKENS)
         accounting = [
             "AccountingStorageType=accounting_storage/slurmdbd",
             "AccountingStorageEnforce=limits",
@@ -114,12 +144,17 @@ class ChaosCluster:
     def _releasable_conf(self) -> list[str]:
         moody = [f'{hook}="{HELPER} hook"' for hook in (*CONTROLLER_HOOKS, *NODE_HOOKS)]
         served = [f'CountProgram="{_COUNT}"']
+        if self.asks_server:
+            served = ["Server=27000@ctl PollInterval=2"]
+            served += [f"Headroom={_HEADROOM} HeadroomFrom=low"] * self.has_cheats
+        served += ["Owners=body:3,engine:25%"] * self.owners
         if not self.grace:
             served += [f'PreSuspend="{HELPER} abaqus suspend"']
             served += [f'PostResume="{HELPER} abaqus resume"']
         return [
             "LicenseName=DEFAULT Server=None ReleaseTimeout=10 HookTimeout=4",
-            f"LicenseName={','.join(PLAIN)}",
+            f"LicenseName={','.join(name for name in PLAIN if name != OWNED)}",
+            f"LicenseName={OWNED}" + f" Owners={SHARES[0]}" * self.owners,
             " \\\n    ".join([f"LicenseName={HOOKED}", *moody]),
             " \\\n    ".join([f"LicenseName={SERVED}", *served]),
             f"GresName={GRES} Server=None ReleaseTimeout=10",

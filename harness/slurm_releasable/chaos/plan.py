@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 
 from slurm_releasable.chaos import actions
-from slurm_releasable.chaos.actions import Action, Step
+from slurm_releasable.chaos.action import Action, Step
 from slurm_releasable.chaos.cluster import ChaosCluster
+from slurm_releasable.chaos.server_actions import server_trouble
 
 MAX_SECONDS = 3600
 """A longer plan could pass the size limit of a scenario file."""
@@ -30,13 +31,15 @@ _PER_SECOND = {
     "plain": 0.05,
     "trim": 0.25,
     "operator": 0.48,
-    "trouble": 0.14,
+    "trouble": 0.1,
+    "server": 0.15,
     "fault": 0.4,
 }
 _SPECIAL_JOBS = {
     "filler": actions.filler,
     "srun": actions.srun_job,
     "reserved": actions.reserved_job,
+    "plain": actions.plain_job,
 }
 _STEP_SECONDS = {"restart": 1.0, "start": 0.7, "node-up": 1.0, "reconfigure": 1.0, "fail-over": 8.0}
 _OTHER_STEP_SECONDS = 0.04
@@ -110,13 +113,14 @@ class _Planner:
         elif what == "operator":
             self._take("commands", *actions.operator(rng, chaos_cluster))
         elif what == "trouble":
-            self._take("troubles", *actions.trouble(rng, chaos_cluster))
+            self._take("troubles", *actions.trouble(rng))
+        elif what == "server":
+            if chaos_cluster.outside_use:
+                self._take("troubles", *server_trouble(rng, chaos_cluster))
         elif what == "fault":
             self._fault()
         elif what in _SPECIAL_JOBS:
-            self._add([_SPECIAL_JOBS[what](rng)], ("jobs", what))
-        elif what == "plain":
-            self._add([actions.plain_job(rng, chaos_cluster)], ("jobs", what))
+            self._add([_SPECIAL_JOBS[what](rng, chaos_cluster)], ("jobs", what))
         else:
             self._add([actions.job(rng, chaos_cluster, what)], ("jobs", what))
 

@@ -7,7 +7,14 @@ import sys
 import pytest
 
 from slurm_releasable import bundled
-from slurm_releasable.chaos.cluster import SERVED_NODE
+from slurm_releasable.chaos.cluster import (
+    OWNED,
+    POOL,
+    RESERVED_TOKENS,
+    SERVED_NODE,
+    SHARES,
+    UNOWNED,
+)
 from slurm_releasable.chaos.counts import count_steps
 from slurm_releasable.chaos.plan import MAX_SECONDS, make_plan
 from slurm_releasable.errors import InputError
@@ -62,8 +69,9 @@ def test_every_kind_of_action_is_drawn():
     assert {group: " ".join(kinds) for group, kinds in counts.items()} == {
         "jobs": "filler low mid plain reserved spare srun urgent",
         "commands": "bad-reconfigure cancel hold lower-limit reconfigure requeue reserve resume "
-        "suspend update-partition",
-        "troubles": "broken-conf failing-hook hanging-hook outside-use server-outage slow-hook",
+        "shares-reconfigure suspend update-partition",
+        "troubles": "broken-conf desktop empty-answer failing-hook hanging-hook late-answer "
+        "lingering outside-use server-outage server-restart slow-hook stale-answer",
         "faults": "cut-off fail-over kill-controller kill-slurmd node-down restart-controller "
         "restart-slurmd",
     }
@@ -90,12 +98,15 @@ def test_each_fault_ends_before_its_daemon_gets_another_and_before_the_drain(pla
 @pytest.mark.parametrize("plan", PLANS, ids=lambda plan: plan.seed)
 def test_hooks_and_the_server_are_well_at_the_drain(plan):
     last = collections.defaultdict(lambda: "well")
-    for action, value in map(action_of, plan.entries):
-        if action == "server":
+    for entry in plan.entries[2:]:
+        action, value = action_of(entry)
+        if action == "server" and "restart" not in value:
             last |= value
+        elif action == "desktop":
+            last[value] = entry.step["holds"]
         elif action == "run" and value.startswith("chaos mood"):
             last[value.split()[2]] = value.split()[3]
-    assert all(each in ("well", "up", {"abaqus": 0}) for each in last.values())
+    assert all(each in ("well", "up", 0, {}, {"abaqus": 0}) for each in last.values())
     assert len(last) > 2
 
 
@@ -103,6 +114,7 @@ def test_hooks_and_the_server_are_well_at_the_drain(plan):
 def test_each_typo_breaks_the_configuration_and_is_mended_before_the_drain(plan):
     good = text = plan.cluster["releasable.conf"]
     edits = [entry.step for entry in plan.entries if "edit" in entry.step]
+    edits = [step for step in edits if step["with"] not in SHARES]
     assert edits
     for step in edits:
         assert text.count(step["replace"]) == 1
@@ -132,7 +144,17 @@ def test_calms_are_long_enough_for_the_checkers_time_limits():
 def test_the_server_is_left_alone_where_a_refusal_counts():
     strict = [plan for plan in PLANS if not plan.chaos_cluster.outside_use]
     assert strict
-    assert not any("server" in entry.step for plan in strict for entry in plan.entries)
+    steps = [entry.step for plan in strict for entry in plan.entries[2:]]
+    assert not any(step.keys() & {"server", "desktop"} for step in steps)
+
+
+@pytest.mark.parametrize("shares", SHARES)
+def test_all_shares_leave_room_for_the_jobs_that_cannot_borrow(shares):
+    conf = parse_releasable_conf(f"LicenseName={OWNED} Owners={shares}".encode(), "file")
+    pool = POOL + RESERVED_TOKENS
+    sizes = {owner.account: owner.tokens(pool) for owner in conf.resources[0].owners}
+    assert sizes.pop("safety", 0) <= sizes.get("body", 0)
+    assert sum(sizes.values()) <= pool - UNOWNED
 
 
 def test_valgrind_is_never_left_by_a_reconfigure():
