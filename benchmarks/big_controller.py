@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Iterator
 
+from benchmarks import account_tree
 from benchmarks.bench import GUEST, Bench, controller_pid, output, wait_for
 from benchmarks.workloads import MUTE_PORT, SUBMISSION, Queue, Workload
 from slurm_releasable import bundled
@@ -82,7 +83,7 @@ class BigController:
         """Start on a saved queue, and return after a first turn, which warms the caches."""
         self._start(workload, queue, scheduler, saved, environment or {})
         # After a start the plugin would wait 15 s for the mute nodes; after a reconfigure, not.
-        cluster, rules = self.cluster, File(workload.releasable_conf(queue.kind))
+        cluster, rules = self.cluster, File(workload.releasable_conf(queue))
         cluster.write_files({f"{cluster.layout.conf}/releasable.conf": rules})
         cluster.run(["scontrol", "reconfigure"], check=True)
         cluster.wait_until_serving(self._daemon)
@@ -113,7 +114,7 @@ class BigController:
         if found != (queue.holders, queue.pending, str(queue.nodes)):
             raise SetupError(f"{workload.name}: running jobs, pending jobs and nodes are {found}")
         mark = f"cause={workload.cause}"
-        if workload.cause and self.select != "stock" and mark not in first:
+        if workload.cause is not None and self.select != "stock" and mark not in first:
             raise SetupError(f"{workload.name}: the first pending job lacks {mark}:\n{first}")
 
     def _configure(self, workload: Workload, queue: Queue, scheduler: str) -> None:
@@ -154,8 +155,11 @@ class BigController:
 
 
 @contextlib.contextmanager
-def big_controller(bench: Bench, accounting: bool) -> Iterator[BigController]:
+def big_controller(
+    bench: Bench, accounting: bool, accounts: bool = False
+) -> Iterator[BigController]:
     storage = "AccountingStorageType=accounting_storage/slurmdbd" if accounting else ""
-    spec = ClusterSpec(f"NodeName=n1\n{storage}", packed=True, slurmd_nodes=())
+    sacctmgr = tuple(account_tree.sacctmgr_lines()) if accounts else ()
+    spec = ClusterSpec(f"NodeName=n1\n{storage}", sacctmgr=sacctmgr, packed=True, slurmd_nodes=())
     with bench.cluster(spec) as cluster:
         yield BigController(cluster)

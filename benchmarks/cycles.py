@@ -57,9 +57,14 @@ def _compare(
 def cycles(bench: Bench) -> Iterator[Figure]:
     sizes = bench.sizes
     chosen = matching(bench.keyword, WORKLOADS)
-    accounting = any(workload.limited for _, workload in chosen)
-    with big_controller(bench, accounting) as one, big_controller(bench, accounting) as other:
+    accounting = any(workload.needs_database for _, workload in chosen)
+    accounts = any(workload.owned for _, workload in chosen)
+    with (
+        big_controller(bench, accounting, accounts) as one,
+        big_controller(bench, accounting, accounts) as other,
+    ):
         for kind, workload in chosen:
             bench.progress(f"cycles: {kind}, {workload.name}")
-            queue = Queue(kind, sizes.nodes, sizes.nodes, sizes.pending, workload.mixed)
+            shape = workload.mixed, workload.owned
+            queue = Queue(kind, sizes.nodes, sizes.nodes, sizes.pending, *shape)
             yield from _compare(bench, [one, other], workload, queue, one.save_queue(queue))

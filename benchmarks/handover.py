@@ -11,7 +11,7 @@ from slurm_releasable.cluster.base import Cluster
 from slurm_releasable.cluster.spec import File
 from slurm_releasable.errors import SetupError
 
-_SCRIPTS = {
+SCRIPTS = {
     "/shared/long": File("""#!/bin/bash
 trap 'echo $EPOCHREALTIME > resumed' CONT
 echo $$ > started
@@ -28,7 +28,7 @@ echo "$first ${victim:-gone} $EPOCHREALTIME" > ended
 rm -f ended resumed
 sleep "$(printf '0.%06d' $(((1000000 + $1 - 10#${EPOCHREALTIME#*.}) % 1000000)))"
 echo $EPOCHREALTIME
-sbatch --quiet --output=/dev/null --partition=urgent --ntasks=4 --licenses=abaqus:10 urgent
+sbatch --quiet --output=/dev/null --ntasks=4 --licenses=abaqus:10 "${@:2}" urgent
 """),
 }
 # The filler is pending at first, and later suspended, until a handover leaves it a surplus.
@@ -49,44 +49,44 @@ echo "$victim $borrower $EPOCHREALTIME" > ended
 _FILLER = "sbatch --quiet --output=/dev/null --licenses=abaqus:2 filler"
 _SMALL = "sbatch --quiet --output=/dev/null --partition=urgent --licenses=abaqus:1 small"
 _BORROWING_SECONDS = 0.3
-_LONG = "rm -f started; sbatch --quiet --output=/dev/null --ntasks=4 --licenses=abaqus:10 long"
+LONG = "rm -f started; sbatch --quiet --output=/dev/null --ntasks=4 --licenses=abaqus:10 long"
 
 
 @dataclass(frozen=True)
-class _Run:
+class Run:
     start_ms: float
     resume_ms: float
 
 
-def _await_file(cluster: Cluster, name: str) -> list[str]:
+def await_file(cluster: Cluster, name: str) -> list[str]:
     path = f"/shared/{name}"
     wait_for(f"a job to write {path}", lambda: cluster.read_file(path))
     return (cluster.read_file(path) or "").split()
 
 
-def _run_once(policy: Policy, cluster: Cluster, fraction: float) -> _Run:
-    _await_file(cluster, "started")
-    submitted = float(output(cluster, f"./submit-at {int(fraction * 1e6)}"))
-    first, victim, last = _await_file(cluster, "ended")
+def run_once(policy: Policy, cluster: Cluster, fraction: float, options: str = "-p urgent") -> Run:
+    await_file(cluster, "started")
+    submitted = float(output(cluster, f"./submit-at {int(fraction * 1e6)} {options}"))
+    first, victim, last = await_file(cluster, "ended")
     start_ms = (float(first) - submitted) * 1000
     if victim != {"stock requeue": "gone", "plugin": "T"}.get(policy, victim):
         raise SetupError(f"{policy}: the urgent job found its victim's process in state {victim}")
     if policy == "stock requeue":
-        output(cluster, f"scancel --partition=low; {_LONG}")
-        return _Run(start_ms, 0)
-    resumed = float(_await_file(cluster, "resumed")[0])
+        output(cluster, f"scancel --partition=low; {LONG}")
+        return Run(start_ms, 0)
+    resumed = float(await_file(cluster, "resumed")[0])
     wait_for("the urgent job to leave", lambda: count_jobs(cluster) == 1)
-    return _Run(start_ms, (resumed - float(last)) * 1000)
+    return Run(start_ms, (resumed - float(last)) * 1000)
 
 
 def _take_back_once(cluster: Cluster, is_first: bool) -> float:
     """Milliseconds from the urgent job's end to the victim's progress."""
     runs_for = SETTLE_SECONDS if is_first else _BORROWING_SECONDS
     output(cluster, f"rm -f ended resumed borrowing; {_SMALL} {runs_for}")
-    victim, borrower, last = _await_file(cluster, "ended")
+    victim, borrower, last = await_file(cluster, "ended")
     if victim != "T" or borrower == "T":
         raise SetupError(f"the victim's process was in state {victim}, the borrower's {borrower}")
-    resumed = float(_await_file(cluster, "resumed")[0])
+    resumed = float(await_file(cluster, "resumed")[0])
     wait_for("the urgent job to leave", lambda: count_jobs(cluster) == 2)
     if count_jobs(cluster, "--states=SUSPENDED --name=filler") != 1:
         raise SetupError("the victim resumed, and its borrower is not suspended")
@@ -98,21 +98,21 @@ def handover(bench: Bench) -> Iterator[Figure]:
     # Stock suspend gets tokens for both jobs, so that it preempts for cores.
     pools: dict[Policy, int] = {"plugin": 10, "stock requeue": 10, "stock suspend": 20}
     specs = {policy: policy_spec(policy, "n1 CPUs=4", pool) for policy, pool in pools.items()}
-    runs: dict[Policy, list[_Run]] = {policy: [] for policy in specs}
+    runs: dict[Policy, list[Run]] = {policy: [] for policy in specs}
     taken_back: list[float] = []
     # It has cores for the victim, the urgent job and the filler at once.
     roomy = policy_spec("plugin", "n1 CPUs=6", 10)
     with clusters(bench, specs) as running, bench.cluster(roomy) as lending:
         for cluster in (*running.values(), lending):
-            cluster.write_files(_SCRIPTS | _LENDING_SCRIPTS)
-            output(cluster, _LONG)
+            cluster.write_files(SCRIPTS | _LENDING_SCRIPTS)
+            output(cluster, LONG)
         for cluster in (*running.values(), lending):
-            _await_file(cluster, "started")
+            await_file(cluster, "started")
         output(lending, _FILLER)
         time.sleep(SETTLE_SECONDS)
         for number in range(count):
             for policy, cluster in running.items():
-                runs[policy].append(_run_once(policy, cluster, (number + 0.5) / count))
+                runs[policy].append(run_once(policy, cluster, (number + 0.5) / count))
             taken_back.append(_take_back_once(lending, is_first=not number))
         ours = running["plugin"]
         wait_for("the event log", lambda: len(events(ours, "launch")) == count)

@@ -1,10 +1,11 @@
 """Small clusters that differ only in how an urgent job gets its tokens."""
 
 import contextlib
+import json
 from collections.abc import Callable, Iterator, Mapping
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, output
 from slurm_releasable.cluster.base import Cluster
 from slurm_releasable.cluster.hosts import side_by_side
 from slurm_releasable.cluster.spec import ClusterSpec, File
@@ -13,6 +14,8 @@ from slurm_releasable.slurm.events import Event, parse_events
 Policy = Literal["plugin", "stock suspend", "stock requeue"]
 SETTLE_SECONDS = 2.5
 """The plugin takes longer over a victim that it has not yet seen to start."""
+Record = dict[str, Any]
+"""A line of the stand-ins' history."""
 Name = TypeVar("Name")
 Result = TypeVar("Result")
 
@@ -36,7 +39,7 @@ def policy_spec(
     ]
     return ClusterSpec(
         "\n".join(lines),
-        {"releasable.conf": File(f"LicenseName=abaqus Server=None {rules}\n")},
+        {"releasable.conf": File(f"LicenseName=DEFAULT Server=None\nLicenseName=abaqus {rules}\n")},
         select="releasable" if policy == "plugin" else "stock",
         packed=True,
     )
@@ -55,6 +58,15 @@ def on_each(
     results: dict[Name, Result] = {}
     side_by_side(lambda name: results.update({name: work(running[name])}), running)
     return {name: results[name] for name in running}
+
+
+def now(cluster: Cluster) -> float:
+    return float(output(cluster, "echo $EPOCHREALTIME"))
+
+
+def stand_in_history(cluster: Cluster) -> list[Record]:
+    text = cluster.read_file(f"{cluster.layout.stand_ins}/history.jsonl") or ""
+    return [json.loads(line) for line in text.split("\n")[:-1]]
 
 
 def events(cluster: Cluster, kind: str) -> list[Event]:

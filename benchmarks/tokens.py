@@ -1,24 +1,28 @@
 """The share of a pool that does work which is kept, with a steady stream of urgent jobs."""
 
 import itertools
-import json
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from benchmarks.bench import Bench, count_jobs, output, wait_for
 from benchmarks.figures import Figure, Series, Target
-from benchmarks.policies import Policy, clusters, on_each, policy_spec
+from benchmarks.policies import (
+    Policy,
+    Record,
+    clusters,
+    now,
+    on_each,
+    policy_spec,
+    stand_in_history,
+)
 from slurm_releasable.cluster.base import Cluster
 
 POOL = 40
 _URGENT_SECONDS, _URGENT_EVERY = 10, 30
 _FILLER_TOKENS, _FILLER_SECONDS = 3, 600
 _POLICIES: tuple[Policy, ...] = ("plugin", "stock suspend", "stock requeue")
-
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ _MIXED = _Workload("mixed sizes and long fillers", (20, 10, 6, 4), 45, (1, 12, 5
 
 
 @dataclass(frozen=True)
-class _Window:
+class Window:
     ended: float
     history: list[Record]
 
@@ -73,13 +77,13 @@ def longest_suspension(history: Iterable[Record], ended: float) -> float:
     return max(lengths + [ended - since for since in stopped.values()])
 
 
-def _urgent_waits(window: _Window, submits: dict[int, float]) -> list[float]:
+def _urgent_waits(window: Window, submits: dict[int, float]) -> list[float]:
     """A job that never started has waited until the end."""
     starts = {each["job"]: each["time"] for each in window.history if each["event"] == "start"}
     return [starts.get(job, window.ended) - submit for job, submit in submits.items()]
 
 
-def _submit(cluster: Cluster, tokens: int, seconds: int, options: str = "") -> int:
+def submit_solver(cluster: Cluster, tokens: int, seconds: int, options: str = "") -> int:
     solver = f"exec solver --work {seconds} --tokens abaqus:{tokens}"
     options += f" --parsable -o /dev/null -L abaqus:{tokens}"
     return int(output(cluster, f"sbatch {options} --wrap '{solver}'"))
@@ -88,25 +92,20 @@ def _submit(cluster: Cluster, tokens: int, seconds: int, options: str = "") -> i
 def _fill_queue(cluster: Cluster, workload: _Workload, seconds: int) -> None:
     queue = workload.long_tokens * (math.ceil(seconds / workload.long_seconds) + 3)
     for size, alike in itertools.groupby(queue):
-        _submit(cluster, size, workload.long_seconds, f"--array=1-{len(list(alike))}")
+        submit_solver(cluster, size, workload.long_seconds, f"--array=1-{len(list(alike))}")
 
 
-def _now(cluster: Cluster) -> float:
-    return float(output(cluster, "echo $EPOCHREALTIME"))
-
-
-def _close_window(cluster: Cluster) -> _Window:
+def close_window(cluster: Cluster) -> Window:
     """Every solver that lives gets a record after the window's end. A stopped one cannot write."""
-    ended = _now(cluster)
+    ended = now(cluster)
     output(cluster, "scontrol update PartitionName=low State=DOWN")
     output(cluster, "scancel --partition=urgent --state=PENDING")
     suspended = set(map(int, output(cluster, "squeue -ho %A -t SUSPENDED").split()))
     time.sleep(2)
-    text = cluster.read_file(f"{cluster.layout.stand_ins}/history.jsonl") or ""
-    history: list[Record] = [json.loads(line) for line in text.split("\n")[:-1]]
+    history = stand_in_history(cluster)
     latest = {each["job"]: each for each in history if "run" in each and each["job"] in suspended}
     alive = [each | {"event": "suspended", "time": ended + 1} for each in latest.values()]
-    return _Window(ended, history + alive)
+    return Window(ended, history + alive)
 
 
 def _play(bench: Bench, workload: _Workload, seconds: int) -> Iterator[Figure]:
@@ -122,16 +121,16 @@ def _play(bench: Bench, workload: _Workload, seconds: int) -> Iterator[Figure]:
             lambda: all(count_jobs(each, "-t RUNNING") == at_once for each in running.values()),
         )
         start = time.monotonic()
-        began = {name: _now(cluster) for name, cluster in running.items()}
+        began = {name: now(cluster) for name, cluster in running.items()}
         for moment, size in zip(moments, itertools.cycle(workload.urgent_tokens)):
             time.sleep(max(0, start + moment - time.monotonic()))
             for name, cluster in running.items():
-                job = _submit(cluster, size, _URGENT_SECONDS, "-p urgent")
+                job = submit_solver(cluster, size, _URGENT_SECONDS, "-p urgent")
                 urgent[name][job] = began[name] + moment
                 if workload.has_fillers:
-                    fillers[name].add(_submit(cluster, _FILLER_TOKENS, _FILLER_SECONDS))
+                    fillers[name].add(submit_solver(cluster, _FILLER_TOKENS, _FILLER_SECONDS))
         time.sleep(max(0, start + seconds - time.monotonic()))
-        windows = on_each(running, _close_window)
+        windows = on_each(running, close_window)
 
     def compared(measure: str, unit: str, samples: Callable[[Policy], list[float]]) -> list[Figure]:
         ours, *rivals = (Series(policy, samples(policy)) for policy in _POLICIES)

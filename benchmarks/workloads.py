@@ -5,10 +5,11 @@ and `other`. No token is free.
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from benchmarks import account_tree
 from slurm_releasable.errors import InputError
 
 Kind = Literal["-L", "GRES"]
@@ -26,23 +27,31 @@ class Queue:
     pending: int
     mixed: bool = False
     """Jobs for `abaqus`, for `other`, and for more memory than is free, in turn."""
+    has_accounts: bool = False
+    """Holders and pending jobs go round the lowest accounts of `account_tree`."""
 
     def _line(self, partition: str, megabytes: int, tokens: list[str], node: str = "-") -> str:
         licenses = ",".join(tokens) if self.kind == "-L" else ""
         gres = ",".join(f"gres/{name}:1" for name in tokens) if self.kind == "GRES" else ""
-        return f"{partition} {megabytes} {licenses or '-'} {gres or '-'} {node}\n"
+        return f"{partition} {megabytes} {licenses or '-'} {gres or '-'} {node}"
+
+    def _with_accounts(self, lines: Iterable[str]) -> Iterator[str]:
+        accounts = itertools.cycle(account_tree.LEAVES if self.has_accounts else ["-"])
+        return (f"{line} {next(accounts)}\n" for line in lines)
 
     def holder_lines(self) -> Iterator[str]:
         """Input for guest/submit.c."""
-        for number in range(1, self.holders + 1):
-            yield self._line("low", _HOLDER_MEGABYTES, ["abaqus", "other"], f"n{number}")
+        return self._with_accounts(
+            self._line("low", _HOLDER_MEGABYTES, ["abaqus", "other"], f"n{number}")
+            for number in range(1, self.holders + 1)
+        )
 
     def pending_lines(self) -> Iterator[str]:
         shapes = [self._line("queue", _JOB_MEGABYTES, ["abaqus"])]
         if self.mixed:
             shapes.append(self._line("queue", _JOB_MEGABYTES, ["other"]))
             shapes.append(self._line("queue", _NODE_MEGABYTES, []))
-        return itertools.islice(itertools.cycle(shapes), self.pending)
+        return self._with_accounts(itertools.islice(itertools.cycle(shapes), self.pending))
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,10 @@ class Workload:
     name: str
     target: float
     cause: str | None
-    """What the plugin must write in the first pending job's record, to show why it waits."""
+    """What the plugin must write in the first pending job's record, to show why it waits.
+
+    An empty one stands for any.
+    """
     releasable: str = "abaqus"
     outranks: bool = True
     protected: bool = False
@@ -58,11 +70,18 @@ class Workload:
     short_of_memory: bool = False
     limited: bool = False
     queue_nodes: str = "ALL"
+    owned: bool = False
+    """Accounts own shares, and each uses all of its own."""
 
-    def releasable_conf(self, kind: Kind) -> str:
-        key = "LicenseName" if kind == "-L" else "GresName"
+    @property
+    def needs_database(self) -> bool:
+        return self.limited or self.owned
+
+    def releasable_conf(self, queue: Queue) -> str:
+        key = "LicenseName" if queue.kind == "-L" else "GresName"
+        owners = f" Owners={account_tree.shares(queue.holders)}" if self.owned else ""
         protection = " MinRunTime=1-00:00:00" if self.protected else ""
-        return f"{key}={self.releasable} Server=None Interactive=Suspend{protection}\n"
+        return f"{key}={self.releasable} Server=None Interactive=Suspend{protection}{owners}\n"
 
     def node_lines(self, queue: Queue) -> list[str]:
         """Every node has the same loopback address, where guest/mute_node.py listens."""
@@ -81,10 +100,10 @@ class Workload:
         lines = [
             "PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND",
             f"PartitionName=queue Nodes={self.queue_nodes} PriorityTier={1 + self.outranks} "
-            "PreemptMode=OFF",
+            f"PreemptMode={'SUSPEND' if self.owned else 'OFF'}",
             pools if queue.kind == "-L" else "GresTypes=abaqus,other",
         ]
-        if self.limited:
+        if self.needs_database:
             lines.append("AccountingStorageType=accounting_storage/slurmdbd")
             lines.append("AccountingStorageEnforce=limits")
         return lines
@@ -100,11 +119,13 @@ WORKLOADS = (
     Workload("mix", 1.05, "protected", protected=True, mixed=True),
     Workload("victims, blocked by memory", 1.25, "resources", short_of_memory=True),
     Workload("victims, blocked by a limit", 1.25, None, limited=True),
+    Workload("500 accounts that own shares", 1.05, "", outranks=False, owned=True),
 )
 
 
 def matching(keyword: str, workloads: Sequence[Workload]) -> list[tuple[Kind, Workload]]:
-    named = {f"{kind}, {each.name}": (kind, each) for kind in KINDS for each in workloads}
+    pairs = [(kind, each) for kind in KINDS for each in workloads if kind == "-L" or not each.owned]
+    named = {f"{kind}, {each.name}": (kind, each) for kind, each in pairs}
     if found := [pair for name, pair in named.items() if keyword.lower() in name.lower()]:
         return found
     raise InputError(f"no workload's name has {keyword!r}; they are: {'; '.join(named)}")

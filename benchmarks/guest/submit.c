@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Asks for allocations through Slurm's API, where a command for each would take
- * minutes. Each line of input is PARTITION MEGABYTES LICENSES GRES NODE, with
- * "-" for none. A job that names a node must start at once.
+ * minutes. Each line of input is PARTITION MEGABYTES LICENSES GRES NODE
+ * ACCOUNT, with "-" for none. A job that names a node must start at once.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,12 +19,12 @@ static char *_unless_dash(char *word)
 
 int main(void)
 {
-	char partition[64], licenses[64], gres[64], node[64];
+	char partition[64], licenses[64], gres[64], node[64], account[64];
 	unsigned megabytes;
 
 	slurm_init(NULL);
-	while (scanf("%63s %u %63s %63s %63s", partition, &megabytes, licenses,
-		     gres, node) == 5) {
+	while (scanf("%63s %u %63s %63s %63s %63s", partition, &megabytes,
+		     licenses, gres, node, account) == 6) {
 		resource_allocation_response_msg_t *answer;
 		job_desc_msg_t job;
 
@@ -34,6 +34,7 @@ int main(void)
 		job.licenses = _unless_dash(licenses);
 		job.tres_per_node = _unless_dash(gres);
 		job.req_nodes = _unless_dash(node);
+		job.account = _unless_dash(account);
 		job.immediate = job.req_nodes != NULL;
 		job.min_nodes = job.min_cpus = 1;
 		job.time_limit = THREE_DAYS;
