@@ -21,6 +21,7 @@ from benchmarks import (
     tokens,
     victims,
     vm_start,
+    wrapper,
 )
 from benchmarks.bench import QUICK, Bench, Sizes
 from benchmarks.figures import Figure, describe
@@ -36,6 +37,7 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "handover": handover.handover,
     "victims": victims.victims,
     "hooks": hooks.hooks,
+    "wrapper": wrapper.wrapper,
     "memory": memory.memory,
     "tokens": tokens.tokens,
     "harness": harness.harness,
