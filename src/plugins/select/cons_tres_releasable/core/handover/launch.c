@@ -70,6 +70,7 @@ extern void launch_preempt(struct token_request *request, uint32_t preemptor)
 static void _start(struct ledger *ledger, struct holder *holder, msec_t moment)
 {
 	ASSERT(holder->saved.phase == PHASE_PENDING);
+	holder->allocated_at = moment;
 	holder->launched_at = holder->running_since = holder->lap_at = moment;
 	phase_announce(ledger, holder, EVENT_START, 0);
 }

@@ -141,6 +141,7 @@ extern void restore_job(struct ledger *ledger, struct holder *holder,
 		record = NULL;
 	phase_restore(ledger, holder, record ? &record->saved : &unrecorded);
 	holder->running_since = holder->launched_at = holder->info.started_at;
+	holder->allocated_at = holder->info.started_at;
 	holder->time_run = times.run;
 	holder->time_suspended = times.suspended;
 	holder->suspended_at = holder->in_line_since = holder->lap_at =

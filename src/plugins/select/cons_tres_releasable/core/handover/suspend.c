@@ -172,22 +172,23 @@ static bool _has_let_go(struct ledger *ledger, struct holder *holder)
 		return true;
 	if (license_server_saw_stop(holder))
 		phase_set_cause(ledger, holder, CAUSE_SERVER);
-	if (holder->settings.proceed) {
-		if (!ledger_is_due(
-			    ledger,
-			    min64(deadline, _hook_deadline(ledger, holder))))
-			return false;
-		license_server_give_up(ledger, holder);
-		return true;
-	}
-	/* A preemptor has a deadline of its own. */
-	if (!holder->release_failed && !_held_preemptor(ledger, holder) &&
-	    ledger_is_due(ledger, deadline)) {
+	if (holder->settings.proceed)
+		deadline = min64(deadline, _hook_deadline(ledger, holder));
+	else if (_held_preemptor(ledger, holder))
+		return false; /* that job has a deadline of its own */
+	if (!ledger_is_due(ledger, deadline))
+		return false;
+
+	/* It goes on if it can. If not, it need keep no more than its checkouts
+	 * from others. */
+	if (!holder->settings.proceed && !holder->release_failed) {
 		license_server_blame(ledger, holder);
 		holder->release_failed = true;
 		ledger_wake(ledger, ledger->now);
+		return false;
 	}
-	return false;
+	license_server_give_up(ledger, holder);
+	return true;
 }
 
 static void _advance_stopped(struct ledger *ledger, struct holder *holder)

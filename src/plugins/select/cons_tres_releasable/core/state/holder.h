@@ -208,6 +208,7 @@ struct holder {
 	msec_t time_run; /* both up to lap_at */
 	msec_t time_suspended;
 	msec_t lap_at;
+	msec_t allocated_at;
 	msec_t launched_at;
 	msec_t running_since;
 	msec_t suspended_at;

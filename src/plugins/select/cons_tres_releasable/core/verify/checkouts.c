@@ -263,7 +263,7 @@ extern void checkouts_match(struct feature *feature,
 		claimant->checked_out = 0;
 		claimant->may_have_more = false;
 		if (!claimant->holder ||
-		    !holder_is_unlaunched(claimant->holder))
+		    (claimant->holder->process.state != PROCESS_NOT_LAUNCHED))
 			_link(&matching, claimant);
 	}
 	_assign(&matching, true);

@@ -131,7 +131,7 @@ static size_t _list_claimants(const struct ledger *ledger,
 
 		claimants[count++] =
 			(struct claimant){ holder->job_id, &holder->place,
-					   holder->launched_at,
+					   holder->allocated_at,
 					   .holder = holder };
 	}
 	/* An earlier resource of this answer may have made one a holder. */
@@ -316,8 +316,10 @@ extern void license_server_give_up(struct ledger *ledger, struct holder *holder)
 		if (!alloc->at_server.awaits_answer)
 			continue;
 		license_server_stop_awaiting(ledger, holder, alloc);
-		view->outside += alloc->own_outside =
-			alloc->at_server.checked_out;
+		alloc->own_outside = license_server_is_past_stop(alloc) ?
+					     alloc->at_server.checked_out :
+					     alloc->count;
+		view->outside += alloc->own_outside;
 		usage_follow_server(&ledger->pools, view);
 	}
 }
