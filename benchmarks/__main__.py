@@ -17,7 +17,9 @@ from benchmarks import (
     handover,
     harness,
     hooks,
+    license_server,
     memory,
+    owners,
     tokens,
     victims,
     vm_start,
@@ -40,6 +42,8 @@ PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "wrapper": wrapper.wrapper,
     "memory": memory.memory,
     "tokens": tokens.tokens,
+    "server": license_server.license_server,
+    "owners": owners.owners,
     "harness": harness.harness,
     "vm": vm_start.vm_start,
 }
@@ -70,7 +74,7 @@ def _run(bench: Bench, parts: tuple[str, ...], echo: bool) -> Iterator[dict[str,
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("-k", "keyword", default="", help="In cycles, growth, tokens: only such workloads.")
+@click.option("-k", "keyword", default="", help="Only the workloads whose name has this text.")
 @click.option("--quick", is_flag=True, help="Tiny sizes, to see that it works.")
 @click.option(
     "--size",

@@ -1,4 +1,4 @@
-"""500 accounts, three levels deep, of which 275 own a part of their parent's share."""
+"""500 accounts, three levels deep, each of which owns a part of its parent's share."""
 
 from collections.abc import Iterator
 
@@ -17,8 +17,8 @@ def sacctmgr_lines() -> Iterator[str]:
 
 
 def shares(pool: int) -> str:
-    """A value for Owners. Only every other team is named, as a value has at most 4096 bytes."""
+    """A value for Owners."""
     team = pool // len(LEAVES)
     sizes = dict.fromkeys(_CHILDREN["root"], team * _TEAMS * _DEPARTMENTS)
-    sizes |= dict.fromkeys(_MIDDLE, team * _TEAMS) | dict.fromkeys(LEAVES[::2], team)
+    sizes |= dict.fromkeys(_MIDDLE, team * _TEAMS) | dict.fromkeys(LEAVES, team)
     return ",".join(f"{name}:{size}" for name, size in sizes.items())

@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 
-#define CONF_MAX_VALUE 4096
+#define CONF_MAX_VALUE 32768
 
 struct conf_error {
 	int line; /* 0: the file as a whole */

@@ -149,7 +149,7 @@ static void _limits(void)
 	text.length = 0;
 	text_add(&text, "EventLog=/%0*d", CONF_MAX_VALUE, 0);
 	CHECK(!_parse(text.chars));
-	CHECK_CONTAINS(error.cause, "longer than 4096");
+	CHECK_CONTAINS(error.cause, "longer than 32768");
 	text_add(&text, "%*s", CONFIG_MAX_BYTES, "");
 	CHECK(!_parse(text.chars));
 	CHECK_CONTAINS(error.cause, "larger than");

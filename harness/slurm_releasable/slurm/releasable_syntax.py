@@ -16,7 +16,7 @@ from slurm_releasable.slurm.syntax import Setting
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 
 _MAX_KEY_BYTES = 63
-_MAX_VALUE_BYTES = 4096
+_MAX_VALUE_BYTES = 32768
 _COMMENT = re.compile(rb"(?<!\\)#")
 _PAIR = re.compile(
     rb"""(?P<key> [^= \t]* ) [ \t]*

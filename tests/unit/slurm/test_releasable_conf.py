@@ -160,7 +160,7 @@ def test_a_mistake_is_named_with_its_line(read, content, line, cause):
     ("of_size", "limit"),
     [
         (lambda size: "GresName=" + "a" * size, 115),
-        (lambda size: "EventLog=/é" + "a" * (size - 3), 4096),
+        (lambda size: "EventLog=/é" + "a" * (size - 3), 32768),
         (lambda size: "".join(f"LicenseName=l{n}\n" for n in range(size)), 256),
         (lambda size: "#é" + "\r" * (size - 3), 1024 * 1024),
     ],
@@ -231,7 +231,7 @@ LINE_ENDS = any_of("\n", "\r\n", "\r", "\n\n", " # a=b \\\n", "#\r", "\n \t\n")
 DAMAGE = st.one_of(
     any_of(*'"\\#= \t\r\n,+\0\x0b\x0c\x1a\x85\xa0\u2028\ufeff\u0661\u212a').map(str.encode),
     any_of(
-        b"", b"\\\n", b"\\#", b"\xa0", b"\xc2", b"a" * 60, b"0" * 4096, b" Mode=", b" GresName="
+        b"", b"\\\n", b"\\#", b"\xa0", b"\xc2", b"a" * 60, b"0" * 32768, b" Mode=", b" GresName="
     ),
     st.binary(max_size=2),
 )
