@@ -42,6 +42,10 @@ extern void promises_check_tokens(void)
 
 extern void promises_check_turns(struct job *job, const struct job *lender)
 {
+	/* A job that is found running drains again, for a lender that may be
+	 * gone. */
+	if (!lender)
+		return;
 	if ((lender->taken_by == job->id) &&
 	    (lender->taken_in == world.changes))
 		FAIL("jobs %u and %u suspend each other in turn", job->id,

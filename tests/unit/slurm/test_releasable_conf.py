@@ -175,9 +175,11 @@ def test_the_example_loads_with_its_suggestions_uncommented(read):
     lines = read(re.sub(rb"(?m)^#(?=\S|  )", b"", EXAMPLE))
     assert [line.split()[0] for line in lines if " on line " in line] == [
         "license/abaqus",
+        "license/ansys",
+        "license/dyna",
         "license/abaqus@flex",
         "license/fluent",
-        "license/nastran",
+        "license/inhouse",
         "gres/license:abaqus",
     ]
 

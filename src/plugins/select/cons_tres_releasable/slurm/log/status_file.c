@@ -210,8 +210,7 @@ extern void status_file_save_if_due(void)
 			  (slurm_conf.private_data & PRIVATE_DATA_JOBS);
 	struct save *save;
 
-	if (!is_outdated || !ledger.config.resource_count ||
-	    !ledger_is_due(&ledger, next_save))
+	if (!is_outdated || !ledger_is_due(&ledger, next_save))
 		return;
 	next_save = ledger.now + INTERVAL;
 	if (atomic_exchange(&is_writing, true))
