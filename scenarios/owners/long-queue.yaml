@@ -1,13 +1,14 @@
 version: 1
 name: an owner's job starts from behind a long queue for tokens, but not from behind one for cores
 description: |
-  The scheduler has Slurm's defaults. The queue is longer than either scheduler looks at once:
-  100 jobs for the main one, and 500 for backfill.
+  The scheduler has Slurm's defaults but for one. The queue is longer than either scheduler looks at once:
+  100 jobs for the main one, and 500 for backfill. partition_job_depth cuts the full pass short,
+  as max_sched_time does with thousands of jobs.
 cluster:
   slurm.conf: |
     AccountingStorageType=accounting_storage/slurmdbd
     AccountingStorageEnforce=associations
-    SchedulerParameters=batch_sched_delay=3,sched_min_interval=2,sched_interval=60,bf_interval=30
+    SchedulerParameters=batch_sched_delay=3,sched_min_interval=2,sched_interval=60,bf_interval=30,partition_job_depth=300
     NodeName=n1 CPUs=16 RealMemory=8000
     PartitionName=main Nodes=ALL PriorityTier=2 PreemptMode=SUSPEND Default=YES
     Licenses=abaqus:100

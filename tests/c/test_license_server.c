@@ -288,6 +288,21 @@ static void _two_jobs_of_a_user_on_a_node(void)
 	CHECK(_is_surely_of("b", 1) && (_checkout("a")->job_id == 2));
 }
 
+static void _a_job_that_has_not_asked_gets_what_its_neighbor_has_not(void)
+{
+	struct holder *asker;
+
+	_set_up("");
+	_answer(0, "");
+	asker = _run(1, LOW, 6, "n9");
+	_answer(14, "6 2001 alice n9 - - - a -\n8 2001 alice n9 - - - b -\n");
+	CHECK((holder_resource_count(asker, 0) == 6) &&
+	      (_checkout("b")->job_id == 99));
+	suspend_job(asker);
+	_answer(8, "8 2001 alice n9 - - - b -\n");
+	CHECK_NUMBER(asker->saved.phase, PHASE_RELEASED);
+}
+
 static void _neither_of_two_victims_is_cleared_of_a_checkout(void)
 {
 	struct holder *large, *small;
@@ -369,6 +384,7 @@ int main(void)
 	_an_unmatched_victim_does_not_wait_for_its_own_tokens();
 	_what_lingers_of_an_ended_job_is_not_free();
 	_two_jobs_of_a_user_on_a_node();
+	_a_job_that_has_not_asked_gets_what_its_neighbor_has_not();
 	_neither_of_two_victims_is_cleared_of_a_checkout();
 	_times_tell_two_jobs_apart();
 	_scavengers_restore_the_headroom();

@@ -29,6 +29,10 @@ def test_a_fixed_seed_keeps_the_promises(releasable, tmp_path):
 def test_a_violation_is_found_and_its_file_plays_it_again(releasable, releasable_backend, tmp_path):
     plan = make_plan(4, 30)
     plan.cluster[HELPER] = plan.cluster[HELPER].replace("\n", f"\n{CHEAT}\n", 1)
+    # The wrapper would keep the cheat in its step, and stop it too.
+    plan.cluster["slurm.conf"] = plan.cluster["slurm.conf"].replace(
+        "linuxproc_releasable", "linuxproc"
+    )
     earlier = tmp_path / "logs/chaos/seed-4.yaml"
     earlier.parent.mkdir(parents=True)
     earlier.write_text("an earlier failure")

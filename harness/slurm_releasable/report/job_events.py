@@ -35,6 +35,8 @@ class Followed:
     since: float
     began_before_log: bool = False
     rolled_back: bool = False
+    may_be_cancelled: bool = False
+    """It was requeued, and the log does not show the end of a job that is pending."""
     # While it is suspended: the time by which it had surely stopped.
     stopped_by: float = math.inf
 
@@ -95,7 +97,10 @@ class JobFollower:
 
     def finish(self, time: float) -> Iterator[Followed]:
         for followed in self._jobs.values():
-            if activity := followed.activity:
+            if followed.activity == "pending" and followed.may_be_cancelled:
+                followed.job.state = "REQUEUED"
+                followed.move(None, followed.since)
+            elif activity := followed.activity:
                 followed.job.state = "CONFIGURING" if activity == "held" else activity.upper()
                 followed.move(None, time)
             yield followed
@@ -221,6 +226,7 @@ def _place_stop(victim: Followed, event: Event) -> None:
 def _end(followed: Followed, event: Event, state: str) -> None:
     if state in _REQUEUE_STATES or event.action == "requeue":
         followed.move("pending", event.time)
+        followed.may_be_cancelled = True
         followed.job.lose_work()
     else:
         followed.move(None, event.time)

@@ -15,7 +15,11 @@ _UNDER = {PLUGIN: "with the plugin", STOCK: "with stock Slurm", "requeue": "with
 def advice(plan: Plan) -> list[str]:
     """The recommendation, and then what it rests on."""
     sentences = _by_targets(plan) if plan.has_targets else _without_targets(plan)
-    return [sentence[0].upper() + sentence[1:] + "." for sentence in sentences]
+    first, *rest = sentences
+    # The first sentence gets quoted alone.
+    if any(plan.assigned.values()):
+        first = f"in this illustration, {first}"
+    return [sentence[0].upper() + sentence[1:] + "." for sentence in (first, *rest)]
 
 
 def tokens(pools: Pools) -> str:

@@ -156,7 +156,9 @@ class Checker:
         """A job that ended on a silent node has only its checkouts, which the server guards."""
         slurm = self._history.slurm
         has_server = bool(self._rules.server_feature(pool.resource))
-        return has_server and job.ended and not all(map(slurm.is_healthy, slurm.nodes))
+        # A late reply can put the node back in service, though it stays silent.
+        lost_node = job.state == "NODE_FAIL" or not all(map(slurm.is_healthy, slurm.nodes))
+        return has_server and job.ended and lost_node
 
     def _is_forgotten(self, stretch: Stretch) -> bool:
         """Whether a crash lost its job, and Slurm gave the id to another."""

@@ -170,7 +170,7 @@ def _releasable(conf: SlurmConf, slurm_conf: Path, found: list[Finding]) -> Rele
     try:
         releasable = read_releasable_conf(path, partial(_collect, errors))
     except InputError as error:
-        message = f"The plugin refuses this file: {error.cause}."
+        message = f"The plugin refuses this file: {error.cause.removesuffix('?')}."
         fix = (
             "Make it a small, readable text file." if path.exists() else f"Create it, with: {line}"
         )

@@ -143,6 +143,7 @@ static void _hand_control_over(void)
 	lock_slurmctld(locks);
 	if (ledger_is_ready && ledger.config.resource_count) {
 		shutdown_begin();
+		owner_queue_lower();
 		ledger_enter();
 		job_info_read_all();
 		ledger_leave();

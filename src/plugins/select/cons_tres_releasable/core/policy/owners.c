@@ -82,6 +82,15 @@ extern bool owners_is_within(const struct ledger *ledger, struct party party)
 	return false;
 }
 
+extern bool owners_lack_tokens(const struct ledger *ledger,
+			       const struct resource *resource, int64_t count)
+{
+	const struct share *whole =
+		&shares_find(&ledger->shares, resource)->whole;
+
+	return whole->used + count > whole->size;
+}
+
 extern bool owners_forbid_pinning(const struct ledger *ledger,
 				  struct party party)
 {

@@ -37,6 +37,10 @@ extern struct ownership owners_compare(const struct ledger *ledger,
 /* Whether the job is within its share against anybody at all. */
 extern bool owners_is_within(const struct ledger *ledger, struct party party);
 
+/* Whether so many tokens of an owned license are more than is free of it. */
+extern bool owners_lack_tokens(const struct ledger *ledger,
+			       const struct resource *resource, int64_t count);
+
 /* Whether a job that cannot be preempted would need another account's tokens.
  */
 extern bool owners_forbid_pinning(const struct ledger *ledger,

@@ -18,6 +18,7 @@ struct at_server {
 	msec_t idle_time; /* for each token that it has asked for and not used
 			   */
 	bool awaits_answer; /* it may have checkouts that are not outside use */
+	bool is_in_doubt; /* a checkout may be its own or another job's */
 	bool gives_headroom; /* it is in HeadroomFrom */
 };
 

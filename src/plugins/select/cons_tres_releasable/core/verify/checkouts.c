@@ -165,6 +165,20 @@ static int _likelihood(const struct claimant *claimant,
 	return (room < 0) ? (2 + runs) : (4 + !room + (2 * runs));
 }
 
+static struct claimant *_only_unasked(const struct matching *matching)
+{
+	struct claimant *only = NULL;
+
+	for (size_t i = 0; i < matching->left_count; i++) {
+		if (matching->left[i]->alloc)
+			continue;
+		if (only)
+			return NULL;
+		only = matching->left[i];
+	}
+	return only;
+}
+
 static struct claimant *_likeliest(const struct matching *matching,
 				   const struct checkout *checkout)
 {
@@ -183,6 +197,11 @@ static struct claimant *_likeliest(const struct matching *matching,
 			best = matching->left[i];
 		}
 	}
+	/* It has all that it asked for, so a job that has not asked is
+	 * likelier. */
+	if (best && best->alloc && (best->checked_out >= best->alloc->count) &&
+	    _only_unasked(matching))
+		return _only_unasked(matching);
 	return best;
 }
 
@@ -198,8 +217,18 @@ static void _cast_doubt(const struct matching *matching,
 		matching->left[i]->may_have_more = true;
 }
 
-/* The certain ones go first, as they show how much room each job has left. */
-static void _assign(struct matching *matching, bool certain_ones)
+/* The surer ones go first, as they show how much room each job has left. */
+enum round { ROUND_CERTAIN, ROUND_EXACT_FIT, ROUND_REST };
+
+static bool _fits_exactly(const struct claimant *claimant,
+			  const struct checkout *checkout)
+{
+	return claimant && claimant->alloc &&
+	       (claimant->checked_out + checkout->count ==
+		claimant->alloc->count);
+}
+
+static void _assign(struct matching *matching, enum round round)
 {
 	struct checkout *checkouts = matching->feature->checkouts;
 
@@ -210,17 +239,23 @@ static void _assign(struct matching *matching, bool certain_ones)
 
 		if (!answer_same_place(checkout, &checkouts[first]))
 			first = i;
-		if (!certain_ones && checkout->is_certain)
+		if ((round != ROUND_CERTAIN) &&
+		    (checkout->job_id || !matching->heads[first]))
 			continue;
 		checkout->is_certain = _find_claimants(matching, checkout,
 						       matching->heads[first]);
-		claimant = (checkout->is_certain == certain_ones) ?
-				   _likeliest(matching, checkout) :
-				   NULL;
-		checkout->job_id = claimant ? claimant->job_id : 0;
-		if (claimant)
+		checkout->job_id = 0;
+		if ((round == ROUND_CERTAIN) && !checkout->is_certain)
+			continue;
+		claimant = _likeliest(matching, checkout);
+		if ((round == ROUND_EXACT_FIT) &&
+		    !_fits_exactly(claimant, checkout))
+			continue;
+		if (claimant) {
+			checkout->job_id = claimant->job_id;
 			claimant->checked_out += checkout->count;
-		if (!certain_ones)
+		}
+		if (!checkout->is_certain)
 			_cast_doubt(matching, claimant);
 	}
 }
@@ -266,8 +301,8 @@ extern void checkouts_match(struct feature *feature,
 		    (claimant->holder->process.state != PROCESS_NOT_LAUNCHED))
 			_link(&matching, claimant);
 	}
-	_assign(&matching, true);
-	_assign(&matching, false);
+	for (enum round round = ROUND_CERTAIN; round <= ROUND_REST; round++)
+		_assign(&matching, round);
 	free(matching.left);
 	free(matching.links);
 	free(matching.heads);

@@ -70,6 +70,7 @@ static int64_t _note_checkouts(struct ledger *ledger,
 			 max64(at_server->seen_at, holder->running_since));
 	at_server->seen_at = ledger->now;
 	at_server->checked_out = checked_out;
+	at_server->is_in_doubt = claimant->may_have_more;
 	if (checked_out)
 		holder->saved.flags |= FLAG_MATCHED;
 	if (at_server->awaits_answer && license_server_is_past_stop(alloc) &&

@@ -70,6 +70,16 @@ extern void server_events_kept(const struct holder *holder,
 {
 	const struct token_alloc *alloc = holder_at_server(holder, resource);
 
+	if (alloc && alloc->at_server.is_in_doubt) {
+		warnings_write(
+			job,
+			"JobId=%u may have kept %s at the license server while "
+			"it was stopped, and is not preempted again for an "
+			"hour; its checkouts cannot be told from those of its "
+			"user's other jobs on that node",
+			job->job_id, resource->tres);
+		return;
+	}
 	warnings_write(job,
 		       "JobId=%u has kept %" PRId64
 		       " of %s at the license server while it was stopped, and "

@@ -256,7 +256,8 @@ extern int job_test_begin(job_record_t *job)
 	ledger_enter();
 	allocs_freshen();
 	verdict = _judge_placed(&pending, job, NULL);
-	if (verdict.refusal) {
+	/* Victims must be chosen from all that Slurm offers too. */
+	if (verdict.refusal || verdict.needs_victims) {
 		pending_close(&pending);
 		job_info_read_all();
 		outranked = slurm_find_preemptable_jobs(job);
