@@ -156,7 +156,7 @@ def test_the_page_fits_a_narrow_window_and_is_drawn_to_scale(chromium):
         width=500,
     )
     assert seen == {
-        "first": SAVING,
+        "first": f"In this illustration, r{SAVING[1:]}",
         "warned": True,
         "sideways": False,
         "meet": [wait <= 300 for waits in WAITS.values() for wait in waits],

@@ -123,6 +123,12 @@ def test_a_job_with_two_resources_is_one_job_and_one_preemption(log):
     assert (len(run.preemptions), totals(run).long_delay_median) == (1, 55)
 
 
+def test_a_requeued_job_that_never_starts_again_may_have_been_cancelled(log):
+    lines = [*HANDOVER[:2], event(100, "end", 1, state="REQUEUED"), start(500, 2, 500, 1)]
+    job = run_from_log(log(lines)).jobs[0]
+    assert (spans(job), job.state) == ([("lost", 0, 100)], "REQUEUED")
+
+
 def test_a_requeue_loses_work(log):
     lines = [*HANDOVER[:2], event(100, "end", 1, state="REQUEUED"), start(130, 1, 100, 1)]
     run = run_from_log(log([*lines, HANDOVER[-1]]))
