@@ -35,7 +35,8 @@ def _releasable(*arguments: str) -> Any:
     command = [sys.executable, "-m", "slurm_releasable", *arguments, "--json"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
-        raise click.ClickException(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
+        # A broken promise is named in the JSON alone.
+        raise click.ClickException(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
     return json.loads(done.stdout)["runs"]
 
 
