@@ -1,5 +1,5 @@
 version: 1
-name: a job that is still in its Prolog never runs beside the urgent job
+name: a job that is still in its Prolog is no victim until its script runs
 variants:
   tokens: [license, gres]
   prolog:
@@ -26,7 +26,7 @@ steps:
   - sbatch: -J low -L abaqus:10 --wrap "exec sleep 600"
   - expect: {gates: {prolog: 1}}
   - sbatch: -J urgent -p urgent -L abaqus:10
-  - expect: {urgent: [pending, held], low: {processes: none}}
+  - expect: {urgent: pending, low: {processes: none}}
     for: 3
 
   - open: prolog

@@ -31,6 +31,10 @@ extern void answers_from_slurm(struct ledger *ledger, struct holder *holder,
 {
 	ASSERT((holder->info.status != STATUS_GONE) ||
 	       (info->status == STATUS_GONE));
+	if (holder->info.may_be_in_prolog && !info->may_be_in_prolog) {
+		holder->process.launched_at = ledger->now;
+		ledger_unblock_pending(ledger);
+	}
 	holder->info = *info;
 	if (holder->saved.phase == PHASE_PENDING)
 		return;

@@ -56,7 +56,8 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 	    (rival.mode == PREEMPT_OFF) || rival.in_other_reservation ||
 	    !holder->charged || (holder->saved.phase == PHASE_ENDED)) {
 		permission.tokens = TAKE_NEVER;
-	} else if (holder_is_unlaunched(holder) || rival.is_configuring) {
+	} else if (holder_is_unlaunched(holder) || rival.is_configuring ||
+		   holder->info.may_be_in_prolog) {
 		/* A suspend would lose its launch. */
 		permission.tokens = TAKE_AFTER_LAUNCH;
 	} else if (holder->process.node_count) {
@@ -87,7 +88,7 @@ extern bool precedence_may_give_headroom(const struct ledger *ledger,
 					 const struct holder *holder)
 {
 	return (holder->saved.phase == PHASE_RUNNING) &&
-	       !holder->info.configuring &&
+	       !holder->info.configuring && !holder->info.may_be_in_prolog &&
 	       _can_wait(holder->info.slack, NEVER) &&
 	       _can_be_suspended(ledger, holder);
 }
@@ -148,7 +149,8 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 	      (_can_be_suspended(ledger, newcomer) &&
 	       _can_wait(info->slack, victim->info.time_left))))
 		return DEBT_BAD;
-	if (holder_is_unlaunched(newcomer) || info->configuring)
+	if (holder_is_unlaunched(newcomer) || info->configuring ||
+	    info->may_be_in_prolog)
 		return DEBT_AFTER_LAUNCH;
 	if (!ownership.is_within && newcomer->saved.owed_since &&
 	    (newcomer->saved.owed_since <= victim->in_line_since) &&

@@ -101,6 +101,7 @@ struct holder_info {
 	bool hides_steps; /* the same with no wrapper: they run while it is
 			     stopped */
 	bool configuring; /* Slurm itself has not let it launch yet */
+	bool may_be_in_prolog; /* so its script may be about to launch */
 	bool is_booting; /* it is held, and its nodes are not up */
 
 	/* Only for a job that is suspended, or is in a handover. */

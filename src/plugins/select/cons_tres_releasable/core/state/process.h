@@ -110,7 +110,7 @@ struct process {
 	bool hook_failed; /* PreSuspend did, at its last stop */
 
 	msec_t missing_since; /* its batch script, in every answer; or 0 */
-	msec_t launched_at; /* by this controller, or 0 */
+	msec_t launched_at; /* or its Prolog ended; 0 if we saw neither */
 	struct stop_wish wish;
 	msec_t steps_seen_at; /* earlier steps are known to have begun */
 	uint32_t steps_seen; /* and so are this many */

@@ -9,8 +9,8 @@
 
 /*
  * slurmd deletes a job's script if it is asked about the job in the instant
- * before the new slurmstepd listens. So a launch is left alone at first, and
- * then asked about seldom.
+ * before the new slurmstepd listens. So a job is left alone until a while after
+ * its Prolog, and then asked about seldom until its script runs.
  */
 #define LAUNCH_QUIET SECONDS(1)
 
@@ -258,8 +258,11 @@ static msec_t _quiet_until(const struct holder *holder)
 	if (!holder->info.is_batch || process->steps_seen_at ||
 	    holder->info.step_count)
 		return 0;
+	if (holder->info.may_be_in_prolog)
+		return NEVER;
 	if (process->inquiry.seen & SEEN_UNSTARTED)
-		return process->inquiry.asked_at + LAUNCH_QUIET;
+		return max64(process->inquiry.asked_at, process->launched_at) +
+		       LAUNCH_QUIET;
 	return process->launched_at ? (process->launched_at + LAUNCH_QUIET) : 0;
 }
 

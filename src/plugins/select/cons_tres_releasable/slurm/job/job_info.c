@@ -103,13 +103,34 @@ static void _read_run(struct holder_info *info, job_record_t *job)
 	info->coreless &= IS_JOB_SUSPENDED(job) != 0;
 }
 
-static void _read_steps(struct holder_info *info, const job_record_t *job)
+static msec_t _slurmd_started_at(const job_record_t *job)
 {
 	const node_record_t *host =
 		job->batch_host ? find_node_record2(job->batch_host) : NULL;
 
-	info->slurmd_started_at =
-		host ? clock_from_slurm(host->slurmd_start_time) : 0;
+	return host ? clock_from_slurm(host->slurmd_start_time) : 0;
+}
+
+/* Only under PrologFlags=Alloc does the slurmd that ran it report its end. */
+static bool _may_be_in_prolog(const struct holder *holder,
+			      const job_record_t *job)
+{
+	uint16_t flags = slurm_conf.prolog_flags;
+	msec_t launched_at =
+		max64(holder->launched_at, clock_from_slurm(job->start_time));
+
+	if (!job->batch_flag || job->next_step_id)
+		return false;
+	if ((flags & PROLOG_FLAG_ALLOC) && !(flags & PROLOG_FLAG_NOHOLD))
+		return (job->state_reason == WAIT_PROLOG) &&
+		       (_slurmd_started_at(job) <= launched_at);
+	return slurm_conf.prolog_cnt && !holder->process.steps_seen_at &&
+	       (ledger.now < launched_at + ledger.site.batch_start_timeout);
+}
+
+static void _read_steps(struct holder_info *info, const job_record_t *job)
+{
+	info->slurmd_started_at = _slurmd_started_at(job);
 	job_steps_read(info, job);
 }
 
@@ -121,6 +142,7 @@ static void _read_job(struct holder *holder, job_record_t *job, bool with_steps)
 	if ((info.status < STATUS_COMPLETING) ||
 	    (holder->saved.phase == PHASE_PENDING)) {
 		_read_run(&info, job);
+		info.may_be_in_prolog = _may_be_in_prolog(holder, job);
 		job_places_read(holder, job);
 	}
 	if ((info.status < STATUS_COMPLETING) && with_steps)

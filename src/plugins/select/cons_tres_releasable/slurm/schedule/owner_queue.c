@@ -55,14 +55,20 @@ static int _lower(void *item, void *unused)
 	return 0;
 }
 
-extern void owner_queue_lower(void)
+static void _lower_all(void)
 {
 	if (!raise_count)
 		return;
 	list_for_each_ro(job_list, _lower, NULL);
 	raise_count = 0;
 	last_job_update = time(NULL);
-	schedule_job_save();
+}
+
+extern void owner_queue_lower(void)
+{
+	if (raise_count)
+		schedule_job_save();
+	_lower_all();
 }
 
 /* A job that a limit or a dependency stops keeps no nodes from the next. */
@@ -159,7 +165,7 @@ extern void owner_queue_look(void)
 	    !ledger_is_due(&ledger, next_look))
 		return;
 	next_look = ledger.now + INTERVAL;
-	owner_queue_lower();
+	_lower_all();
 	ledger_count_shares(&ledger);
 	list_for_each_ro(job_list, _sort_job, &queue);
 	if (queue.owner_count && (ledger.config.mode == MODE_ENFORCE))

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A question to slurmd can fail a batch job as it launches. */
+#include "check.h"
+#include "core/handover/answers.h"
+#include "core/handover/pass.h"
+#include "core/handover/suspend.h"
+#include "small_ledger.h"
+
+static const struct taker urgent = { .standing.rank = 1, .time_limit = NEVER };
+
+static void _set_prolog(struct holder *holder, bool may_run)
+{
+	struct holder_info info = holder->info;
+
+	info.is_batch = true;
+	info.may_be_in_prolog = may_run;
+	answers_from_slurm(&ledger, holder, &info);
+}
+
+static int _effects_after(msec_t pause, enum effect_kind kind)
+{
+	take_effects(kind);
+	ledger_set_time(&ledger, ledger.now + pause);
+	pass_run(&ledger);
+	return take_effects(kind);
+}
+
+static void _a_job_is_no_victim_until_its_prolog_ends(void)
+{
+	struct holder *holder;
+
+	ledger_set_up(10);
+	holder = start_job(1, 0, 10);
+	_set_prolog(holder, true);
+	CHECK(ask_for_tokens(2, urgent, 10) != CAUSE_NONE);
+	CHECK_NUMBER(holder->saved.phase, PHASE_RUNNING);
+	_set_prolog(holder, false);
+	CHECK_NUMBER(_effects_after(0, EFFECT_SCHEDULE), 1);
+	CHECK_NUMBER(ask_for_tokens(2, urgent, 10), CAUSE_NONE);
+}
+
+static void _its_node_is_not_asked_until_a_second_later(void)
+{
+	struct holder *holder;
+
+	ledger_set_up(10);
+	holder = start_job(1, 0, 10);
+	_set_prolog(holder, true);
+	suspend_requested(&ledger, holder, true);
+	CHECK_NUMBER(_effects_after(SECONDS(5), EFFECT_ASK_STEPS), 0);
+	_set_prolog(holder, false);
+	CHECK_NUMBER(_effects_after(999, EFFECT_ASK_STEPS), 0);
+	CHECK_NUMBER(_effects_after(1, EFFECT_ASK_STEPS), 1);
+}
+
+int main(void)
+{
+	_a_job_is_no_victim_until_its_prolog_ends();
+	_its_node_is_not_asked_until_a_second_later();
+	ledger_free(&ledger);
+	return failed_checks > 0;
+}
