@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "planner/backfill.h"
 
+#include "planner/future.h"
 #include "planner/nodes.h"
 #include "planner/placement.h"
 #include "planner/queue.h"
@@ -96,14 +97,14 @@ static msec_t _next_end(struct future future)
 }
 
 /* Lets the next job or reservation end, and returns when that is. */
-static msec_t _advance(struct future *future, uint32_t tier)
+static msec_t _advance(struct future *future)
 {
 	msec_t moment = _next_end(*future);
 
 	if ((future->ends < end_count) && (ends[future->ends] == moment))
 		future->ends++;
 	else
-		nodes_imagine_gone(model.allocated[future->jobs++], tier, true);
+		future->jobs++;
 	/* A suspended job can be past the end that Slurm has for it. */
 	return max64(moment, model.now + RESOLUTION);
 }
@@ -121,20 +122,19 @@ static void _plan(const struct job *job)
 		if (_next_end(future) > first_end + batch)
 			continue;
 		while (_next_end(future) <= min64(horizon, first_end + batch))
-			start = _advance(&future, job->tier);
+			start = _advance(&future);
+		future_visit(job->tier, future.jobs);
 		placement = placement_find(job, job->tier, start);
 	}
 	if (placement.count)
 		_reserve(job, placement, start);
-	while (future.jobs)
-		nodes_imagine_gone(model.allocated[--future.jobs], job->tier,
-				   false);
+	future_leave();
 }
 
 /* Measures `longest_gap`, for a job of `tier` and all behind it. */
 static void _measure_gap(uint32_t tier)
 {
-	const int32_t *open = nodes_open(tier)->on_node;
+	const int64_t *open = nodes_open(tier)->on_node;
 
 	longest_gap = 0;
 	for (size_t i = 0; i < model.node_count; i++)
@@ -146,12 +146,17 @@ static void _measure_gap(uint32_t tier)
 
 static void _take_turn(struct job *job)
 {
+	enum attempt attempt;
+
 	/* Wherever it is planned, it takes no chance from a job that starts
 	 * now. */
 	if ((job->limit > longest_gap) || !_has_licenses(job->kind))
 		return;
-	if (!_could_start(job) || (schedule_try(job) == ATTEMPT_NO_NODES))
+	attempt = _could_start(job) ? schedule_try(job) : ATTEMPT_NO_NODES;
+	if (attempt == ATTEMPT_NO_NODES)
 		_plan(job);
+	else if (attempt == ATTEMPT_STARTED)
+		future_forget();
 	_measure_gap(job->tier);
 }
 
@@ -165,6 +170,7 @@ extern void backfill_run(void)
 		*least = (struct hopeless){ INT64_MAX, NEVER };
 	job_count = end_count = 0;
 	longest_gap = NEVER;
+	future_forget();
 	queue_begin_walk(_has_licenses);
 	/* Tiers only fall along the queue, and fewer cores are open to each. */
 	while (_job(hope) && nodes_open(jobs[hope]->tier)->total) {

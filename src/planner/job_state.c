@@ -14,11 +14,8 @@ static size_t _position(const struct job *job)
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
-		const struct job *other = model.allocated[middle];
 
-		if ((other->ends_by != job->ends_by) ?
-			    (other->ends_by < job->ends_by) :
-			    (other->id < job->id))
+		if (job_ends_before(model.allocated[middle], job))
 			low = middle + 1;
 		else
 			high = middle;

@@ -111,7 +111,6 @@ struct job {
 	bool is_launched;
 	bool is_suspended;
 	bool has_lent; /* its releasable tokens do not count as used */
-	bool is_imagined_gone;
 	msec_t started_at;
 	msec_t changed_at; /* its launch, or its last suspend or resume */
 	msec_t time_run; /* up to then */
@@ -186,6 +185,15 @@ static inline const struct account *job_account(const struct job *job)
 static inline bool job_is_working(const struct job *job)
 {
 	return job->is_launched && !job->is_suspended;
+}
+
+/* The order of the model's `allocated`. */
+static inline bool job_ends_before(const struct job *job,
+				   const struct job *other)
+{
+	return (job->ends_by != other->ends_by) ?
+		       (job->ends_by < other->ends_by) :
+		       (job->id < other->id);
 }
 
 static inline msec_t job_done_at(const struct job *job)

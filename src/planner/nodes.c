@@ -18,13 +18,12 @@ static uint32_t _level(const struct job *job)
 						    job->tier;
 }
 
-/* What the jobs on a core make of it, but for those that are imagined gone. */
 static uint32_t _level_of_core(uint32_t core)
 {
 	uint32_t level = 0;
 
 	FOR_EACH(job, _occupants(core), model.tier_count)
-		if (*job && !(*job)->is_imagined_gone)
+		if (*job)
 			level = max64(level, _level(*job));
 	return level;
 }
@@ -42,7 +41,7 @@ extern void nodes_set_up(void)
 	open_to = mem_zeroed(model.tier_count + 1, sizeof(*open_to));
 	FOR_EACH(open, open_to + 1, model.tier_count) {
 		open->total = cores;
-		open->on_node = mem_zeroed(model.node_count, sizeof(int32_t));
+		open->on_node = mem_zeroed(model.node_count, sizeof(int64_t));
 		for (size_t i = 0; i < model.node_count; i++)
 			open->on_node[i] = model.nodes[i].cpus;
 	}
@@ -158,31 +157,69 @@ extern void nodes_lend(struct job *job, bool has_lent)
 	_free_tokens(job, true, has_lent ? 1 : -1);
 }
 
-/* Whether another job would keep some of its cores closed to `tier`. */
-static bool _is_covered(const struct job *job, uint32_t tier)
+extern void nodes_imagine_gone(const struct job *job, bool is_gone)
 {
-	FOR_EACH(other, job->neighbors, job->neighbor_count)
-		if (!(*other)->is_imagined_gone && (_level(*other) >= tier))
+	int sign = is_gone ? 1 : -1;
+
+	ASSERT(!job->neighbor_count);
+	FOR_EACH(part, job->parts, job->part_count)
+		_count_open(1, part->node, sign * part->cpus);
+	_free_all_but_cores(job, sign);
+}
+
+/* Whether one of `others` keeps its cores closed to `tier` after `job`. */
+static bool _is_outlasted(const struct job *job, uint32_t tier,
+			  struct job *const *others, size_t count)
+{
+	FOR_EACH(other, others, count)
+		if (*other && job_ends_before(job, *other) &&
+		    (_level(*other) >= tier))
 			return true;
 	return false;
 }
 
-extern void nodes_imagine_gone(struct job *job, uint32_t tier, bool is_gone)
+static void _gain(struct gain_list *gains, int64_t *count, int64_t amount)
+{
+	if (!amount)
+		return;
+	if (gains->count == gains->room)
+		APPEND(gains->items, gains->room, (struct gain){ 0 });
+	gains->items[gains->count++] = (struct gain){ count, amount };
+}
+
+static void _list_cores(const struct job *job, uint32_t tier,
+			struct gain_list *gains)
 {
 	const uint32_t *next = job->cores;
-	int sign = is_gone ? 1 : -1;
-	bool is_covered = _is_covered(job, tier);
+	bool is_outlasted =
+		_is_outlasted(job, tier, job->neighbors, job->neighbor_count);
+	int64_t total = 0;
 
-	job->is_imagined_gone = true;
-	FOR_EACH(part, job->parts,
-		 (_level(job) >= tier) ? job->part_count : 0) {
+	FOR_EACH(part, job->parts, job->part_count) {
 		int32_t opened = part->cpus;
 
-		FOR_EACH(core, next, is_covered ? part->cpus : 0)
-			opened -= _level_of_core(*core) >= tier;
-		_count_open(tier, part->node, sign * opened);
+		FOR_EACH(core, next, is_outlasted ? part->cpus : 0)
+			opened -= _is_outlasted(job, tier, _occupants(*core),
+						model.tier_count);
+		_gain(gains, &open_to[tier].on_node[part->node], opened);
+		total += opened;
 		next += part->cpus;
 	}
-	_free_all_but_cores(job, sign);
-	job->is_imagined_gone = is_gone;
+	_gain(gains, &open_to[tier].total, total);
+}
+
+extern void nodes_list_gains(const struct job *job, uint32_t tier,
+			     struct gain_list *gains)
+{
+	if (_level(job) >= tier)
+		_list_cores(job, tier, gains);
+	FOR_EACH(part, job->parts, job->part_count)
+		_gain(gains, &model.nodes[part->node].free_memory,
+		      nodes_memory_needed(job, part->cpus));
+	FOR_EACH(want, job->kind->wants, job->kind->want_count)
+		if (want->tres->is_gres &&
+		    !(want->tres->resource && job->has_lent))
+			FOR_EACH(part, job->parts, job->part_count)
+				_gain(gains, &want->tres->free[part->node],
+				      want_each(want, job));
 }

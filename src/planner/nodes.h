@@ -11,7 +11,7 @@
 
 /* The cores that a job of some tier could have; for tier 1, the idle ones. */
 struct open_cores {
-	int32_t *on_node;
+	int64_t *on_node;
 	int64_t total;
 };
 
@@ -26,10 +26,26 @@ extern void nodes_release(struct job *job);
 extern void nodes_lend(struct job *job, bool has_lent);
 
 /*
- * Changes the counts that a job of `tier` sees, to try what would fit without
- * `job`. Undo it, in reverse order, before anything is allocated.
+ * Changes the idle counts, to try what would fit without `job`, which must
+ * share no core. Undo it before anything is allocated.
  */
-extern void nodes_imagine_gone(struct job *job, uint32_t tier, bool is_gone);
+extern void nodes_imagine_gone(const struct job *job, bool is_gone);
+
+struct gain_list {
+	struct gain {
+		int64_t *count;
+		int64_t amount;
+	} *items;
+	size_t count;
+	size_t room;
+};
+
+/*
+ * Adds the cores, memory and GRES that a job of `tier` gains by the end of
+ * `job`, once those before it in `allocated` have ended.
+ */
+extern void nodes_list_gains(const struct job *job, uint32_t tier,
+			     struct gain_list *gains);
 
 static inline int64_t nodes_memory_needed(const struct job *job, int32_t cpus)
 {

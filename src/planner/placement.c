@@ -36,7 +36,7 @@ static int32_t _usable(const struct job *job, int32_t node, int32_t cpus,
 }
 
 /* `open` is NULL for an empty cluster. Returns the sum of the offers. */
-static int64_t _list_offers(const struct job *job, const int32_t *open,
+static int64_t _list_offers(const struct job *job, const int64_t *open,
 			    msec_t start)
 {
 	const struct partition *partition = job->kind->partition;
@@ -149,7 +149,7 @@ static void _pick_exactly(int32_t nodes, int32_t cpus)
 			cpus -= _take(&offers[i], cpus - (nodes - 1 - i));
 }
 
-static bool _pick(const struct job *job, const int32_t *open, msec_t start)
+static bool _pick(const struct job *job, const int64_t *open, msec_t start)
 {
 	if (_list_offers(job, open, start) < job->input.cpus)
 		return false;

@@ -87,11 +87,11 @@ static size_t _count_needed(const struct job *job, struct placement *placement)
 
 	*placement = (struct placement){ 0 };
 	while (!placement->count && (count < candidate_count)) {
-		nodes_imagine_gone(candidates[count++].job, 1, true);
+		nodes_imagine_gone(candidates[count++].job, true);
 		*placement = _place(job);
 	}
 	for (size_t i = count; i--;)
-		nodes_imagine_gone(candidates[i].job, 1, false);
+		nodes_imagine_gone(candidates[i].job, false);
 	return placement->count ? count : 0;
 }
 
