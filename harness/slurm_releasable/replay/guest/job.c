@@ -29,7 +29,7 @@ enum {
 	ARG_COUNT
 };
 
-static int log_fd;
+static int log_fd, progress_fd;
 static const char *job_index;
 
 static double _now(void)
@@ -43,6 +43,13 @@ static double _now(void)
 static void _log(const char *what, double time)
 {
 	dprintf(log_fd, "%s %s %.6f\n", job_index, what, time);
+}
+
+/* For the player, should SIGSTOP come before the stop is logged. */
+static void _show_progress(double counted)
+{
+	lseek(progress_fd, 0, SEEK_SET);
+	dprintf(progress_fd, "%10d %20.6f", (int) getpid(), counted);
 }
 
 static int _wait(const sigset_t *signals, double seconds)
@@ -96,8 +103,9 @@ int main(int argc, char **argv)
 	left = atof(argv[ARG_SECONDS]) - _launch_seconds(counted, argv);
 	if (left < 0)
 		left = 0;
+	progress_fd = creat(job_index, 0644);
+	_show_progress(counted);
 	_log("begin", counted);
-	close(creat(job_index, 0644));
 
 	for (;;) {
 		bool working = !stopped && left > 0 && left < TICK;
@@ -117,7 +125,7 @@ int main(int argc, char **argv)
 		 */
 		if (!stopped && signal != SIGCONT && !_was_continued()) {
 			left -= now - counted;
-			counted = now;
+			_show_progress(counted = now);
 		}
 		if (signal == SIGTERM) {
 			_log("killed", counted);
@@ -128,7 +136,8 @@ int main(int argc, char **argv)
 			stopped = true;
 		}
 		if (signal == SIGCONT) {
-			_log("continue", continued = counted = now);
+			_show_progress(continued = counted = now);
+			_log("continue", now);
 			stopped = false;
 		}
 	}

@@ -11,11 +11,13 @@ import threading
 import time
 import traceback
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from .daemons import ClusterError, FastCluster
+from .logs import JobLog, Tail
 
 _ACTIVE = {"PENDING", "CONFIGURING", "RUNNING", "SUSPENDED", "COMPLETING", "REQUEUED", "SUBMITTED"}
 _REQUEUED = re.compile(r"preempted JobId=(\d+) has been requeued .* for JobId=(\d+)")
@@ -30,26 +32,10 @@ def say(kind: str, **fields: object) -> None:
         print(json.dumps({"kind": kind, **fields}), flush=True)
 
 
-class Tail:
-    """The whole lines that were added to a file since the last look."""
-
-    def __init__(self, path: str) -> None:
-        Path(path).touch()
-        self._path, self._offset = Path(path), 0
-
-    def lines(self) -> list[str]:
-        with self._path.open("rb") as file:
-            file.seek(self._offset)
-            data = file.read()
-        data = data[: data.rfind(b"\n") + 1]
-        self._offset += len(data)
-        return data.decode(errors="replace").splitlines()
-
-
 class Player:
     def __init__(self, plan: dict[str, Any], cluster: FastCluster) -> None:
         self._plan, self._cluster = plan, cluster
-        self._processes, self._events = Tail("jobs.log"), Tail("releasable.jsonl")
+        self._processes, self._events = JobLog(), Tail("releasable.jsonl")
         self._controller_log = Tail("slurmctld.log")
         # Held while a job is being submitted or the queue is being read into the fields below.
         self._lock = threading.Lock()
@@ -118,7 +104,8 @@ class Player:
             return
         rows = [line.split("|", 6) for line in queue.stdout.splitlines()]
         with self._lock:
-            self._read_logs()
+            suspended = (int(number) for number, state, *_ in rows if state == "SUSPENDED")
+            self._read_logs(self._index_of.get(number, -1) for number in suspended)
             for number, *fields in rows:
                 index = self._index_of.get(int(number), -1)
                 known.discard(index)
@@ -148,11 +135,10 @@ class Player:
             delay = max(0, round(int(submit) + self._plan["requeue_delay"] - now))
             self._cluster.run("scontrol", "update", f"JobId={number}", f"StartTime=now+{delay}")
 
-    def _read_logs(self) -> None:
-        for line in self._processes.lines():
-            index, what, real = line.split()
-            self._marks[int(index), what] += 1
-            say("process", job=int(index), what=what, time=self._trace_time(float(real)))
+    def _read_logs(self, suspended: Iterable[int] = ()) -> None:
+        for index, what, real in self._processes.marks(suspended):
+            self._marks[index, what] += 1
+            say("process", job=index, what=what, time=self._trace_time(real))
         for line in self._events.lines():
             event = json.loads(line)
             job, other = (self._index_of.get(event.get(key)) for key in ("job", "other"))
