@@ -27,8 +27,8 @@ class Kind(NamedTuple):
 
     partition: str
     tokens: tuple[tuple[str, int], ...]
-    account: str
-    """Only where there are owners."""
+    owners: tuple[str | None, ...]
+    """Whose share of each pool they count against."""
 
 
 @dataclass
@@ -97,7 +97,9 @@ def _records(workload: Workload, jobs: Sequence[TraceJob]) -> Iterator[bytes]:
         key = (job.partition, job.rank, job.cpus, job.nodes, account, *job.tokens.items())
         if not (shape := shapes.get(key)):
             planned = plan_job(job, plan)
-            kind = Kind(planned.partition, tuple(sorted(planned.tokens.items())), account)
+            tokens = tuple(sorted(planned.tokens.items()))
+            owners = tuple(accounts.owner_of(plan, name, account) for name, _ in tokens)
+            kind = Kind(planned.partition, tokens, owners)
             shape = shapes[key] = kinds.setdefault(kind, len(kinds)), planned.nodes or 0
         ready, cpus = job.ready or 0, min(job.cpus or 1, _MOST)
         memory = max(1, job.memory_mb // cpus) if job.memory_mb else default_memory
