@@ -1,17 +1,21 @@
 """How fast `releasable plan` is, and how its time grows. It needs a C compiler and no Slurm.
 
+All times are CPU time, summed over processes.
+
 Usage: python -m benchmarks.plan_speed [--jobs N] [--accasim PYTHON]
 """
 
 import gc
+import itertools
+import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -32,15 +36,26 @@ _GAP = 31.5  # seconds between submits, so that a million jobs take a year
 _POOL = 750  # the jobs use about 650 on average
 _SIZES = ",".join(map(str, range(700, 1200, 50)))
 _RUNS = 3
-# A process inherits its parent's peak of memory, so a small one must start the planner.
-_PEAK = """\
-import os, subprocess, sys, time
-began = time.perf_counter()
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_OWNERS = "LicenseName=abaqus Owners=group1:20%,group2:20%,group3:20%,group4:20%\n"
+# A process inherits its parent's peak of memory, so a small one must start what is measured.
+_MEASURE = """\
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(time.perf_counter() - began, usage.ru_maxrss)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 sys.exit(bool(status))
 """
+
+
+class _Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def _measure(*command: str | Path, stdin: bytes = b"") -> _Cost:
+    starter = [sys.executable, "-S", "-c", _MEASURE]
+    done = subprocess.run([*starter, *command], input=stdin, stdout=subprocess.PIPE, check=True)
+    return _Cost(*map(float, done.stdout.split()))
 
 
 class _Bench:
@@ -67,28 +82,19 @@ class _Bench:
         plan = outline_plan(trace, jobs, site_from_slurm_conf(self.conf), Rules())
         return pack(plan, jobs, path.with_suffix(".jobs"))
 
-    def simulate(self, workload: Workload, policy: str) -> tuple[float, float]:
-        """Seconds, and the most memory in MB."""
+    def simulate(self, workload: Workload, policy: str) -> _Cost:
         setup = setup_text(workload, policy, workload.plan.pools, 2.05, False)
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", _PEAK, self.program, workload.path],
-            input=setup,
-            stdout=subprocess.PIPE,
-            check=True,
-        )
-        seconds, kilobytes = map(float, done.stdout.split())
-        return seconds, kilobytes / 1024
+        return _measure(self.program, workload.path, stdin=setup)
 
-    def times(self, name: str, workload: Workload, policy: str) -> Series:
-        return Series(name, [self.simulate(workload, policy)[0] for _ in range(_RUNS)])
+    def in_turns(self, policy: str, sides: dict[str, Workload]) -> list[Series]:
+        turns = [
+            [self.simulate(each, policy).seconds for each in sides.values()] for _ in range(_RUNS)
+        ]
+        return list(map(Series, sides, zip(*turns, strict=True)))
 
-    def command(self, path: Path, *options: str) -> float:
-        command = [sys.executable, "-m", "slurm_releasable", "plan", str(path), "--json"]
-        began = time.perf_counter()
-        subprocess.run(
-            [*command, f"--slurm-conf={self.conf}", *options], capture_output=True, check=True
-        )
-        return time.perf_counter() - began
+    def command(self, path: Path, *options: str) -> _Cost:
+        plan = [sys.executable, "-m", "slurm_releasable", "plan", "--json"]
+        return _measure(*plan, path, f"--slurm-conf={self.conf}", *options)
 
 
 def _beside_accasim(bench: _Bench, jobs: int, python: str) -> Iterator[Figure]:
@@ -100,26 +106,26 @@ def _beside_accasim(bench: _Bench, jobs: int, python: str) -> Iterator[Figure]:
         raise click.ClickException(f"AccaSim ran {dispatched:.0f} of {jobs} jobs")
     anchor, workload = Series("AccaSim", [jobs / seconds]), bench.read(path)
     for policy in POLICIES:
-        ours = Series(policy, [jobs / each for each in bench.times("", workload, policy).samples])
+        seconds_of_ours = (bench.simulate(workload, policy).seconds for _ in range(_RUNS))
+        ours = Series(policy, [jobs / each for each in seconds_of_ours])
         target = Target("ratio", 20, at_least=True)
         yield Figure(f"{jobs} jobs simulated on one core", "jobs/s", ours, anchor, target)
     whole = bench.command(path, "--compare=releasable", f"--pool=abaqus={_POOL}")
-    ours = Series("releasable", [jobs / whole])
+    ours = Series("releasable", [jobs / whole.seconds])
     yield Figure("the whole command, with its start and the reading", "jobs/s", ours, anchor)
 
 
 def _year(bench: _Bench, jobs: int) -> Iterator[Figure]:
     path = bench.trace(jobs)
-    sweep = Series("sweep", [bench.command(path, f"--pool=abaqus={_SIZES}")])
-    parent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    began = time.perf_counter()
+    sweep = bench.command(path, f"--pool=abaqus={_SIZES}")
+    began = time.process_time()
     workload = bench.read(path)
-    reading = time.perf_counter() - began
+    reading = time.process_time() - began
     seconds, megabytes = bench.simulate(workload, "releasable")
     yield Figure(
         f"{jobs} jobs, 3 policies and 10 sizes",
         "s",
-        sweep,
+        Series("sweep", [sweep.seconds]),
         Series("30 simulations and a reading", [30 * seconds + reading]),
         Target("ratio", 1),
         details={"simulation": round(seconds, 2), "reading": round(reading, 2)},
@@ -127,32 +133,41 @@ def _year(bench: _Bench, jobs: int) -> Iterator[Figure]:
     yield Figure(
         "a worker's memory", "MB", Series("worker", [megabytes]), None, Target("worst", 1024)
     )
-    yield Figure("the command's memory", "MB", Series("command", [parent]))
+    yield Figure("the command's memory", "MB", Series("command", [sweep.megabytes]))
 
 
 def _growth(bench: _Bench, jobs: int) -> Iterator[Figure]:
     for measure, gap in (("ten times the jobs", _GAP), ("a queue ten times as deep", 0)):
         # With no gap, every job is submitted at once.
-        few, many = (bench.read(bench.trace(count, gap)) for count in (jobs // 10, jobs))
+        counts = (jobs // 100, jobs // 10, jobs)
+        sides = {f"{count} jobs": bench.read(bench.trace(count, gap)) for count in counts}
         for policy in POLICIES:
-            sides = (bench.times(f"{len(each.ids)} jobs", each, policy) for each in (many, few))
-            yield Figure(f"{measure}, {policy}", "s", next(sides), next(sides), Target("ratio", 12))
+            for few, many in itertools.pairwise(bench.in_turns(policy, sides)):
+                yield Figure(f"{measure}, {policy}", "s", many, few, Target("ratio", 12), True)
+
+
+def _owners(bench: _Bench, jobs: int) -> Iterator[Figure]:
+    path, conf = bench.trace(jobs), bench.folder / "releasable.conf"
+    plain = bench.read(path)
+    conf.write_text(_OWNERS)
+    owned = bench.read(path.rename(path.with_stem("owned")))
+    conf.unlink()
+    sides = bench.in_turns("releasable", {"4 owners": owned, "none": plain})
+    yield Figure(f"{jobs} jobs of 20 accounts", "s", sides[0], sides[1], paired=True)
 
 
 @click.command()
 @click.option("--jobs", type=click.IntRange(1000), default=1_000_000, show_default=True)
 @click.option("--accasim", metavar="PYTHON", help="A Python that has accasim installed.")
 def main(jobs: int, accasim: str | None) -> None:
-    """--jobs is the size of the year. AccaSim gets a fiftieth of it, and growth a tenth."""
+    """--jobs is the size of the year. AccaSim gets a fiftieth of it, and a tenth."""
     gc.disable()  # as the command does
     with tempfile.TemporaryDirectory() as folder:
         bench = _Bench(Path(folder))
-        parts = [_year(bench, jobs), _growth(bench, jobs // 10)]
-        if accasim:
-            parts.append(_beside_accasim(bench, jobs // 50, accasim))
-        for part in parts:
-            for figure in part:
-                click.echo(describe(figure))
+        parts = [_beside_accasim(bench, jobs // n, accasim) for n in (50, 10)] if accasim else []
+        parts += [_owners(bench, jobs // n) for n in (100, 10)]
+        for figure in itertools.chain(*parts, _growth(bench, jobs), _year(bench, jobs)):
+            click.echo(f"{describe(figure)} at a load of {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Print the seconds that AccaSim takes over an SWF file, with its quickest scheduler.
+"""Print the CPU seconds that AccaSim takes over an SWF file, with its quickest scheduler.
 
 Usage: python accasim_run.py TRACE NODES CPUS_PER_NODE, in a folder that it may write to.
 """
@@ -34,9 +34,9 @@ def main() -> None:
         show_statistics=False,
         RESULTS_FOLDER_PATH=str(Path.cwd()),
     )
-    began = time.perf_counter()
+    began = time.process_time()
     run.start_simulation()
-    print(run.dispatched_jobs, time.perf_counter() - began)
+    print(run.dispatched_jobs, time.process_time() - began)
 
 
 if __name__ == "__main__":
