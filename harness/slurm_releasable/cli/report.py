@@ -7,6 +7,7 @@ import click
 
 from slurm_releasable.cli import _output
 from slurm_releasable.report.from_events import run_from_log
+from slurm_releasable.report.totals import totals
 
 
 @click.command("report")
@@ -32,6 +33,6 @@ def command(
     _output.check_outputs([html, csv, jobs_csv, accounts_csv], [log])
     output = _output.Output(html, csv, jobs_csv, as_json, accounts_csv)
     run = run_from_log(log, until=time.time() if until_now else None)
-    if not until_now and any(job.end is None for job in run.jobs):
+    if not until_now and totals(run).unfinished_jobs:
         run.notes.append("unfinished jobs count up to the log's last line; see --until-now")
     output.write([run], f"Handovers in {log.name}")

@@ -4,6 +4,7 @@ import itertools
 from collections import defaultdict
 from dataclasses import dataclass
 
+from slurm_releasable.report.job_store import once_for_stored_jobs
 from slurm_releasable.report.lending import lending
 from slurm_releasable.report.model import JobHistory, Run
 from slurm_releasable.report.totals import HOUR, peak_tokens, wait_of
@@ -94,6 +95,7 @@ def use_of(job: JobHistory, resource: str) -> Use:
     return use
 
 
+@once_for_stored_jobs
 def breakdown(run: Run) -> Breakdown:
     found = Breakdown([], [], [])
     for resource in run.pools:

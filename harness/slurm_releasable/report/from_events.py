@@ -1,13 +1,16 @@
 """A run, rebuilt from the plugin's event log."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.report.disk_sort import sorted_on_disk
 from slurm_releasable.report.job_events import Followed, JobFollower
+from slurm_releasable.report.job_store import JobStore, flattened, restored
 from slurm_releasable.report.model import JobHistory, Observation, Run, Span
 from slurm_releasable.report.pool_events import PoolFollower
 from slurm_releasable.report.totals import peak_tokens
@@ -40,19 +43,37 @@ def run_from_log(
 
 def run_from_events(events: Iterable[Event], label: str, until: float | None = None) -> Run:
     run = Run(label, log_end=until or 0)
-    followed = sorted(follow_jobs(events, run), key=lambda each: (each.job.submit, each.order))
-    run.jobs = [each.job for each in followed]
-    lowest = min((each.job.rank for each in followed if not each.began_before_log), default=0)
-    preemptors = {each.preemptor for each in run.preemptions if each.cause not in _TAKING_BACK}
-    preemptors |= {each.job for each in run.observations or () if each.cause not in _TAKING_BACK}
-    for job in run.jobs:
-        job.urgent = job.rank > lowest or job.id in preemptors
-    for resource in sorted({name for job in run.jobs for name in job.tokens} - run.pools.keys()):
+    ranks: set[int] = set()
+    resources: set[str] = set()
+
+    def keyed() -> Iterator[tuple[float, int, list[Any]]]:
+        for each in follow_jobs(events, run):
+            resources.update(each.job.tokens)
+            if not each.began_before_log:
+                ranks.add(each.job.rank)
+            yield each.job.submit, each.order, flattened(each.job)
+
+    jobs = map(restored, sorted_on_disk(keyed()))
+    # Once the sort gives its first job, the whole log has been read.
+    if first := next(jobs, None):
+        origin, lowest = first.submit, min(ranks, default=0)
+        preemptors = _preemptors(run)
+        run.jobs = JobStore(
+            _finished(job, origin, job.rank > lowest or job.id in preemptors)
+            for job in itertools.chain([first], jobs)
+        )
+        _count_from(run, origin)
+    elif run.origin is not None:
+        _count_from(run, run.origin)
+    for resource in sorted(resources - run.pools.keys()):
         run.pools[resource] = peak_tokens(run, resource)
         run.notes.append(f"the log does not give the pool of {resource}; its peak use is shown")
-    if run.origin is not None:
-        _count_from(run, run.jobs[0].submit if run.jobs else run.origin)
     return run
+
+
+def _preemptors(run: Run) -> set[str | None]:
+    found = {each.preemptor for each in run.preemptions if each.cause not in _TAKING_BACK}
+    return found | {each.job for each in run.observations or () if each.cause not in _TAKING_BACK}
 
 
 def follow_jobs(events: Iterable[Event], run: Run) -> Iterator[Followed]:
@@ -95,8 +116,6 @@ def _observe(run: Run, event: Event, jobs: JobFollower) -> None:
 
 def _count_from(run: Run, origin: float) -> None:
     run.origin, run.log_end = origin, run.log_end - origin
-    for job in run.jobs:
-        _shift(job, origin)
     run.preemptions = [replace(each, time=each.time - origin) for each in run.preemptions]
     run.answers = [each._replace(time=each.time - origin) for each in run.answers]
     run.shares = [each._replace(time=each.time - origin) for each in run.shares]
@@ -104,9 +123,11 @@ def _count_from(run: Run, origin: float) -> None:
         run.observations = [each._replace(time=each.time - origin) for each in run.observations]
 
 
-def _shift(job: JobHistory, origin: float) -> None:
+def _finished(job: JobHistory, origin: float, urgent: bool) -> JobHistory:
+    job.urgent = urgent
     job.submit -= origin
     job.end = None if job.end is None else job.end - origin
     job.spans = [Span(s.activity, s.start - origin, s.end - origin) for s in job.spans]
     if job.charges:
         job.charges = [each._replace(time=each.time - origin) for each in job.charges]
+    return job

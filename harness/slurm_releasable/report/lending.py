@@ -1,13 +1,15 @@
 """The token-hours that each account lent and borrowed."""
 
+import functools
+import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from slurm_releasable.report.model import Run, ShareChange
-from slurm_releasable.report.totals import HOUR
+from slurm_releasable.report.model import JobHistory, Run, ShareChange
+from slurm_releasable.report.totals import HOUR, tokens_by_group
 from slurm_releasable.slurm.shares import Share, balances
 
 # A job's account, and the owner that it had at its start.
@@ -18,6 +20,7 @@ class _UseChange(NamedTuple):
     time: float
     holder: _Holder
     tokens: int
+    """From then on."""
 
 
 @dataclass(slots=True)
@@ -35,8 +38,11 @@ def lending(run: Run, resource: str) -> dict[str, Lending]:
     if not shares:
         return {}
     book, previous = _Book(), shares[0].time
-    changes: list[ShareChange | _UseChange] = [*shares, *_changes_of_use(run, resource)]
-    for change in sorted(changes, key=attrgetter("time")):
+    by_time = attrgetter("time")
+    changes: Iterable[ShareChange | _UseChange] = heapq.merge(
+        sorted(shares, key=by_time), _changes_of_use(run, resource), key=by_time
+    )
+    for change in changes:
         book.pass_time(change.time - previous)
         previous = change.time
         if isinstance(change, ShareChange):
@@ -48,12 +54,18 @@ def lending(run: Run, resource: str) -> dict[str, Lending]:
 
 
 def _changes_of_use(run: Run, resource: str) -> Iterator[_UseChange]:
-    for job in run.jobs:
-        if resource in job.tokens:
-            holder = job.account, (job.owners or {}).get(resource, "")
-            for end, charge in job.holdings(resource, "running", "lost"):
-                yield _UseChange(charge.time, holder, charge.tokens)
-                yield _UseChange(end, holder, -charge.tokens)
+    holders: list[_Holder] = []
+
+    @functools.cache
+    def number_of(holder: _Holder) -> int:
+        holders.append(holder)
+        return len(holders) - 1
+
+    def group_of(job: JobHistory) -> int:
+        return number_of((job.account, (job.owners or {}).get(resource, "")))
+
+    for group, time, tokens in tokens_by_group(run.jobs, resource, group_of):
+        yield _UseChange(time, holders[group], tokens)
 
 
 class _Book:
@@ -73,7 +85,7 @@ class _Book:
             self._shares[change.account] = change.share
 
     def change_use(self, holder: _Holder, tokens: int) -> None:
-        self._use[holder] += tokens
+        self._use[holder] = tokens
         if not self._use[holder]:
             del self._use[holder]
 

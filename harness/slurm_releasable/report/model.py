@@ -1,6 +1,6 @@
 """One run of a workload, as every report sees it. Times are seconds from the first submit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -157,7 +157,8 @@ class Fidelity:
 @dataclass(slots=True)
 class Run:
     label: str
-    jobs: list[JobHistory] = field(default_factory=list)
+    # Those of an event log are on disk, and each pass over them takes time.
+    jobs: Collection[JobHistory] = field(default_factory=list)
     pools: dict[str, int] = field(default_factory=dict)
     preemptions: list[Preemption] = field(default_factory=list)
     # Time 0 in seconds since the epoch, if there are dates.
@@ -174,7 +175,3 @@ class Run:
     observations: list[Observation] | None = None
     # An event log can go on after its last job.
     log_end: float = 0
-
-    @property
-    def length(self) -> float:
-        return max((job.spans[-1].end for job in self.jobs if job.spans), default=0.0)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,13 @@ from slurm_releasable.report.export import with_jobs, write_text
 from slurm_releasable.report.model import JobHistory, Run
 from slurm_releasable.report.tables import observed_sentences, run_tables
 from slurm_releasable.report.templates import MOST_ACCOUNTS, OTHER_ACCOUNTS, render
-from slurm_releasable.report.totals import comparison_rows, peak_tokens, tokens_of_jobs, warnings
+from slurm_releasable.report.totals import (
+    comparison_rows,
+    peak_tokens,
+    tokens_by_group,
+    totals,
+    warnings,
+)
 from slurm_releasable.report.wording import NO_ACCOUNT
 from slurm_releasable.slurm.record import SUSPEND_CAUSES
 
@@ -61,7 +67,7 @@ def _drawn(run: Run, colors_from: Run) -> Iterator[str]:
     accounts = _largest_accounts(colors_from)
     fields = {
         "label": run.label,
-        "length": max(run.length, run.log_end if run.answers else 0),
+        "length": max(totals(run).length, run.log_end if run.answers else 0),
         "origin": run.origin,
         "zone": run.zone,
         "pools": [
@@ -90,25 +96,24 @@ def _largest_accounts(run: Run) -> list[str]:
 
 
 def _layers(run: Run, resource: str, accounts: list[str]) -> Iterator[dict[str, Any]]:
-    """A pool's use from the bottom up: by account, and then outside Slurm."""
-    groups: dict[int, list[JobHistory]] = defaultdict(list)
+    """A pool's use from the bottom up: by account, and then outside Slurm.
+
+    The steps are flat: a time, the tokens from then on, a time, and so on.
+    """
+    steps: dict[int, list[float]] = defaultdict(list)
     places = {account: place for place, account in enumerate(accounts)}
-    for job in run.jobs:
-        if resource in job.tokens:
-            groups[places.get(job.account, MOST_ACCOUNTS)].append(job)
-    for place, jobs in sorted(groups.items()):
+    for place, time, used in tokens_by_group(
+        run.jobs, resource, lambda job: places.get(job.account, MOST_ACCOUNTS)
+    ):
+        steps[place] += round(time, 2), used
+    for place in sorted(steps):
         name = accounts[place] if place < len(accounts) else OTHER_ACCOUNTS
         name = name or (NO_ACCOUNT if len(accounts) > 1 else "jobs")
-        yield _layer(name, f"c{place}", tokens_of_jobs(jobs, resource))
+        yield {"name": name, "color": f"c{place}", "steps": steps[place]}
     outside = [(each.time, each.outside) for each in run.answers if each.resource == resource]
     if any(count for _, count in outside):
-        yield _layer("outside use", "outside", outside)
-
-
-def _layer(name: str, color: str, steps: Iterable[tuple[float, int]]) -> dict[str, Any]:
-    """The steps are flat: a time, the tokens from then on, a time, and so on."""
-    flat = [number for time, used in steps for number in (round(time, 2), used)]
-    return {"name": name, "color": color, "steps": flat}
+        flat = [number for time, used in outside for number in (round(time, 2), used)]
+        yield {"name": "outside use", "color": "outside", "steps": flat}
 
 
 def _job(job: JobHistory) -> dict[str, Any]:

@@ -1,11 +1,16 @@
 """The figures that policies are compared by."""
 
+import heapq
 import itertools
 import math
 import statistics
+from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter, itemgetter
 
+from slurm_releasable.report.job_store import JobStore, once_for_stored_jobs
 from slurm_releasable.report.model import Fidelity, JobHistory, Run
 from slurm_releasable.report.wording import date
 from slurm_releasable.report.wording import duration as duration
@@ -31,30 +36,38 @@ class Totals:
     length: float
 
 
+@once_for_stored_jobs
 def totals(run: Run) -> Totals:
-    urgent = [job for job in run.jobs if job.urgent]
+    waits, with_tokens, without_tokens = array("d"), array("d"), array("d")
+    unfinished, useful, lost, length = 0, 0.0, 0.0, 0.0
+    for job in run.jobs:
+        if job.urgent:
+            waits.append(wait_of(job))
+        else:
+            delay = job.seconds("pending", "held", "suspended", "lost")
+            (with_tokens if job.tokens else without_tokens).append(delay)
+        unfinished += job.end is None
+        useful += _useful_token_seconds(job)
+        lost += job.seconds("lost") * job.cpus
+        length = max(length, job.spans[-1].end if job.spans else 0)
     # Every job that can be a victim for its tokens; in a run without tokens, every other job.
-    ordinary = [job for job in run.jobs if not job.urgent]
-    long = [job for job in ordinary if job.tokens] or ordinary
-    waits = [wait_of(job) for job in urgent]
-    delays = [job.seconds("pending", "held", "suspended", "lost") for job in long]
-    capacity = sum(run.pools.values()) * run.length
-    useful = sum(map(_useful_token_seconds, run.jobs))
+    delays = with_tokens or without_tokens
+    capacity = sum(run.pools.values()) * length
     return Totals(
         jobs=len(run.jobs),
-        unfinished_jobs=sum(job.end is None for job in run.jobs),
-        urgent_jobs=len(urgent),
+        unfinished_jobs=unfinished,
+        urgent_jobs=len(waits),
         urgent_wait_median=statistics.median(waits) if waits else None,
         urgent_wait_p95=_percentile(waits, 95),
-        long_jobs=len(long),
+        long_jobs=len(delays),
         long_delay_median=statistics.median(delays) if delays else None,
         long_delay_p95=_percentile(delays, 95),
         long_delay_mean=statistics.fmean(delays) if delays else None,
-        lost_core_hours=sum(job.seconds("lost") * job.cpus for job in run.jobs) / HOUR,
+        lost_core_hours=lost / HOUR,
         token_use=useful / capacity if capacity else None,
         peak_tokens=max((peak_tokens(run, name) for name in run.pools), default=0),
         preemptions=len(run.preemptions),
-        length=run.length,
+        length=length,
     )
 
 
@@ -75,24 +88,42 @@ def _percentile(values: Sequence[float], percent: int) -> float | None:
     return sorted(values)[math.ceil(len(values) * percent / 100) - 1] if values else None
 
 
+@once_for_stored_jobs
 def peak_tokens(run: Run, resource: str) -> int:
-    return max((used for _, used in tokens_of_jobs(run.jobs, resource)), default=0)
+    return max((used for _, used in tokens_in_use(run, resource)), default=0)
 
 
-def tokens_in_use(run: Run, resource: str) -> list[tuple[float, int]]:
-    return list(tokens_of_jobs(run.jobs, resource))
-
-
-def tokens_of_jobs(jobs: Iterable[JobHistory], resource: str) -> Iterator[tuple[float, int]]:
+def tokens_in_use(run: Run, resource: str) -> Iterator[tuple[float, int]]:
     """Each time at which the tokens of running jobs change, with their new sum."""
-    changes: dict[float, int] = {}
-    for job in jobs:
+    steps = tokens_by_group(run.jobs, resource, lambda _: 0)
+    return ((time, used) for _, time, used in steps)
+
+
+def tokens_by_group(
+    jobs: Iterable[JobHistory], resource: str, group_of: Callable[[JobHistory], int]
+) -> Iterator[tuple[int, float, int]]:
+    """The same for each group of jobs, as the group, the time and its sum."""
+    used = Counter[int]()
+    changes = _changes_in_order(jobs, resource, group_of)
+    for (time, group), same in itertools.groupby(changes, key=itemgetter(0, 1)):
+        used[group] += sum(change for _, _, change in same)
+        yield group, time, used[group]
+
+
+def _changes_in_order(
+    jobs: Iterable[JobHistory], resource: str, group_of: Callable[[JobHistory], int]
+) -> Iterator[tuple[float, int, int]]:
+    """No job runs before its submit, so only the jobs that overlap are kept."""
+    ahead: list[tuple[float, int, int]] = []
+    for job in jobs if isinstance(jobs, JobStore) else sorted(jobs, key=attrgetter("submit")):
+        while ahead and ahead[0][0] < job.submit:
+            yield heapq.heappop(ahead)
         if resource in job.tokens:
+            group = group_of(job)
             for end, charge in job.holdings(resource, "running", "lost"):
-                changes[charge.time] = changes.get(charge.time, 0) + charge.tokens
-                changes[end] = changes.get(end, 0) - charge.tokens
-    times = sorted(changes)
-    return zip(times, itertools.accumulate(changes[time] for time in times), strict=True)
+                heapq.heappush(ahead, (charge.time, group, charge.tokens))
+                heapq.heappush(ahead, (end, group, -charge.tokens))
+    yield from sorted(ahead)
 
 
 _ROWS: dict[str, Callable[[Totals], str]] = {
@@ -123,7 +154,7 @@ def comparison_rows(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
         rows.insert(1, ("Unfinished jobs", [str(each.unfinished_jobs) for each in figures]))
     if any(run.origin is not None for run in runs):
         rows.append(("From", [_date(run, 0) for run in runs]))
-        rows.append(("To", [_date(run, max(run.length, run.log_end)) for run in runs]))
+        rows.append(("To", [_date(run, max(totals(run).length, run.log_end)) for run in runs]))
     measured = [run.fidelity for run in runs if run.fidelity]
     if measured and len(measured) == len(runs):
         rows.append(("Promises broken", [str(len(run.violations)) for run in runs]))

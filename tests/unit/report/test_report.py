@@ -72,7 +72,7 @@ def test_a_handover(log, lines):
     assert spans(long) == [("running", 0, 100), ("suspended", 100, 155), ("running", 155, 200)]
     assert spans(urgent) == [("pending", 95, 100), ("held", 100, 103), ("running", 103, 153)]
     assert [(p.time, p.victim, p.preemptor) for p in run.preemptions] == [(100, "1", "2")]
-    assert tokens_in_use(run, "license/a")[1:4] == [(100, 0), (103, 10), (153, 0)]
+    assert list(tokens_in_use(run, "license/a"))[1:4] == [(100, 0), (103, 10), (153, 0)]
     figures = totals(run)
     assert (figures.urgent_wait_p95, figures.long_delay_median) == (8, 55)
     assert figures.token_use == 195 / 200
@@ -90,7 +90,7 @@ def test_a_handover(log, lines):
     ids=["resumes", "is cancelled", "the log ends", "restart"],
 )
 def test_a_victim_runs_while_its_preemptors_nodes_boot(log, last, suspended):
-    victim = run_from_log(log([*HANDOVER[:5], event(403, "launch", 2), *last])).jobs[0]
+    victim, *_ = run_from_log(log([*HANDOVER[:5], event(403, "launch", 2), *last])).jobs
     assert spans(victim) == [("running", 0, suspended[0]), ("suspended", *suspended)]
 
 
@@ -103,12 +103,21 @@ def test_a_job_id_that_is_used_again_is_another_job(log):
     assert [(p.victim, p.preemptor) for p in run.preemptions] == [("1", "2"), ("1#2", "2#2")]
 
 
-def test_a_log_is_read_as_a_trace_without_keeping_its_jobs(log):
+def _jobs_in_trace(path):
+    return sum(1 for _ in read_jobs(Trace(path)))
+
+
+def _jobs_in_report(path):
+    return totals(run_from_log(path)).jobs
+
+
+@pytest.mark.parametrize("read", [_jobs_in_trace, _jobs_in_report])
+def test_a_log_is_read_without_keeping_its_jobs(log, read):
     def peak(count):
         jobs = range(1, count + 1)
         path = log(start(n, n, n, 1) + event(n + 5, "end", n, state="COMPLETED") for n in jobs)
         tracemalloc.start()
-        assert sum(1 for _ in read_jobs(Trace(path))) == count
+        assert read(path) == count
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
@@ -125,14 +134,18 @@ def test_a_job_with_two_resources_is_one_job_and_one_preemption(log):
 
 def test_a_requeued_job_that_never_starts_again_may_have_been_cancelled(log):
     lines = [*HANDOVER[:2], event(100, "end", 1, state="REQUEUED"), start(500, 2, 500, 1)]
-    job = run_from_log(log(lines)).jobs[0]
+    job, *_ = run_from_log(log(lines)).jobs
     assert (spans(job), job.state) == ([("lost", 0, 100)], "REQUEUED")
 
 
 def test_a_requeue_loses_work(log):
     lines = [*HANDOVER[:2], event(100, "end", 1, state="REQUEUED"), start(130, 1, 100, 1)]
     run = run_from_log(log([*lines, HANDOVER[-1]]))
-    assert spans(run.jobs[0]) == [("lost", 0, 100), ("pending", 100, 130), ("running", 130, 200)]
+    assert spans(next(iter(run.jobs))) == [
+        ("lost", 0, 100),
+        ("pending", 100, 130),
+        ("running", 130, 200),
+    ]
     assert totals(run).lost_core_hours == 1
 
 
@@ -150,13 +163,13 @@ def test_a_job_that_is_suspended_before_its_launch_is_still_pending(log):
         HANDOVER[7],
     ]
     run = run_from_log(log(lines))
-    assert spans(run.jobs[1])[1:] == [
+    assert spans(list(run.jobs)[1])[1:] == [
         ("held", 100, 110),
         ("pending", 110, 141),
         ("held", 141, 142),
         ("running", 142, 153),
     ]
-    assert (run.jobs[1].state, len(run.preemptions)) == ("COMPLETED", 1)
+    assert (list(run.jobs)[1].state, len(run.preemptions)) == ("COMPLETED", 1)
 
 
 def test_a_lender_that_takes_its_tokens_back_is_no_urgent_job(log, tmp_path):
