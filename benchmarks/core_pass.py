@@ -22,7 +22,9 @@ def _run(*command: str | Path) -> str:
         raise SetupError(f"{command[0]} failed:\n{error.stderr}") from None
 
 
-def _times(program: str, sizes: tuple[int, int], runs: int) -> dict[int, list[float]]:
+def _times(
+    program: str, sizes: tuple[int, int], runs: int, *arguments: str
+) -> dict[int, list[float]]:
     sources = [
         *_ROOT.glob("src/common/*.c"),
         *_PLUGIN.glob("core/*/*.c"),
@@ -35,7 +37,7 @@ def _times(program: str, sizes: tuple[int, int], runs: int) -> dict[int, list[fl
         _run("cc", "-O2", "-D_GNU_SOURCE", "-pthread", *includes, *sources, "-o", path)
         for _ in range(runs):
             for size, samples in times.items():
-                samples.append(float(_run(path, str(size))))
+                samples.append(float(_run(path, str(size), *arguments)))
     return times
 
 
@@ -54,12 +56,13 @@ def core_pass(bench: Bench) -> Iterator[Figure]:
 
 def matching(bench: Bench) -> Iterator[Figure]:
     few, many = 50 * bench.sizes.victims, 500 * bench.sizes.victims
-    times = _times("time_match", (few, many), bench.sizes.runs)
-    yield Figure(
-        "matching two checkouts to each job, with ten times the jobs",
-        "ms",
-        Series(f"{many} jobs", times[many]),
-        Series(f"{few} jobs", times[few]),
-        Target("ratio", 12),
-        paired=True,
-    )
+    for caches in ("cold", "warm"):
+        times = _times("time_match", (few, many), bench.sizes.runs, caches)
+        yield Figure(
+            f"matching two checkouts to each job, with ten times the jobs and {caches} caches",
+            "ms",
+            Series(f"{many} jobs", times[many]),
+            Series(f"{few} jobs", times[few]),
+            Target("ratio", 12),
+            paired=True,
+        )

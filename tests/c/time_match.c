@@ -4,10 +4,11 @@
  * answer with two checkouts for each job. Four jobs share each node, two of
  * them of one user. The answer is read beforehand, as it is off Slurm's locks.
  *
- * Usage: time_match JOBS. It prints the median, in milliseconds.
+ * Usage: time_match JOBS cold|warm. It prints the median, in milliseconds.
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/text.h"
 #include "core/verify/license_server.h"
@@ -15,6 +16,16 @@
 #include "stopwatch.h"
 
 #define ANSWERS 41
+#define LARGER_THAN_CACHES (256 << 20)
+
+/* As Slurm's own work does in the seconds between two answers. */
+static void _empty_caches(void)
+{
+	static volatile char other_data[LARGER_THAN_CACHES];
+
+	for (size_t i = 0; i < sizeof(other_data); i += 64)
+		other_data[i]++;
+}
 
 static char *_start_jobs(int count)
 {
@@ -42,12 +53,12 @@ static char *_start_jobs(int count)
 
 int main(int argc, char **argv)
 {
-	int count = (argc == 2) ? atoi(argv[1]) : 0;
+	int count = (argc == 3) ? atoi(argv[1]) : 0;
 	double times[ANSWERS];
 	char *text;
 
 	if (count < 1) {
-		fprintf(stderr, "usage: %s JOBS\n", argv[0]);
+		fprintf(stderr, "usage: %s JOBS cold|warm\n", argv[0]);
 		return 2;
 	}
 	text = _start_jobs(count);
@@ -56,6 +67,8 @@ int main(int argc, char **argv)
 		double began;
 
 		pass_after(SECONDS(30));
+		if (!strcmp(argv[2], "cold"))
+			_empty_caches();
 		began = stopwatch_now();
 		license_server_answered(&ledger, &ledger.servers.servers[0],
 					&answer, &(struct other_jobs){ 0 });

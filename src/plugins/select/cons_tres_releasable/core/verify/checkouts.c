@@ -6,6 +6,9 @@
 /* Slurm has a job's start to the second, and the server has its own clock. */
 #define CLOCK_SLACK SECONDS(5)
 
+/* Checkouts that are matched while memory answers. */
+#define LOOK_AHEAD 12
+
 /* The claimants of one user on one host, as a list. */
 struct link {
 	struct claimant *claimant;
@@ -67,19 +70,13 @@ static bool _had_it(const struct claimant *claimant,
 	return checkout->is_certain && (claimant->job_id == checkout->job_id);
 }
 
-static bool _knows_pids(const struct claimant *claimant)
-{
-	return claimant->holder && claimant->holder->pids.count &&
-	       process_is_idle(&claimant->holder->process);
-}
-
 static bool _has_pid(const struct claimant *claimant,
 		     const struct checkout *checkout)
 {
-	for (size_t i = 0; checkout->pid && _knows_pids(claimant) &&
-			   (i < claimant->holder->pids.count);
+	for (size_t i = 0;
+	     checkout->pid && claimant->pids && (i < claimant->pids->count);
 	     i++) {
-		const struct host_pid *own = &claimant->holder->pids.items[i];
+		const struct host_pid *own = &claimant->pids->items[i];
 
 		if ((own->pid == checkout->pid) &&
 		    (own->host == checkout->host))
@@ -91,15 +88,14 @@ static bool _has_pid(const struct claimant *claimant,
 static bool _may_have_pid(const struct claimant *claimant,
 			  const struct checkout *checkout)
 {
-	return !checkout->pid || !_knows_pids(claimant);
+	return !checkout->pid || !claimant->pids;
 }
 
 static bool _ran_at_its_start(const struct claimant *claimant,
 			      const struct checkout *checkout)
 {
 	return (claimant->started_at - CLOCK_SLACK <= checkout->latest) &&
-	       (!claimant->alloc || (checkout->earliest - CLOCK_SLACK <=
-				     claimant->alloc->at_server.idle_since));
+	       (checkout->earliest - CLOCK_SLACK <= claimant->idle_since);
 }
 
 /* A test that nobody passes says nothing. Returns whether anybody does. */
@@ -153,14 +149,13 @@ static bool _find_claimants(struct matching *matching,
 static int _likelihood(const struct claimant *claimant,
 		       const struct checkout *checkout)
 {
-	int64_t room;
-	bool runs;
+	int64_t room =
+		claimant->charge - claimant->checked_out - checkout->count;
+	bool runs = !claimant->is_idle;
 
 	if (!claimant->alloc)
 		return 0;
-	room = claimant->alloc->count - claimant->checked_out - checkout->count;
-	runs = !process_is_idle(&claimant->holder->process);
-	if (!claimant->alloc->at_server.awaits_answer)
+	if (!claimant->awaits_answer)
 		return 1;
 	return (room < 0) ? (2 + runs) : (4 + !room + (2 * runs));
 }
@@ -184,6 +179,7 @@ static struct claimant *_likeliest(const struct matching *matching,
 {
 	struct claimant *best =
 		(matching->left_count == 1) ? matching->left[0] : NULL;
+	struct claimant *unasked = _only_unasked(matching);
 	int most = 0;
 
 	for (size_t i = 0; i < matching->left_count; i++) {
@@ -197,21 +193,18 @@ static struct claimant *_likeliest(const struct matching *matching,
 			best = matching->left[i];
 		}
 	}
-	/* It has all that it asked for, so a job that has not asked is
-	 * likelier. */
-	if (best && best->alloc && (best->checked_out >= best->alloc->count) &&
-	    _only_unasked(matching))
-		return _only_unasked(matching);
-	return best;
+	/* A job that has all it asked for is less likely than that one. */
+	return (unasked && best && (best->checked_out >= best->charge)) ?
+		       unasked :
+		       best;
 }
 
 /* Unless a job that runs has asked for it, any of them may have kept it. */
 static void _cast_doubt(const struct matching *matching,
 			const struct claimant *likeliest)
 {
-	if (likeliest && likeliest->alloc &&
-	    (likeliest->holder->saved.phase == PHASE_RUNNING) &&
-	    (likeliest->checked_out <= likeliest->alloc->count))
+	if (likeliest && likeliest->alloc && !likeliest->is_in_handover &&
+	    (likeliest->checked_out <= likeliest->charge))
 		return;
 	for (size_t i = 0; i < matching->left_count; i++)
 		matching->left[i]->may_have_more = true;
@@ -224,8 +217,23 @@ static bool _fits_exactly(const struct claimant *claimant,
 			  const struct checkout *checkout)
 {
 	return claimant && claimant->alloc &&
-	       (claimant->checked_out + checkout->count ==
-		claimant->alloc->count);
+	       (claimant->checked_out + checkout->count == claimant->charge);
+}
+
+/* Claimants are not in the checkouts' order, so each would miss the cache. */
+static void _prefetch(const struct matching *matching, size_t at)
+{
+	size_t head;
+
+	if (at + (2 * LOOK_AHEAD) >= matching->feature->checkout_count)
+		return;
+	if ((head = matching->heads[at + (2 * LOOK_AHEAD)]))
+		__builtin_prefetch(&matching->links[head - 1]);
+	for (head = matching->heads[at + LOOK_AHEAD]; head;
+	     head = matching->links[head - 1].next) {
+		__builtin_prefetch(matching->links[head - 1].claimant);
+		__builtin_prefetch(&matching->links[head - 1].claimant->pids);
+	}
 }
 
 static void _assign(struct matching *matching, enum round round)
@@ -237,6 +245,7 @@ static void _assign(struct matching *matching, enum round round)
 		struct checkout *checkout = &checkouts[i];
 		struct claimant *claimant;
 
+		_prefetch(matching, i);
 		if (!answer_same_place(checkout, &checkouts[first]))
 			first = i;
 		if ((round != ROUND_CERTAIN) &&
@@ -276,6 +285,26 @@ static void _recall(struct feature *feature, const struct feature *earlier,
 	}
 }
 
+static void _prepare(struct claimant *claimant, const struct resource *resource)
+{
+	const struct holder *holder = claimant->holder;
+
+	*claimant = (struct claimant){ claimant->job_id, claimant->place,
+				       claimant->started_at, claimant->holder,
+				       .idle_since = NEVER };
+	if (!holder)
+		return;
+	claimant->is_idle = process_is_idle(&holder->process);
+	claimant->is_in_handover = holder->saved.phase != PHASE_RUNNING;
+	if (holder->pids.count && claimant->is_idle)
+		claimant->pids = &holder->pids;
+	if (!(claimant->alloc = holder_at_server(holder, resource)))
+		return;
+	claimant->awaits_answer = claimant->alloc->at_server.awaits_answer;
+	claimant->charge = claimant->alloc->count;
+	claimant->idle_since = claimant->alloc->at_server.idle_since;
+}
+
 extern void checkouts_match(struct feature *feature,
 			    const struct feature *earlier,
 			    const struct resource *resource,
@@ -291,12 +320,7 @@ extern void checkouts_match(struct feature *feature,
 	_recall(feature, earlier, now);
 	for (struct claimant *claimant = claimants;
 	     claimant < claimants + count; claimant++) {
-		claimant->alloc =
-			claimant->holder ?
-				holder_at_server(claimant->holder, resource) :
-				NULL;
-		claimant->checked_out = 0;
-		claimant->may_have_more = false;
+		_prepare(claimant, resource);
 		if (!claimant->holder ||
 		    (claimant->holder->process.state != PROCESS_NOT_LAUNCHED))
 			_link(&matching, claimant);

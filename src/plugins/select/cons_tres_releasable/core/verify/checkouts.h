@@ -21,6 +21,14 @@ struct claimant {
 	struct token_alloc *alloc; /* the holder's at this server, or NULL */
 	int64_t checked_out;
 	bool may_have_more;
+
+	/* Copies, as thousands of holders do not fit the processor's cache. */
+	bool is_idle;
+	bool is_in_handover;
+	bool awaits_answer;
+	int64_t charge;
+	msec_t idle_since;
+	const struct pid_list *pids; /* NULL unless they are all known */
 };
 
 /* `earlier` is the last answer, as it was matched. It may be empty. */
