@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus Server=None ReleaseTimeout=4 PostSuspend="/usr/local/bin/gate drain"
+    LicenseName=abaqus Server=None ReleaseTimeout=8 PostSuspend="/usr/local/bin/gate drain"
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}
@@ -25,7 +25,7 @@ steps:
   - reconfigure: slurmctld
   - expect: {low: {is: running, stops: 1}, urgent: {is: pending, record: {rollbacks: 1}}}
     for: 4
-  - expect: {urgent: {is: running, wait: at least 34}, low: suspended}
+  - expect: {urgent: {is: running, wait: at least 38}, low: suspended}
     when: {tokens: license}
     within: 45
 

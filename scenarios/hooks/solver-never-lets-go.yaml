@@ -9,7 +9,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=4 \
+    LicenseName=abaqus ReleaseTimeout=10 \
       CountProgram="/usr/local/bin/releasable license-server --free --feature abaqus --server 27000@ctl"
 steps:
   - sbatch: -J low -L abaqus:10
@@ -19,7 +19,7 @@ steps:
   - sbatch: -J urgent -p urgent -L abaqus:10
   - expect:
       events: [release low, {event: rollback, job: urgent, cause: server, action: requeue}, resume low]
-    within: 12
+    within: 30
   # Long enough for Slurm to let a requeued job start again.
   - expect:
       low: {is: running, stops: 1, holds: {abaqus: 10}}

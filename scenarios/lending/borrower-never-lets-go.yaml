@@ -7,7 +7,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=8 \
+    LicenseName=abaqus ReleaseTimeout=15 \
       CountProgram="/usr/local/bin/releasable license-server --free --feature abaqus --server 27000@ctl"
 steps:
   - sbatch: -J low -L abaqus:10

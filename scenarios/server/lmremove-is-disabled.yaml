@@ -7,7 +7,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=3 PreemptMode=OFF
     Licenses=abaqus:20
   releasable.conf: |
-    LicenseName=abaqus Server=27000@ctl PollInterval=1 ReleaseTimeout=6 \
+    LicenseName=abaqus Server=27000@ctl PollInterval=1 \
       PostSuspend=/opt/releasable/etc/hooks/lmremove-checkouts
 steps:
   - server: {lmremove: false}

@@ -10,7 +10,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=3 PreemptMode=OFF
     Licenses=abaqus:20
   releasable.conf: |
-    LicenseName=abaqus Server=27000@ctl PollInterval=1 ReleaseTimeout=6
+    LicenseName=abaqus Server=27000@ctl PollInterval=1 ReleaseTimeout=20
 steps:
   - sbatch: -J keeper -p lowest -L abaqus:10
     script: exec solver --lets-go never
@@ -30,6 +30,6 @@ steps:
         - {event: drain, job: low, other: urgent}
         - {event: rollback, times: 1}
         - {event: warning, job: keeper, times: 1}
-    within: 60
+    within: 100
   - finish: urgent
   - expect: {low: {is: running, lost-work: 0}}

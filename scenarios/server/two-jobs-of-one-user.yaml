@@ -2,9 +2,9 @@ version: 1
 name: a hook removes its own job's checkout, and never that of the user's other job
 variants:
   clue:
-    pid: {pids: true, removed: 1}
-    first-seen: {pids: false, removed: 1}
-    none: {pids: false, removed: 0}
+    pid: {pids: true, removed: 1, timeout: 60}
+    first-seen: {pids: false, removed: 1, timeout: 60}
+    none: {pids: false, removed: 0, timeout: 8}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -13,7 +13,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=3 PreemptMode=OFF
     Licenses=abaqus:20
   releasable.conf: |
-    LicenseName=abaqus Server=27000@ctl PollInterval=1 ReleaseTimeout=8 \
+    LicenseName=abaqus Server=27000@ctl PollInterval=1 ReleaseTimeout=<clue.timeout> \
       PostSuspend=/opt/releasable/etc/hooks/lmremove-checkouts
 steps:
   - expect: {events: server}
