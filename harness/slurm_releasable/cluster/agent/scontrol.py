@@ -69,10 +69,9 @@ class Scontrol:
         except BrokenPipeError:
             return None
         answer = bytearray()
-        deadline = time.monotonic() + timeout
+        # The limit is on silence: a busy machine takes long to print hundreds of jobs.
         while not _VERSION_LINE.search(answer[-80:]):
-            left = deadline - time.monotonic()
-            if left <= 0 or not select.select([self._process.stdout], [], [], left)[0]:
+            if not select.select([self._process.stdout], [], [], timeout)[0]:
                 return None
             if not (data := os.read(self._process.stdout.fileno(), 1 << 20)):
                 return None
