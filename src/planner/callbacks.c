@@ -101,10 +101,14 @@ extern void callbacks_keep_books(void)
 	}
 }
 
-/* The real worker polls, so it soon sees whatever has changed. */
-static void _wake_worker(void)
+/*
+ * The real worker polls, so it soon sees whatever has changed. A job is nothing
+ * to it that has no tokens, and has its cores to itself.
+ */
+static void _wake_worker(const struct job *job)
 {
-	if (ledger_moving(&model.ledger))
+	if ((job->kind->want_count || job->neighbor_count) &&
+	    ledger_moving(&model.ledger))
 		model.pass_at = model.now;
 }
 
@@ -124,7 +128,7 @@ extern void callbacks_begin(struct job *job)
 	free(tokens.items);
 	if (!job->holder || !job->holder->hold_placed)
 		job_state_launch(job);
-	_wake_worker();
+	_wake_worker(job);
 }
 
 extern bool callbacks_suspend(struct job *job)
@@ -140,7 +144,7 @@ extern bool callbacks_suspend(struct job *job)
 	}
 	if (agrees)
 		job_state_suspend(job);
-	_wake_worker();
+	_wake_worker(job);
 	return agrees;
 }
 
@@ -156,7 +160,7 @@ extern bool callbacks_resume(struct job *job)
 	}
 	if (agrees)
 		job_state_resume(job);
-	_wake_worker();
+	_wake_worker(job);
 	return agrees;
 }
 
@@ -183,5 +187,5 @@ extern void callbacks_end(struct job *job, bool is_done)
 {
 	if (job->holder)
 		_end_holder(job, is_done ? ENDING_BY_ITSELF : ENDING_KILLED);
-	_wake_worker();
+	_wake_worker(job);
 }
