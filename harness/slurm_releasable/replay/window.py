@@ -49,8 +49,9 @@ class Window:
             raise InputError(f"{start!r} is not a date, such as 2026-03-02T08:00") from None
         return cls(date or 0, True, seconds, most_jobs)
 
-    def begins(self, first_submit: float) -> float:
-        return self.start if self.is_date else first_submit + self.start
+    def begins(self, trace: Trace, first_submit: float) -> float:
+        """On the trace's clock."""
+        return self.start - (trace.date_of(0) or 0) if self.is_date else first_submit + self.start
 
 
 def _submit(job: TraceJob) -> float:
@@ -73,14 +74,14 @@ def choose(trace: Trace, records: Iterable[TraceJob], window: Window) -> list[Tr
             continue
         # A file need not be in order, so the first submit can still move, but only back.
         first = min(first, job.submit)
-        begins = window.begins(first)
+        begins = window.begins(trace, first)
         if job.submit < begins + window.length and not (window.is_date and job.submit < begins):
             kept.append(job)
         if len(kept) > 2 * enough:
             kept = sorted(kept, key=_submit)[: int(enough)]
-    if window.is_date and trace.clock == "relative":
+    if window.is_date and trace.date_of(0) is None:
         raise InputError("this trace has no dates; give --start as an offset, as in 3d", trace.path)
-    begins = window.begins(first)
+    begins = window.begins(trace, first)
     chosen: list[TraceJob] = []
     for job in sorted(kept, key=_submit):
         if begins <= _submit(job) < begins + window.length and len(chosen) != window.most_jobs:

@@ -61,6 +61,11 @@ def test_a_cluster_and_a_pool_are_sized_from_the_trace(plan):
     assert noted(made, "not replayed: gres/gpu")
 
 
+def test_an_swf_with_a_start_time_takes_a_date(plan):
+    made = plan(f"; UnixStartTime: 1772409600\n{SWF}", start="2026-03-02T00:10", length="30s")
+    assert [job.id for job in made.jobs] == ["60", "61", "62"]
+
+
 def test_a_site_gives_nodes_tiers_and_pools(plan):
     made = plan(conf=CONF)
     assert policy.sbatch_options(made.jobs[1], made) == [
