@@ -19,6 +19,11 @@ def advice(plan: Plan) -> list[str]:
     # The first sentence gets quoted alone.
     if any(plan.assigned.values()):
         first = f"in this illustration, {first}"
+    limits = ["the plan is unfinished"] * plan.interrupted
+    if left_out := plan.featured.left_out["count"]:
+        limits.append(f"{counted(left_out, 'job')} cannot run")
+    if limits:
+        first += f" (but {' and '.join(limits)})"
     return [sentence[0].upper() + sentence[1:] + "." for sentence in (first, *rest)]
 
 

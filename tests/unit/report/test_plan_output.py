@@ -87,6 +87,7 @@ def test_what_weakens_the_recommendation_is_said():
     assert "wait 10 min on average, and the real ones waited 2 h" in misfit
     assert "stopped early" in stopped and "80 abaqus tokens: 1 job (17)" in left_out
     assert "which jobs are urgent" in assigned and "tokens" not in assigned
+    assert advice(Plan(plan))[0].endswith("(but the plan is unfinished and 1 job cannot run).")
 
 
 def test_a_smallest_pool_that_starves_long_jobs_or_meets_the_target_by_luck():
