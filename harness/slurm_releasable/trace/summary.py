@@ -25,7 +25,7 @@ def why_not_replayable(job: TraceJob) -> str | None:
 
 def missing_columns_message(trace: Trace) -> str:
     lacks = ", ".join(trace.missing)
-    return f"a plan or a replay needs columns that the file lacks: {lacks}. Export with: {EXPORT_COMMAND}"
+    return f"the file lacks columns that are needed: {lacks}. Export with: {EXPORT_COMMAND}"
 
 
 def summarize(trace: Trace, jobs: Iterable[TraceJob]) -> dict[str, Any]:
