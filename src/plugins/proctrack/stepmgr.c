@@ -2,8 +2,8 @@
 #include "stepmgr.h"
 
 #include "src/slurmd/slurmstepd/slurmstepd.h"
-#include "src/stepmgr/srun_comm.h"
 
+#include "common/queued_steps.h"
 #include "common/step_report.h"
 #include "job_tokens.h"
 
@@ -46,17 +46,6 @@ static void _set_bar(job_record_t *job, bool bars)
 	}
 }
 
-static int _wake(void *item, void *unused)
-{
-	step_record_t *step = item;
-
-	(void) unused;
-	if (step->step_id.step_id != SLURM_PENDING_STEP)
-		return 0;
-	srun_step_signal(step, 0);
-	return 1;
-}
-
 /* Slurm ends a step at its own time limit, and creates none after the job's. */
 static void _count_suspension(job_record_t *job)
 {
@@ -78,7 +67,7 @@ static void _advance(job_record_t *job)
 	if (!is_barred || is_suspended || (node_now() < barred_until))
 		return;
 	_set_bar(job, false);
-	list_delete_all(job->step_list, _wake, NULL);
+	queued_steps_wake(job);
 }
 
 static void *_watch(void *unused)

@@ -3,6 +3,7 @@
 
 #include "src/interfaces/cred.h"
 
+#include "common/queued_steps.h"
 #include "core/verify/starting_steps.h"
 
 enum bar {
@@ -145,18 +146,6 @@ static enum bar _wanted_bar(const job_record_t *job)
 	return _has_step(job, _is_created) ? BAR_PROLOG : BAR_CPUS;
 }
 
-/* Slurm wakes a queued srun only when another step ends. */
-static int _wake(void *item, void *unused)
-{
-	step_record_t *step = item;
-
-	(void) unused;
-	if (step->step_id.step_id != SLURM_PENDING_STEP)
-		return 0;
-	srun_step_signal(step, 0);
-	return 1;
-}
-
 /* Returns whether the job stays on the list. */
 static bool _advance(struct barred_job *entry)
 {
@@ -167,8 +156,7 @@ static bool _advance(struct barred_job *entry)
 	_set_bar(entry, job, _wanted_bar(job));
 	if (entry->bar || IS_JOB_SUSPENDED(job))
 		return true;
-	if (IS_JOB_RUNNING(job) && job->step_list &&
-	    list_delete_all(job->step_list, _wake, NULL))
+	if (IS_JOB_RUNNING(job) && job->step_list && queued_steps_wake(job))
 		last_job_update = time(NULL);
 	return false;
 }
