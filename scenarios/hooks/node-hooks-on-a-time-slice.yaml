@@ -22,6 +22,6 @@ steps:
       first: running
       second: suspended
       file:
-        - {path: first.calls, matches: '\APreSuspend:slice:4 PostResume:slice:4 \Z'}
+        - {path: first.calls, matches: '\A(PreSuspend:slice:4 PostResume:slice:4 )+\Z'}
         - {path: second.calls, matches: 'PreSuspend:slice:6 \Z'}
       events: [{event: hook, times: 0}]

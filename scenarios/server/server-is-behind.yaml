@@ -14,7 +14,7 @@ cluster:
   license-server: {abaqus: 10}
 steps:
   - sbatch: -J low -L abaqus:10
-    script: exec solver --reconnect 4 --when-refused die
+    script: exec solver --reconnect 12 --when-refused die
   - expect: {low: running, events: {event: use, job: low, checked_out: 10}}
   - sbatch: -J equal -L abaqus:10
     user: bob
@@ -23,11 +23,11 @@ steps:
   - expect: {low: {holds: {abaqus: 10}}, equal: pending}
   - run: scancel <equal>
 
-  - server: {linger: 4, delay: 1}
+  - server: {linger: 8, delay: 1}
   - sbatch: -J urgent -p urgent -L abaqus:10
     script: exec solver --when-refused die
     user: bob
-  - expect: {urgent: running, low: suspended, events: {event: launch, held_seconds: at least 4}}
+  - expect: {urgent: running, low: suspended, events: {event: launch, held_seconds: at least 8}}
   - finish: urgent
   - expect: {urgent: {is: completed, holds: {abaqus: 10}}, low: suspended}
   - expect: {low: {is: running, lost-work: 0}, server: {refusals: 0}}
