@@ -70,6 +70,7 @@ steps:
       file: [{path: srun.log, contains: requesting job}, {path: new-step, exists: false}]
     for: 4
 
+  - reconfigure: slurmctld
   - finish: urgent
   - expect:
       low: {is: running, holds: {abaqus: 10}, lost-work: 0}

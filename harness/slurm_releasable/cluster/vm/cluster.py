@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from slurm_releasable.cluster import tools
+from slurm_releasable.cluster.daemons import Daemon
 from slurm_releasable.cluster.docker.image_cluster import ImageCluster
 from slurm_releasable.cluster.hosts import side_by_side
 from slurm_releasable.cluster.spec import ClusterSpec, File
@@ -22,6 +23,8 @@ _AS_AT_SITES = {
 }
 _FOR_EMULATION = {"AuthInfo": "cred_expire=25"}
 """A launch can take longer than the 5 s that other clusters allow."""
+_AS_A_SERVICE = {"INVOCATION_ID": "harness"}
+"""systemd sets it. Without it, a slurmd in a cgroup namespace exits at its first reconfigure."""
 _CGROUP_CONF = File("CgroupPlugin=cgroup/v2\nConstrainCores=yes\nConstrainDevices=yes\n")
 _SETS_SYSTEMD = re.compile(r"^[^#\n]*\bIgnoreSystemd\s*=", re.I | re.M)
 
@@ -74,6 +77,11 @@ class VmCluster(ImageCluster):
         settings = {key: value for key, value in defaults.items() if not spec.conf.get(key)}
         self.layout = dataclasses.replace(self.layout, settings=settings)
         super().configure(_with_cgroups(spec))
+
+    def daemon(self, kind: str, host: str | None = None) -> Daemon:
+        daemon = super().daemon(kind, host)
+        added = _AS_A_SERVICE if kind == "slurmd" else {}
+        return dataclasses.replace(daemon, environment=daemon.environment | added)
 
     def unpack(self, files: dict[str, bytes], folder: str) -> None:
         """Not through the agent, which under emulation takes seconds to decode the plugins."""
