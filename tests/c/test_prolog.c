@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A question to slurmd can fail a batch job as it launches. */
+/* What a node is asked and told while it has yet to launch a job. */
 #include "check.h"
 #include "core/handover/answers.h"
 #include "core/handover/pass.h"
@@ -53,10 +53,30 @@ static void _its_node_is_not_asked_until_a_second_later(void)
 	CHECK_NUMBER(_effects_after(1, EFFECT_ASK_STEPS), 1);
 }
 
+static void _a_stop_that_slurmd_sits_on_is_seldom_repeated(void)
+{
+	struct holder *holder;
+	int repeats = 0;
+
+	ledger_set_up(10);
+	holder = start_job(1, 0, 10);
+	suspend_requested(&ledger, holder, true);
+	for (int i = 0; i < 100; i++) {
+		if (!_effects_after(100, EFFECT_ASK_STEPS))
+			continue;
+		answers_from_steps(&ledger, 1,
+				   holder->process.inquiry.request_id,
+				   SEEN_RUNNING);
+		repeats += take_effects(EFFECT_TELL_NODES);
+	}
+	CHECK_NUMBER(repeats, 3);
+}
+
 int main(void)
 {
 	_a_job_is_no_victim_until_its_prolog_ends();
 	_its_node_is_not_asked_until_a_second_later();
+	_a_stop_that_slurmd_sits_on_is_seldom_repeated();
 	ledger_free(&ledger);
 	return failed_checks > 0;
 }

@@ -87,6 +87,7 @@ struct inquiry {
 struct messages {
 	msec_t first_sent_at; /* 0 if another controller sent it */
 	msec_t sent_at;
+	uint32_t repeated_stops; /* since the job was last seen stopped */
 	msec_t settled_at; /* until then a late resume could undo a stop */
 	bool resume_may_be_queued; /* on a node, behind a slow suspend */
 	bool resume_is_traceable; /* if the job runs, the resume has arrived */

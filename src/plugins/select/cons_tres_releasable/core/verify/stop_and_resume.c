@@ -4,6 +4,7 @@
 #define FIRST_RETRY 4
 #define LONGEST_RETRY SECONDS(1)
 #define RESEND_AFTER SECONDS(1)
+#define LONGEST_RESEND SECONDS(8)
 #define STOPPED_AUDIT_INTERVAL SECONDS(10)
 #define UNSTARTED_AUDIT_INTERVAL SECONDS(3)
 
@@ -53,6 +54,7 @@ static void _first_sent(struct process *process, enum process_state state,
 {
 	_sent(process, state, now);
 	process->messages.first_sent_at = now;
+	process->messages.repeated_stops = 0;
 	process->wish = (struct stop_wish){ 0 };
 	/* An answer from before the message arrives is a wasted one. */
 	verify_anew(process, now + FIRST_RETRY);
@@ -98,6 +100,7 @@ extern void verify_accept_stop(struct process *process, msec_t now)
 {
 	ASSERT(!process->node_count);
 	process_set(process, PROCESS_STOPPED);
+	process->messages.repeated_stops = 0;
 	process->inquiry.attempts = 0;
 	process->inquiry.ask_at = now + STOPPED_AUDIT_INTERVAL;
 }
@@ -156,13 +159,23 @@ static enum finding _answer_to_redo(struct process *process, bool awaits_step,
 	return FINDING_NONE;
 }
 
+/*
+ * A slurmd that has launched no step of the job sits on a suspend for 10 s. It
+ * then carries out each repeat too, even after a resume, so send few.
+ */
 static enum finding _contradicted(struct process *process,
 				  enum process_state remedy, bool may_tell,
 				  msec_t now)
 {
+	struct messages *messages = &process->messages;
+	msec_t pause =
+		backoff(RESEND_AFTER, messages->repeated_stops, LONGEST_RESEND);
+
 	process->inquiry.contradictions++;
-	if (may_tell && (now >= process->messages.sent_at + RESEND_AFTER))
+	if (may_tell && (now >= messages->sent_at + pause)) {
+		messages->repeated_stops += remedy == PROCESS_STOP_SENT;
 		return _tell_again(process, remedy, now);
+	}
 	_ask_again(&process->inquiry, now);
 	return FINDING_NONE;
 }
