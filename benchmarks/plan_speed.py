@@ -2,7 +2,7 @@
 
 All times are CPU time, summed over processes.
 
-Usage: python -m benchmarks.plan_speed [--jobs N] [--accasim PYTHON]
+Usage: python -m benchmarks.plan_speed [--jobs N] [--gap SECONDS] [--accasim PYTHON]
 """
 
 import gc
@@ -59,13 +59,15 @@ def _measure(*command: str | Path, stdin: bytes = b"") -> _Cost:
 
 
 class _Bench:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, gap: float) -> None:
+        self.gap = gap
         self.folder, self.conf = folder, folder / "slurm.conf"
         self.conf.write_text(f"NodeName=n[1-{_NODES}] CPUs={_CPUS}\nLicenses=abaqus:{_POOL}\n")
         self.program = ensure_program(lambda _: None)
 
-    def trace(self, jobs: int, gap: float = _GAP) -> Path:
-        """The jobs run for an hour on average, and keep about 80% of the cores busy."""
+    def trace(self, jobs: int, at_once: bool = False) -> Path:
+        """The jobs run for an hour on average. At the usual gap they need 80% of the cores."""
+        gap = 0 if at_once else self.gap
         chance, submit, path = random.Random(1), 0.0, self.folder / f"{jobs}-{gap}.swf"
         with path.open("w") as file:
             for job in range(1, jobs + 1):
@@ -100,7 +102,7 @@ class _Bench:
 def _beside_accasim(bench: _Bench, jobs: int, python: str) -> Iterator[Figure]:
     path, script = bench.trace(jobs), Path(__file__).with_name("guest") / "accasim_run.py"
     command = [python, str(script), str(path), str(_NODES), str(_CPUS)]
-    done = subprocess.run(command, cwd=bench.folder, stdout=subprocess.PIPE, check=True)
+    done = subprocess.run(command, cwd=bench.folder, capture_output=True, check=True)
     dispatched, seconds = map(float, done.stdout.split()[-2:])
     if dispatched != jobs:
         raise click.ClickException(f"AccaSim ran {dispatched:.0f} of {jobs} jobs")
@@ -137,10 +139,9 @@ def _year(bench: _Bench, jobs: int) -> Iterator[Figure]:
 
 
 def _growth(bench: _Bench, jobs: int) -> Iterator[Figure]:
-    for measure, gap in (("ten times the jobs", _GAP), ("a queue ten times as deep", 0)):
-        # With no gap, every job is submitted at once.
+    for measure, at_once in (("ten times the jobs", False), ("a queue ten times as deep", True)):
         counts = (jobs // 100, jobs // 10, jobs)
-        sides = {f"{count} jobs": bench.read(bench.trace(count, gap)) for count in counts}
+        sides = {f"{count} jobs": bench.read(bench.trace(count, at_once)) for count in counts}
         for policy in POLICIES:
             for few, many in itertools.pairwise(bench.in_turns(policy, sides)):
                 yield Figure(f"{measure}, {policy}", "s", many, few, Target("ratio", 12), True)
@@ -158,12 +159,13 @@ def _owners(bench: _Bench, jobs: int) -> Iterator[Figure]:
 
 @click.command()
 @click.option("--jobs", type=click.IntRange(1000), default=1_000_000, show_default=True)
+@click.option("--gap", default=_GAP, show_default=True, help="Mean seconds between submits.")
 @click.option("--accasim", metavar="PYTHON", help="A Python that has accasim installed.")
-def main(jobs: int, accasim: str | None) -> None:
+def main(jobs: int, gap: float, accasim: str | None) -> None:
     """--jobs is the size of the year. AccaSim gets a fiftieth of it, and a tenth."""
     gc.disable()  # as the command does
     with tempfile.TemporaryDirectory() as folder:
-        bench = _Bench(Path(folder))
+        bench = _Bench(Path(folder), gap)
         parts = [_beside_accasim(bench, jobs // n, accasim) for n in (50, 10)] if accasim else []
         parts += [_owners(bench, jobs // n) for n in (100, 10)]
         for figure in itertools.chain(*parts, _growth(bench, jobs), _year(bench, jobs)):
