@@ -1,7 +1,7 @@
 """Set `releasable plan` beside two replays of the same jobs on real daemons.
 
 Usage: python -m benchmarks.plan_fidelity FOLDER [WINDOW...]. FOLDER has the two traces below,
-from the Parallel Workloads Archive. Run it on an idle machine.
+from the Parallel Workloads Archive. Run it on an idle machine; it takes half an hour.
 """
 
 import json
@@ -54,6 +54,13 @@ def _slurm_conf(trace: str, speed: float) -> str:
     )
 
 
+def _lags(fidelities: list[dict[str, Any]]) -> str:
+    """The machine's own delays, which the speed multiplies, and which count as the model's."""
+    lag = statistics.fmean(each["errors"]["launch"]["mean"] for each in fidelities)
+    load = statistics.fmean(each["load"] for each in fidelities)
+    return f"       launches lag by {lag:.1f} s on average, at a load of {load:.1f}"
+
+
 def _rows(folder: Path, number: int, speed: float) -> Iterator[tuple[str, float, bool]]:
     trace, start, pool = WINDOWS[number - 1]
     window = [str(folder / trace), f"--start={start}s", "--jobs=25", f"--pool=abaqus={pool}"]
@@ -64,6 +71,7 @@ def _rows(folder: Path, number: int, speed: float) -> Iterator[tuple[str, float,
         planned = {run["policy"]: _figures(run) for run in _releasable("plan", *window)}
         replay = ("replay", *window, f"--speed={speed}", "--parallel")
         replays = list(threads.map(lambda _: _releasable(*replay), range(2)))
+    click.echo(_lags([run["fidelity"] for each in replays for run in each.values()]))
     for policy in POLICIES:
         sides = (planned[policy], *(_figures(each[policy]) for each in replays))
         for measure, model, first, second in zip(_MEASURES, *sides, strict=True):
@@ -77,7 +85,7 @@ def _rows(folder: Path, number: int, speed: float) -> Iterator[tuple[str, float,
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("windows", nargs=-1, type=click.IntRange(1, len(WINDOWS)))
-@click.option("--speed", default=100.0, show_default=True)
+@click.option("--speed", default=20.0, show_default=True)
 def main(folder: Path, windows: tuple[int, ...], speed: float) -> None:
     """Waits and delays are in seconds, and token use is in percent."""
     click.echo("window policy     measure        plan   replay   replay   error  spread")
