@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "core/handover/launch.h"
 #include "core/handover/pass.h"
+#include "core/policy/claims.h"
 #include "core/verify/license_server.h"
 #include "small_ledger.h"
 
@@ -318,6 +319,25 @@ static void _neither_of_two_victims_is_cleared_of_a_checkout(void)
 	      (small->saved.phase == PHASE_DRAINING));
 }
 
+static void _a_kept_checkout_does_not_pass_to_a_job_that_looks_alike(void)
+{
+	static const char kept[] = "8 2001 alice n1 - - - a -\n";
+	struct holder *keeper, *other;
+
+	_set_up("");
+	_answer(0, "");
+	keeper = _run(1, LOW, 8, "n1");
+	other = _run(2, LOW, 9, "n1");
+	suspend_job(keeper);
+	suspend_job(other);
+	_answer(12, kept);
+	license_server_give_up(&ledger, keeper);
+	_answer(12, kept);
+	CHECK_NUMBER(_checkout("a")->job_id, 1);
+	CHECK_NUMBER(other->saved.phase, PHASE_DRAINING);
+	CHECK(!claims_can_return(other));
+}
+
 static void _times_tell_two_jobs_apart(void)
 {
 	_set_up("");
@@ -386,6 +406,7 @@ int main(void)
 	_two_jobs_of_a_user_on_a_node();
 	_a_job_that_has_not_asked_gets_what_its_neighbor_has_not();
 	_neither_of_two_victims_is_cleared_of_a_checkout();
+	_a_kept_checkout_does_not_pass_to_a_job_that_looks_alike();
 	_times_tell_two_jobs_apart();
 	_scavengers_restore_the_headroom();
 	_one_query_serves_a_servers_features();

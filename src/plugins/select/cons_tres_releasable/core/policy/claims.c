@@ -191,6 +191,17 @@ extern void claims_count_ahead_of(struct ledger *ledger,
 			claims_add(ledger, ledger->victims.items[i]);
 }
 
+/* A checkout that is likelier another job's is not its own to run on. */
+static bool _has_not_let_go(const struct holder *victim,
+			    const struct token_alloc *need)
+{
+	const struct at_server *at_server = &need->at_server;
+
+	return (victim->saved.phase == PHASE_DRAINING) &&
+	       at_server->awaits_answer &&
+	       (at_server->checked_out || !at_server->is_in_doubt);
+}
+
 extern int64_t claims_shortfall(const struct holder *victim,
 				const struct token_alloc *need)
 {
@@ -199,8 +210,7 @@ extern int64_t claims_shortfall(const struct holder *victim,
 	int64_t room = usage->free + need->own_outside;
 	int64_t reserved = need->reserved;
 
-	if (need->kept || (need->at_server.awaits_answer &&
-			   (victim->saved.phase == PHASE_DRAINING)))
+	if (need->kept || _has_not_let_go(victim, need))
 		return 0;
 	if (usage->view && (victim->saved.why == CAUSE_HEADROOM))
 		reserved = usage->view->reserve;

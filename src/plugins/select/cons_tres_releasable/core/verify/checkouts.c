@@ -155,7 +155,7 @@ static int _likelihood(const struct claimant *claimant,
 
 	if (!claimant->alloc)
 		return 0;
-	if (!claimant->awaits_answer)
+	if (claimant->has_let_go)
 		return 1;
 	return (room < 0) ? (2 + runs) : (4 + !room + (2 * runs));
 }
@@ -300,7 +300,8 @@ static void _prepare(struct claimant *claimant, const struct resource *resource)
 		claimant->pids = &holder->pids;
 	if (!(claimant->alloc = holder_at_server(holder, resource)))
 		return;
-	claimant->awaits_answer = claimant->alloc->at_server.awaits_answer;
+	claimant->has_let_go = !claimant->alloc->at_server.awaits_answer &&
+			       !claimant->alloc->at_server.checked_out;
 	claimant->charge = claimant->alloc->count;
 	claimant->idle_since = claimant->alloc->at_server.idle_since;
 }

@@ -25,7 +25,7 @@ struct claimant {
 	/* Copies, as thousands of holders do not fit the processor's cache. */
 	bool is_idle;
 	bool is_in_handover;
-	bool awaits_answer;
+	bool has_let_go;
 	int64_t charge;
 	msec_t idle_since;
 	const struct pid_list *pids; /* NULL unless they are all known */
