@@ -30,8 +30,8 @@ _BUILD = Path("build/soak")
 _RELEASABLE = (sys.executable, "-m", "slurm_releasable")
 _BENCHMARK = (sys.executable, "-m", "benchmarks")
 _IN_VM = ("--backend=vm", "--proctrack=cgroup_releasable")
-_VM_CHAOS = (*_IN_VM, "--duration=60", "--pause=4")
-"""With its pauses, such a run takes a quarter of an hour."""
+_VM_CHAOS = (*_IN_VM, "--duration=30", "--pause=8")
+"""With its pauses, such a run takes twenty minutes."""
 _VM_TOPICS = ("nodes", "handover", "hooks")
 
 

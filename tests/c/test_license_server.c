@@ -5,6 +5,7 @@
 #include "core/handover/launch.h"
 #include "core/handover/pass.h"
 #include "core/policy/claims.h"
+#include "core/verify/count_program.h"
 #include "core/verify/license_server.h"
 #include "small_ledger.h"
 
@@ -338,6 +339,29 @@ static void _a_kept_checkout_does_not_pass_to_a_job_that_looks_alike(void)
 	CHECK(!claims_can_return(other));
 }
 
+static enum run_status _count_admits(int64_t kept, int64_t free)
+{
+	struct holder *victim;
+
+	_set_up("CountProgram=/bin/count");
+	_answer(0, "");
+	victim = start_job(1, LOW, 6);
+	holder_at_server(victim, victim->allocs[0].pool.resource)->own_outside =
+		kept;
+	victim->allocs[0].server_free = free;
+	victim->hook_run = (struct hook_run){ .hook = HOOK_COUNT_PROGRAM,
+					      .status = RUN_PASSED,
+					      .retry_at = NEVER };
+	return count_program_admits(&ledger, victim);
+}
+
+static void _a_count_program_need_not_show_what_a_victim_has_kept(void)
+{
+	CHECK_NUMBER(_count_admits(6, 0), RUN_PASSED);
+	CHECK_NUMBER(_count_admits(2, 4), RUN_PASSED);
+	CHECK_NUMBER(_count_admits(2, 3), RUN_FAILED);
+}
+
 static void _times_tell_two_jobs_apart(void)
 {
 	_set_up("");
@@ -407,6 +431,7 @@ int main(void)
 	_a_job_that_has_not_asked_gets_what_its_neighbor_has_not();
 	_neither_of_two_victims_is_cleared_of_a_checkout();
 	_a_kept_checkout_does_not_pass_to_a_job_that_looks_alike();
+	_a_count_program_need_not_show_what_a_victim_has_kept();
 	_times_tell_two_jobs_apart();
 	_scavengers_restore_the_headroom();
 	_one_query_serves_a_servers_features();

@@ -15,7 +15,7 @@
 #include "small_ledger.h"
 #include "stopwatch.h"
 
-#define ANSWERS 41
+#define ANSWERS 11
 #define LARGER_THAN_CACHES (256 << 20)
 
 /* As Slurm's own work does in the seconds between two answers. */

@@ -40,9 +40,13 @@ static bool _server_has_room(const struct ledger *ledger,
 	for (size_t i = 0; i < holder->alloc_count; i++) {
 		const struct token_alloc *alloc = &holder->allocs[i];
 		const struct resource *resource = alloc->pool.resource;
-		int64_t need = holder_resource_count(holder, i);
+		const struct token_alloc *at_server =
+			holder_at_server(holder, resource);
+		/* A Server may show that it still has checkouts. */
+		int64_t need = holder_resource_count(holder, i) -
+			       (at_server ? at_server->own_outside : 0);
 
-		if (need && resource->hooks[HOOK_COUNT_PROGRAM] &&
+		if ((need > 0) && resource->hooks[HOOK_COUNT_PROGRAM] &&
 		    (alloc->server_free - _promised(ledger, holder, resource) <
 		     need))
 			return false;
