@@ -48,7 +48,7 @@ def test_the_seed_is_random_and_is_printed(run):
         assert calls == [
             f"5 {seed}",
             f"chaos --seed={seed} --duration=270",
-            f"chaos --seed={seed} {IN_VM} --duration=60 --pause=4",
+            f"chaos --seed={seed} {IN_VM} --duration=30 --pause=8",
             "benchmark hooks --quick",
         ]
         seeds.add(seed)
