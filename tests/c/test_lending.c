@@ -99,6 +99,25 @@ static void _no_protection_holds_against_a_lender(void)
 	CHECK(_is_reclaimed(borrower));
 }
 
+static void _a_lenders_next_run_is_a_borrower_like_any_other(void)
+{
+	struct holder *lender, *borrower;
+
+	ledger_set_up(10);
+	lender = _victim(1, NORMAL, 10);
+	borrower = _start(2, NORMAL, 5);
+	_let_go(lender);
+	CHECK(_is_reclaimed(borrower));
+	confirm_stop(borrower);
+	CHECK(holder_is_reclaimed_by(borrower, lender));
+	end_job(lender);
+	borrower->info.priority_is_zero = true;
+	_pass();
+	lender = _start(1, NORMAL, 10);
+	_let_go(borrower);
+	CHECK(_is_reclaimed(lender));
+}
+
 static void _nobody_is_suspended_in_vain(void)
 {
 	struct holder *victim, *borrower, *bystander;
@@ -255,6 +274,7 @@ int main(void)
 {
 	_one_large_borrower_goes_before_two_small_ones();
 	_no_protection_holds_against_a_lender();
+	_a_lenders_next_run_is_a_borrower_like_any_other();
 	_nobody_is_suspended_in_vain();
 	_an_older_equal_passes_its_borrowers_on();
 	_an_equal_that_waited_longer_keeps_its_turn();

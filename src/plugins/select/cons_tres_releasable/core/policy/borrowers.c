@@ -79,8 +79,7 @@ extern void borrowers_note_resume(struct ledger *ledger, struct holder *holder)
 		    (victim->saved.owed_since <= holder->saved.owed_since) ||
 		    owners_compare(ledger, party_of(victim), holder)
 			    .other_is_within ||
-		    ((victim->saved.why == CAUSE_RECLAIMED) &&
-		     (victim->saved.other == holder->job_id)) ||
+		    holder_is_reclaimed_by(victim, holder) ||
 		    !holder_shares_a_pool(holder, victim) ||
 		    precedence_outranks(ledger, holder->info.standing,
 					victim->info.standing) ||

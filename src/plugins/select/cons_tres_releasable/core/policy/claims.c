@@ -35,7 +35,10 @@ static const struct holder *_lender(const struct ledger *ledger,
 			ledger_find(ledger, victim->saved.other) :
 			NULL;
 
-	return (lender && holder_is_lent(lender)) ? lender : NULL;
+	return (lender && holder_is_lent(lender) &&
+		holder_is_reclaimed_by(victim, lender)) ?
+		       lender :
+		       NULL;
 }
 
 /* With owners, lenders can form a circle, in which nobody waits for another. */

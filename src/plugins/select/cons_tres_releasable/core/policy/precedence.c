@@ -134,11 +134,10 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 	const struct holder_info *info = &newcomer->info;
 	struct ownership ownership =
 		owners_compare(ledger, party_of(victim), newcomer);
-	bool is_its_lender = (victim->saved.why == CAUSE_RECLAIMED) &&
-			     (victim->saved.other == newcomer->job_id);
 
 	/* Slurm lets a reservation's job preempt whatever its rank. */
-	if (holder_is_victim_of(victim, newcomer) || is_its_lender ||
+	if (holder_is_victim_of(victim, newcomer) ||
+	    holder_is_reclaimed_by(victim, newcomer) ||
 	    ownership.other_is_within ||
 	    !(ownership.is_within || _goes_before(ledger, victim, newcomer)))
 		return DEBT_NONE;

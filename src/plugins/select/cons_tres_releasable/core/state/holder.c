@@ -181,6 +181,17 @@ extern bool holder_is_victim_of(const struct holder *victim,
 	       (victim->saved.other == preemptor->job_id);
 }
 
+extern bool holder_is_reclaimed_by(const struct holder *victim,
+				   const struct holder *lender)
+{
+	/* After a restart, only a job that Slurm has suspended has that time.
+	 */
+	return (victim->saved.why == CAUSE_RECLAIMED) &&
+	       (victim->saved.other == lender->job_id) &&
+	       ((victim->info.status != STATUS_SUSPENDED) ||
+		(lender->allocated_at <= victim->in_line_since));
+}
+
 extern bool holder_is_operator_held(const struct holder *holder)
 {
 	return (holder->info.status == STATUS_SUSPENDED) &&

@@ -304,6 +304,11 @@ static inline bool holder_is_unlaunched(const struct holder *holder)
 
 extern bool holder_is_victim_of(const struct holder *victim,
 				const struct holder *preemptor);
+
+/* Whether this run of `lender` has suspended it; a requeued job keeps its id.
+ */
+extern bool holder_is_reclaimed_by(const struct holder *victim,
+				   const struct holder *lender);
 extern bool holder_is_operator_held(const struct holder *holder);
 
 /* Whether an owner could not get its tokens back from it. */
