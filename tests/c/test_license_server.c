@@ -337,6 +337,8 @@ static void _a_kept_checkout_does_not_pass_to_a_job_that_looks_alike(void)
 	CHECK_NUMBER(_checkout("a")->job_id, 1);
 	CHECK_NUMBER(other->saved.phase, PHASE_DRAINING);
 	CHECK(!claims_can_return(other));
+	other->drained = false;
+	CHECK(claims_can_return(other));
 }
 
 static enum run_status _count_admits(int64_t kept, int64_t free)

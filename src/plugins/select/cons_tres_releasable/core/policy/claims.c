@@ -194,7 +194,10 @@ extern void claims_count_ahead_of(struct ledger *ledger,
 			claims_add(ledger, ledger->victims.items[i]);
 }
 
-/* A checkout that is likelier another job's is not its own to run on. */
+/*
+ * A checkout that is likelier another job's is not its own to run on. But until
+ * its hooks have passed, a resume is its only way out.
+ */
 static bool _has_not_let_go(const struct holder *victim,
 			    const struct token_alloc *need)
 {
@@ -202,7 +205,8 @@ static bool _has_not_let_go(const struct holder *victim,
 
 	return (victim->saved.phase == PHASE_DRAINING) &&
 	       at_server->awaits_answer &&
-	       (at_server->checked_out || !at_server->is_in_doubt);
+	       (at_server->checked_out || !at_server->is_in_doubt ||
+		!victim->drained);
 }
 
 extern int64_t claims_shortfall(const struct holder *victim,
