@@ -22,6 +22,7 @@ enum key {
 	KEY_MAX_SUSPENDS,
 	KEY_MAX_SUSPEND_TIME,
 	KEY_INTERACTIVE,
+	KEY_LEND_MEMORY,
 	KEY_SERVER,
 	KEY_FEATURE,
 	KEY_STATUS_PROGRAM,
@@ -40,12 +41,12 @@ enum key {
 };
 
 static const char *const setting_names[KEY_COUNT - HOOK_COUNT] = {
-	"ReleaseDelay",	    "ReleaseTimeout", "HookTimeout",  "DownNodeDelay",
-	"OnReleaseFailure", "MinRunTime",     "MaxSuspends",  "MaxSuspendTime",
-	"Interactive",	    "Server",	      "Feature",      "StatusProgram",
-	"PollInterval",	    "Headroom",	      "HeadroomFrom", "Owners",
-	"LicenseName",	    "GresName",	      "Mode",	      "EventLog",
-	"EventProgram",	    "ReaderProgram",  "Version",
+	"ReleaseDelay",	    "ReleaseTimeout", "HookTimeout",   "DownNodeDelay",
+	"OnReleaseFailure", "MinRunTime",     "MaxSuspends",   "MaxSuspendTime",
+	"Interactive",	    "LendMemory",     "Server",	       "Feature",
+	"StatusProgram",    "PollInterval",   "Headroom",      "HeadroomFrom",
+	"Owners",	    "LicenseName",    "GresName",      "Mode",
+	"EventLog",	    "EventProgram",   "ReaderProgram", "Version",
 };
 
 static const struct resource factory_settings = {
@@ -230,6 +231,9 @@ static bool _set_for_resource(struct resource *resource, int key,
 	case KEY_INTERACTIVE:
 		return conf_either(pair, "Exempt", "Suspend",
 				   &resource->suspend_interactive, error);
+	case KEY_LEND_MEMORY:
+		return conf_either(pair, "no", "yes", &resource->lend_memory,
+				   error);
 	case KEY_SERVER:
 		return conf_server(pair, &resource->server.address,
 				   &resource->server.is_none, error);

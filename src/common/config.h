@@ -44,6 +44,7 @@ struct resource {
 	msec_t max_suspend_time; /* NEVER if unlimited */
 	bool proceed;
 	bool suspend_interactive;
+	bool lend_memory;
 	struct server_settings server;
 	struct owner_list owners;
 };

@@ -47,6 +47,7 @@ const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_HEADROOM] = "headroom",
 	[CAUSE_OWNER] = "owner",
 	[CAUSE_OWNED] = "owned",
+	[CAUSE_MEMORY] = "memory",
 };
 
 const char *const hook_names[HOOK_COUNT] = {
@@ -56,6 +57,16 @@ const char *const hook_names[HOOK_COUNT] = {
 	[HOOK_PRE_RESUME] = "PreResume",
 	[HOOK_POST_CANCEL] = "PostCancel",
 	[HOOK_COUNT_PROGRAM] = "CountProgram",
+};
+
+const char *const swap_names[SWAP_COUNT] = {
+	[SWAP_NO_CGROUP] = "no-cgroup-v2",
+	[SWAP_NO_SWAP] = "no-swap",
+	[SWAP_TOO_LITTLE] = "too-little-swap",
+	[SWAP_PINNED] = "pinned",
+	[SWAP_FAILED] = "failed",
+	[SWAP_NO_WRAPPER] = "no-wrapper",
+	[SWAP_TIMED_OUT] = "timeout",
 };
 
 extern const char *cause_name_for_hooks(enum cause why)

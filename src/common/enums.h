@@ -55,6 +55,7 @@ enum cause {
 	CAUSE_BOOT,
 	CAUSE_NO_SERVER,
 	CAUSE_OWNED,
+	CAUSE_MEMORY,
 	CAUSE_COUNT
 };
 
@@ -68,10 +69,30 @@ enum hook {
 	HOOK_COUNT
 };
 
+/*
+ * What has become of a frozen job's memory. The step report has these numbers,
+ * so only ever add to them.
+ */
+enum swap {
+	SWAP_NOT_ASKED,
+	SWAP_UNDER_WAY,
+	SWAP_DONE,
+	FIRST_SWAP_FAILURE,
+	SWAP_NO_CGROUP = FIRST_SWAP_FAILURE, /* no cgroup v2 freezes the job */
+	SWAP_NO_SWAP, /* none, or only zram, which is memory itself */
+	SWAP_TOO_LITTLE,
+	SWAP_PINNED, /* too much would not leave */
+	SWAP_FAILED,
+	SWAP_NO_WRAPPER, /* the controller's own finding, as is the next */
+	SWAP_TIMED_OUT,
+	SWAP_COUNT
+};
+
 extern const char *const phase_names[PHASE_COUNT];
 extern const char *const process_names[PROCESS_COUNT];
 extern const char *const cause_names[CAUSE_COUNT]; /* NULL for CAUSE_NONE */
 extern const char *const hook_names[HOOK_COUNT];
+extern const char *const swap_names[SWAP_COUNT]; /* only of the failures */
 
 /* For RELEASABLE_CAUSE. A solver must let go alike, whoever takes its tokens.
  */

@@ -14,7 +14,7 @@
 
 static const char *const flag_names[] = {
 	"unlaunched", "coreless", "letgo",   "held",	"lent",
-	"cleanup",    "unsure",	  "stopped", "matched",
+	"cleanup",    "unsure",	  "stopped", "matched", "swap",
 };
 
 static int _index_of(const char *word, const char *const *names, int count)

@@ -22,6 +22,7 @@ enum record_flag {
 	FLAG_UNSURE = 1 << 6, /* a resume may still be on its way to a node */
 	FLAG_STOPPED = 1 << 7, /* its nodes have confirmed the stop */
 	FLAG_MATCHED = 1 << 8, /* the Server has shown checkouts of it */
+	FLAG_SWAP = 1 << 9, /* its nodes are to move its memory to swap */
 };
 
 /* What the ledger knows of a job that Slurm does not, and must save. */

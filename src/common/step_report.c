@@ -19,6 +19,8 @@ enum tag {
 	TAG_DURATION,
 	TAG_TRES,
 	TAG_PROBLEM,
+	TAG_SWAP,
+	TAG_RESIDENT,
 };
 
 _Static_assert(HOOK_PRE_SUSPEND == 0 && HOOK_POST_RESUME == 1,
@@ -49,10 +51,15 @@ extern size_t step_report_encode(const struct step_report *report,
 	uint32_t *next = words;
 
 	ASSERT(report->failure_count <= STEP_REPORT_MAX_FAILURES);
-	if (!report->flags && !report->failure_count)
+	if (!report->flags && !report->failure_count && !report->swap)
 		return 0;
 	*next++ = _word(TAG_VERSION, STEP_REPORT_VERSION);
 	*next++ = _word(TAG_FLAGS, report->flags);
+	if (report->swap) {
+		*next++ = _word(TAG_SWAP, report->swap);
+		*next++ =
+			_word(TAG_RESIDENT, min64(report->resident, MAX_VALUE));
+	}
 	for (size_t i = 0; i < report->failure_count; i++) {
 		const struct node_hook_failure *failure = &report->failures[i];
 
@@ -120,6 +127,11 @@ extern size_t step_report_decode(const uint32_t *words, size_t count,
 
 		if (tag == TAG_FLAGS)
 			report->flags = value;
+		else if (tag == TAG_SWAP)
+			report->swap =
+				(value < SWAP_COUNT) ? value : SWAP_FAILED;
+		else if (tag == TAG_RESIDENT)
+			report->resident = value;
 		else if (tag == TAG_FAILED_HOOK)
 			failure = _add_failure(report, value);
 		else if (failure)

@@ -44,6 +44,8 @@ struct step_report {
 	unsigned flags;
 	struct node_hook_failure failures[STEP_REPORT_MAX_FAILURES];
 	size_t failure_count;
+	enum swap swap;
+	uint32_t resident; /* MB that the whole job has left here, rounded up */
 };
 
 /* Returns how many words it wrote: none if there is nothing to report. */

@@ -57,6 +57,7 @@ static void _print_resource(const struct resource *resource)
 		    resource->proceed ? "Proceed" : "Rollback");
 	_print_text("Interactive",
 		    resource->suspend_interactive ? "Suspend" : "Exempt");
+	_print_text("LendMemory", resource->lend_memory ? "yes" : "no");
 	_print_server(&resource->server);
 	_print_owners(&resource->owners);
 	_print_number("lends", resource_is_verified(resource), 1);

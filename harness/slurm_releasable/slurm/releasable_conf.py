@@ -57,6 +57,7 @@ RESOURCE_KEYS = {
     "MaxSuspendTime": Key(partial(values.duration, or_unlimited=True), values.UNLIMITED),
     "OnReleaseFailure": _choice("Rollback", "Proceed"),
     "Interactive": _choice("Exempt", "Suspend"),
+    "LendMemory": _choice("no", "yes"),
     "Server": Key(values.server, ""),
     "Feature": Key(values.word, ""),
     "StatusProgram": Key(values.path, ""),
