@@ -213,6 +213,19 @@ static void _a_launch_waits_for_the_victims_checkouts(void)
 	CHECK_NUMBER(urgent->saved.phase, PHASE_RUNNING);
 }
 
+static void _a_held_job_has_no_checkouts_even_after_a_restart(void)
+{
+	struct holder *urgent;
+
+	_set_up("");
+	_answer(0, "");
+	_run(1, LOW, 20, "n1");
+	urgent = _run(2, URGENT, 5, "n2");
+	urgent->process.state = PROCESS_UNKNOWN;
+	_answer(5, "5 2001 alice n2 - - - 1 -\n");
+	CHECK_NUMBER(_outside(), 5);
+}
+
 static void _a_victim_that_keeps_its_checkouts_goes_on_and_is_spared(void)
 {
 	static const char both[] =
@@ -426,6 +439,7 @@ int main(void)
 	_no_job_starts_on_outside_use();
 	_a_job_is_charged_what_it_checks_out();
 	_a_launch_waits_for_the_victims_checkouts();
+	_a_held_job_has_no_checkouts_even_after_a_restart();
 	_a_victim_that_keeps_its_checkouts_goes_on_and_is_spared();
 	_an_unmatched_victim_does_not_wait_for_its_own_tokens();
 	_what_lingers_of_an_ended_job_is_not_free();

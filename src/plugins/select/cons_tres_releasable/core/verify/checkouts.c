@@ -322,8 +322,9 @@ extern void checkouts_match(struct feature *feature,
 	for (struct claimant *claimant = claimants;
 	     claimant < claimants + count; claimant++) {
 		_prepare(claimant, resource);
+		/* Given a kept checkout, a held job would launch onto it. */
 		if (!claimant->holder ||
-		    (claimant->holder->process.state != PROCESS_NOT_LAUNCHED))
+		    !holder_is_unlaunched(claimant->holder))
 			_link(&matching, claimant);
 	}
 	for (enum round round = ROUND_CERTAIN; round <= ROUND_REST; round++)
