@@ -195,8 +195,15 @@ static void _a_lender_that_keeps_coming_back_pauses(void)
 	_set_up("Owners=crash:60");
 	lender = _run("nvh", NORMAL, 10);
 	borrower = _run("nvh", LOW, 10);
-	for (int turn = 0; turn < 3; turn++) {
+	/* One that has got work done in between is in no circle. */
+	for (int turn = 0; turn < 5; turn++) {
+		turns_note_reclaim(&ledger, lender, chosen);
+		lender->time_run += SECONDS(300);
+		turns_note_suspension(lender, CAUSE_RECLAIMED, NULL);
+	}
+	for (int turn = 0; turn < 2; turn++) {
 		CHECK(!turns_spare(&ledger, lender, borrower));
+		pass_after(SECONDS(3600));
 		turns_note_reclaim(&ledger, lender, chosen);
 		turns_note_suspension(lender, CAUSE_RECLAIMED, NULL);
 	}

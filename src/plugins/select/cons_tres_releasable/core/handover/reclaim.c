@@ -67,7 +67,7 @@ extern void reclaim_headroom(struct ledger *ledger)
 static bool _lender_is_resuming(const struct ledger *ledger,
 				const struct holder *holder)
 {
-	const struct holder *lender = ledger_find(ledger, holder->saved.other);
+	const struct holder *lender = ledger_find_other(ledger, holder);
 
 	return lender && (lender->saved.phase == PHASE_REACQUIRING);
 }
@@ -93,6 +93,7 @@ extern void reclaim_watch_lender(struct ledger *ledger, struct holder *holder)
 		holder->saved.spared_until =
 			ledger->now + holder_first_pause(holder);
 	holder->defers_until = 0;
+	turns_forget(ledger_find_other(ledger, holder));
 	ledger_do(ledger, EFFECT_SAVE, holder);
 	ledger_wake(ledger, ledger->now);
 }

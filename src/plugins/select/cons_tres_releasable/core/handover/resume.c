@@ -113,8 +113,7 @@ static void _stay_released(struct ledger *ledger, struct holder *holder,
 static bool _preemptor_has_just_ended(struct ledger *ledger,
 				      const struct holder *holder)
 {
-	const struct holder *preemptor =
-		ledger_find(ledger, holder->saved.other);
+	const struct holder *preemptor = ledger_find_other(ledger, holder);
 
 	return preemptor && (preemptor->saved.phase == PHASE_ENDED) &&
 	       !ledger_is_due(ledger, preemptor->saved.since + SECONDS(1));

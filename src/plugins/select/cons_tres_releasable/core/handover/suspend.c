@@ -129,8 +129,7 @@ static bool _is_abandoned(struct ledger *ledger, const struct holder *holder)
 static const struct holder *_held_preemptor(const struct ledger *ledger,
 					    const struct holder *holder)
 {
-	const struct holder *preemptor =
-		ledger_find(ledger, holder->saved.other);
+	const struct holder *preemptor = ledger_find_other(ledger, holder);
 
 	return (preemptor && (preemptor->saved.phase == PHASE_HOLDING)) ?
 		       preemptor :

@@ -32,13 +32,10 @@ static const struct holder *_lender(const struct ledger *ledger,
 {
 	const struct holder *lender =
 		(victim->saved.why == CAUSE_RECLAIMED) ?
-			ledger_find(ledger, victim->saved.other) :
+			ledger_find_other(ledger, victim) :
 			NULL;
 
-	return (lender && holder_is_lent(lender) &&
-		holder_is_reclaimed_by(victim, lender)) ?
-		       lender :
-		       NULL;
+	return (lender && holder_is_lent(lender)) ? lender : NULL;
 }
 
 /* With owners, lenders can form a circle, in which nobody waits for another. */
@@ -91,7 +88,7 @@ extern bool claims_is_lent_out(const struct ledger *ledger,
 	    (victim->saved.why != CAUSE_OWNER) &&
 	    (victim->saved.why != CAUSE_RECLAIMED))
 		return false;
-	other = ledger_find(ledger, victim->saved.other);
+	other = ledger_find_other(ledger, victim);
 	return (other && other->charged &&
 		(other->saved.phase != PHASE_ENDED)) ||
 	       claims_awaits_lender(ledger, victim);

@@ -10,6 +10,13 @@ static bool _can_wait(msec_t slack, msec_t duration)
 	       ((duration != NEVER) && (duration + HANDOVER_MARGIN <= slack));
 }
 
+/* A suspend would lose its launch. */
+static bool _has_yet_to_launch(const struct holder *holder)
+{
+	return holder_is_unlaunched(holder) || holder->info.configuring ||
+	       holder->info.may_be_in_prolog;
+}
+
 static bool _has_waited_enough(const struct holder *holder, msec_t now)
 {
 	return holder_time_suspended(holder, now) >=
@@ -56,9 +63,7 @@ extern struct permission precedence_may_take(const struct ledger *ledger,
 	    (rival.mode == PREEMPT_OFF) || rival.in_other_reservation ||
 	    !holder->charged || (holder->saved.phase == PHASE_ENDED)) {
 		permission.tokens = TAKE_NEVER;
-	} else if (holder_is_unlaunched(holder) || rival.is_configuring ||
-		   holder->info.may_be_in_prolog) {
-		/* A suspend would lose its launch. */
+	} else if (_has_yet_to_launch(holder) || rival.is_configuring) {
 		permission.tokens = TAKE_AFTER_LAUNCH;
 	} else if (holder->process.node_count) {
 		permission.tokens = TAKE_AFTER_NODE;
@@ -88,7 +93,7 @@ extern bool precedence_may_give_headroom(const struct ledger *ledger,
 					 const struct holder *holder)
 {
 	return (holder->saved.phase == PHASE_RUNNING) &&
-	       !holder->info.configuring && !holder->info.may_be_in_prolog &&
+	       !_has_yet_to_launch(holder) &&
 	       _can_wait(holder->info.slack, NEVER) &&
 	       _can_be_suspended(ledger, holder);
 }
@@ -148,8 +153,7 @@ extern enum debt precedence_may_reclaim(const struct ledger *ledger,
 	      (_can_be_suspended(ledger, newcomer) &&
 	       _can_wait(info->slack, victim->info.time_left))))
 		return DEBT_BAD;
-	if (holder_is_unlaunched(newcomer) || info->configuring ||
-	    info->may_be_in_prolog)
+	if (_has_yet_to_launch(newcomer))
 		return DEBT_AFTER_LAUNCH;
 	if (!ownership.is_within && newcomer->saved.owed_since &&
 	    (newcomer->saved.owed_since <= victim->in_line_since) &&

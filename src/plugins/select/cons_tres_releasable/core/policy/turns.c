@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/policy/turns.h"
 
-#define REPEATS 2
-#define REPEATS_OF_AN_OWNER 4
+#define REPEATS 1
+#define REPEATS_OF_AN_OWNER 3
 #define LONGEST_PAUSE SECONDS(6 * 3600)
 
 static bool _has_any_from_before(struct holder_list borrowers, msec_t moment)
@@ -21,7 +21,8 @@ extern void turns_note_reclaim(struct ledger *ledger, struct holder *lender,
 
 	if (!ledger->shares.table_count)
 		return;
-	if (turns->last_at && (ledger->now < turns->last_at + window) &&
+	/* A round can take any time, but leaves the lender little to run in. */
+	if (turns->last_at && (lender->time_run < turns->time_run + window) &&
 	    _has_any_from_before(borrowers, turns->first_at)) {
 		turns->repeats++;
 	} else {
@@ -29,6 +30,7 @@ extern void turns_note_reclaim(struct ledger *ledger, struct holder *lender,
 		turns->first_at = ledger->now;
 	}
 	turns->last_at = ledger->now;
+	turns->time_run = lender->time_run;
 	if (turns->repeats >=
 	    (lender->is_within_share ? REPEATS_OF_AN_OWNER : REPEATS))
 		turns->paused_until =
@@ -44,7 +46,12 @@ extern void turns_note_suspension(struct holder *holder, enum cause why,
 			   (other->launched_at <= holder->turns.last_at));
 
 	if (!is_in_turn)
-		holder->turns = (struct turns){ 0 };
+		turns_forget(holder);
+}
+
+extern void turns_forget(struct holder *lender)
+{
+	lender->turns = (struct turns){ 0 };
 }
 
 extern bool turns_spare(struct ledger *ledger, const struct holder *lender,

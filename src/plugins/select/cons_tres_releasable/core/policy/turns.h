@@ -17,6 +17,9 @@ extern void turns_note_reclaim(struct ledger *ledger, struct holder *lender,
 extern void turns_note_suspension(struct holder *holder, enum cause why,
 				  const struct holder *other);
 
+/* For a lender whose turn has failed through no circle. */
+extern void turns_forget(struct holder *lender);
+
 extern bool turns_spare(struct ledger *ledger, const struct holder *lender,
 			const struct holder *borrower);
 

@@ -161,6 +161,7 @@ struct outlook {
 struct turns {
 	msec_t first_at;
 	msec_t last_at;
+	msec_t time_run; /* the holder's, at `last_at` */
 	uint32_t repeats;
 	uint32_t pauses;
 	msec_t paused_until;

@@ -96,6 +96,16 @@ extern struct holder *ledger_find(const struct ledger *ledger, uint32_t job_id)
 	return ledger_find_run(ledger, job_id, 0);
 }
 
+extern struct holder *ledger_find_other(const struct ledger *ledger,
+					const struct holder *victim)
+{
+	struct holder *other = ledger_find(ledger, victim->saved.other);
+
+	if (other && (victim->saved.why == CAUSE_RECLAIMED))
+		return holder_is_reclaimed_by(victim, other) ? other : NULL;
+	return other;
+}
+
 /* For a change to some holder's tokens. */
 static struct pool_source _source(struct ledger *ledger)
 {

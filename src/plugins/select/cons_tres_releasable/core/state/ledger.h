@@ -104,6 +104,10 @@ extern size_t ledger_position(const struct ledger *ledger, uint32_t job_id);
 
 /* The run that Slurm's job record is about, or NULL. */
 extern struct holder *ledger_find(const struct ledger *ledger, uint32_t job_id);
+
+/* The run that the victim was last suspended for, or NULL. */
+extern struct holder *ledger_find_other(const struct ledger *ledger,
+					const struct holder *victim);
 extern struct holder *ledger_find_run(const struct ledger *ledger,
 				      uint32_t job_id, uint32_t past_run);
 
