@@ -48,6 +48,7 @@ libstock_la_CPPFLAGS = $(slurm_includes) -DSLURM_PLUGIN_DEBUG \
 	-Dselect_p_node_init=stock_node_init \
 	-Dselect_p_reconfigure=stock_reconfigure \
 	-Dselect_p_select_nodeinfo_set=stock_nodeinfo_set \
+	-Dselect_p_select_nodeinfo_set_all=stock_nodeinfo_set_all \
 	-Dcore_array_or=stock_core_array_or
 CLEANFILES += $(stock_files)
 

@@ -13,8 +13,8 @@
 #define MAX_RECORD 8192
 
 static const char *const flag_names[] = {
-	"unlaunched", "coreless", "letgo",   "held",	"lent",
-	"cleanup",    "unsure",	  "stopped", "matched", "swap",
+	"unlaunched", "coreless", "letgo",   "held", "lent",	    "cleanup",
+	"unsure",     "stopped",  "matched", "swap", "needsmemory",
 };
 
 static int _index_of(const char *word, const char *const *names, int count)
@@ -49,6 +49,15 @@ static bool _parse_process(const char *value, struct record *record)
 
 	record->saved.process = (state < 0) ? PROCESS_UNKNOWN : state;
 	record->has_process = true;
+	return true;
+}
+
+/* Whatever a later release meant, the memory did not leave. */
+static bool _parse_swap(const char *value, enum swap *swap)
+{
+	int index = _index_of(value, swap_names, SWAP_COUNT);
+
+	*swap = (index < 0) ? SWAP_FAILED : index;
 	return true;
 }
 
@@ -160,6 +169,10 @@ static bool _parse_field(char *value, struct record *record)
 		return _parse_time(value, &saved->owed_since);
 	if (!strcmp(key, "flags"))
 		return _parse_flags(value, &saved->flags);
+	if (!strcmp(key, "swap"))
+		return _parse_swap(value, &saved->swap);
+	if (!strcmp(key, "swapped"))
+		return _parse_u32(value, &saved->swapped);
 	if (!strcmp(key, "process"))
 		return _parse_process(value, record);
 	if (!strcmp(key, "nodes"))
@@ -264,6 +277,9 @@ static void _add_record(struct text *text, const struct record *record)
 			separator = ",";
 		}
 	}
+	if (saved->swap)
+		text_add(text, " swap=%s", swap_names[saved->swap]);
+	_add_number(text, "swapped", saved->swapped);
 	if (record->has_process)
 		text_add(text, " process=%s", process_names[saved->process]);
 	for (size_t i = 0; i < record->node_count; i++)

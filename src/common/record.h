@@ -23,6 +23,7 @@ enum record_flag {
 	FLAG_STOPPED = 1 << 7, /* its nodes have confirmed the stop */
 	FLAG_MATCHED = 1 << 8, /* the Server has shown checkouts of it */
 	FLAG_SWAP = 1 << 9, /* its nodes are to move its memory to swap */
+	FLAG_NEEDS_MEMORY = 1 << 10, /* it was placed on other jobs' memory */
 };
 
 /* What the ledger knows of a job that Slurm does not, and must save. */
@@ -41,6 +42,8 @@ struct saved_state {
 	msec_t spared_until; /* since a handover of its tokens failed */
 	msec_t owed_since; /* jobs that start from then on may be borrowers */
 	unsigned flags;
+	enum swap swap; /* why its memory, or its victims', cannot be lent */
+	uint32_t swapped; /* MB that it has given up on all its nodes */
 	char note[RECORD_MAX_NOTE + 1];
 };
 

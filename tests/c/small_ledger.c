@@ -47,7 +47,7 @@ extern struct tokens license_tokens(int64_t count)
 				.free = usage->free };
 }
 
-extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count)
+extern struct holder *add_job(uint32_t job_id, uint32_t rank, int64_t count)
 {
 	struct holder_info info = { .standing.rank = rank,
 				    .started_at = ledger.now,
@@ -61,6 +61,13 @@ extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count)
 	holder =
 		ledger_add(&ledger, job_id, &(struct token_list){ &tokens, 1 });
 	answers_from_slurm(&ledger, holder, &info);
+	return holder;
+}
+
+extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count)
+{
+	struct holder *holder = add_job(job_id, rank, count);
+
 	launch_allocated(&ledger, holder, &(struct saved_state){ 0 });
 	take_effects(EFFECT_EVENT);
 	return holder;

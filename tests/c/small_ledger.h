@@ -16,6 +16,9 @@ extern struct tokens license_tokens(int64_t count);
  */
 extern struct holder *start_job(uint32_t job_id, uint32_t rank, int64_t count);
 
+/* The same, up to launch_allocated(). */
+extern struct holder *add_job(uint32_t job_id, uint32_t rank, int64_t count);
+
 /* Drops the effects that are due, and returns how many were of this kind. */
 extern int take_effects(enum effect_kind kind);
 

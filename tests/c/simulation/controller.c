@@ -54,7 +54,8 @@ static unsigned _usable_nodes(void)
 	FOR_EACH_NODE(node, ALL_NODES)
 		if (!world.nodes[node].is_down &&
 		    !world.nodes[node].is_cut_off &&
-		    !world.nodes[node].must_register)
+		    !world.nodes[node].must_register &&
+		    !memory_of_node(node).completing)
 			nodes |= BIT(node);
 	return nodes;
 }
@@ -129,6 +130,7 @@ static void _try_to_start(struct job *job)
 		.retry_at = job->has_record ? job->record.saved.retry_at : 0,
 	};
 	struct token_list limits;
+	struct memory_list memory;
 	struct tokens room[POOLS];
 	struct token_list wants = plugin_tokens(job->tokens, room);
 	struct token_request request;
@@ -136,7 +138,12 @@ static void _try_to_start(struct job *job)
 
 	if (!nodes)
 		return;
+	for (size_t i = 0; i < wants.count; i++)
+		taker.takes_memory |= wants.items[i].pool.resource->lend_memory;
 	request_open(&request, &world.ledger, taker);
+	memory = memory_on(job, nodes);
+	request_set_memory(&request, &memory);
+	free(memory.items);
 	limits = plugin_limits(job);
 	request_set_limits(&request, &limits);
 	request_set_wants(&request, &wants);

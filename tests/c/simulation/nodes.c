@@ -180,6 +180,8 @@ static void _deliver(enum happening_kind kind, struct job *job, int node)
 	} else if (kind == RESUME_ARRIVES) {
 		on->tasks = WORKING;
 		on->stop_missed = on->hook_failed = false;
+		on->swap = SWAP_NOT_ASKED;
+		on->swapped = 0;
 	} else if ((world.now < job->execs_at) || on->stop_missed) {
 		on->stop_missed = true;
 		world.tally.missed_stops++;
@@ -201,12 +203,16 @@ static void _happen(struct happening *happening)
 			happening->kind = SERVER_ANSWERS;
 		} else {
 			happening->seen = _answer(happening);
+			if (happening->question == EFFECT_ASK_STEPS)
+				memory_answer(happening);
 			happening->kind = ANSWER_ARRIVES;
 		}
 		_add(*happening, _delay());
 		return;
 	case ANSWER_ARRIVES:
 		plugin_read_facts();
+		if (happening->question == EFFECT_ASK_STEPS)
+			memory_deliver(happening);
 		if (happening->question == EFFECT_ASK_NODE)
 			answers_from_node(&world.ledger, happening->job_id,
 					  happening->request_id,

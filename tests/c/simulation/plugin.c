@@ -156,6 +156,10 @@ static void _read_job(struct holder *holder, const struct job *job)
 
 	if (info.status < STATUS_COMPLETING)
 		server_read_job(holder, job);
+	if ((info.status < STATUS_COMPLETING) &&
+	    (holder->settings.takes_memory ||
+	     holder_has_memory_at_stake(holder)))
+		memory_set(&holder->memory, memory_on(job, job->slurm.nodes));
 	if ((info.status == STATUS_GONE) && job->script_reported)
 		job_end_script_reported(holder);
 	if ((info.status >= STATUS_COMPLETING) &&
@@ -240,6 +244,8 @@ static void _take_event(const struct effect *effect, struct job *job)
 		promises_check_turns(job, plugin_job(effect->other));
 	world.tally.retries += (effect->event == EVENT_REACQUIRE) &&
 			       (effect->cause == CAUSE_BACKOFF);
+	world.tally.waits_for_memory += (effect->event == EVENT_WAIT) &&
+					(effect->cause == CAUSE_MEMORY);
 	world.tally.waits_for_limit += effect->cause == CAUSE_LIMIT;
 	if (effect->event == EVENT_RESUME)
 		job->slurm.by_hand = job->slurm.priority_is_zero;
@@ -272,6 +278,12 @@ static void _keep_book(const struct effect *effect, struct job *job)
 		break;
 	case EFFECT_REPORT_NODE:
 		_take_report(effect, job);
+		break;
+	case EFFECT_REPORT_MEMORY:
+		SAY("job %u's memory: %s", job->id,
+		    (effect->swap == SWAP_DONE) ? "out" :
+						  swap_names[effect->swap]);
+		world.tally.swaps[effect->swap]++;
 		break;
 	case EFFECT_REPORT_KEPT:
 		world.tally.kept++;

@@ -30,6 +30,7 @@ extern void promises_check_tokens(void)
 			FAIL("over-granted in pool %d: %" PRId64
 			     " in use, %" PRId64 " charged",
 			     pool, in_use[pool], slurm_used(pool));
+	memory_check();
 	if (slurm_used_of_limit() > LIMIT)
 		FAIL("over the limit");
 	/* Nobody runs on tokens that a stopped solver still has. */
@@ -58,6 +59,11 @@ static bool _is_victim(const struct job *job)
 {
 	return (job->slurm.state == SUSPENDED) && job->slurm.launched &&
 	       !job->charged;
+}
+
+static bool _is_displaced(const struct job *job)
+{
+	return slurm_outranker(job) || memory_keeps_waiting(job);
 }
 
 static bool _came_after(const struct job *job, const struct job *victim)
@@ -110,8 +116,8 @@ static bool _waits_its_turn(const struct job *victim)
 static bool _owner_is_parked(const struct job *job)
 {
 	bool could_run = (job->slurm.state == PENDING) ?
-				 slurm_has_cores_for(job) :
-				 (_is_victim(job) && !slurm_outranker(job));
+				 (slurm_has_cores_for(job) && !job->memory) :
+				 (_is_victim(job) && !_is_displaced(job));
 
 	return could_run && owners_is_kept_waiting(job);
 }
@@ -121,7 +127,7 @@ static bool _is_parked(const struct job *victim)
 {
 	int64_t used[POOLS], used_of_limit = slurm_used_of_limit();
 
-	if (!_is_victim(victim) || slurm_outranker(victim) ||
+	if (!_is_victim(victim) || _is_displaced(victim) ||
 	    _waits_its_turn(victim))
 		return false;
 	for (int pool = 0; pool < POOLS; pool++)
@@ -153,7 +159,7 @@ static bool _could_run(const struct job *job)
 	if (job->is_limited && !job->charged &&
 	    (slurm_used_of_limit() + job->tokens[0] > LIMIT))
 		return false;
-	return !slurm_outranker(job);
+	return !_is_displaced(job);
 }
 
 /* It may have its checkout, so nobody gets its tokens before it has resumed. */

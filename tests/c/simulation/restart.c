@@ -50,6 +50,8 @@ static void _load_configuration(void)
 	static const int gres_nodes[POOLS] = { ANY_NODE, 0, 1 };
 	struct site site = {
 		.looks_at_starts = one_in(2),
+		.can_swap = true,
+		.memory_of = memory_of_node,
 		.message_timeout = SECONDS(10),
 		.batch_start_timeout = SECONDS(10),
 	};

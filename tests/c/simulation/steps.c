@@ -32,6 +32,7 @@ extern void steps_invent_job(struct job *job, uint32_t id)
 	}
 	SAY("job %u: account %d, %" PRId64 " extra", job->id, job->account,
 	    job->extra);
+	memory_invent_job(job);
 	job->is_limited = one_in(3) && (job->tokens[0] <= LIMIT);
 	job->no_kill = one_in(2) && !(job->tokens[1] + job->tokens[2]);
 	SAY("job %u: rank %u%s%s%s, cores %d, tokens %" PRId64 " %" PRId64

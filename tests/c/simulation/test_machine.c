@@ -51,6 +51,8 @@ static void _invent_config(void)
 			strcat(world.config, " Headroom=2 HeadroomFrom=low");
 		if (!kind && world.has_owners)
 			strcat(world.config, OWNERS);
+		if (world.lends_memory && !one_in(8))
+			strcat(world.config, " LendMemory=yes");
 		strcat(world.config,
 		       one_in(2) ? " ReleaseTimeout=3" : " ReleaseTimeout=10");
 		for (size_t i = 0; i < LENGTH(settings); i++)
@@ -84,6 +86,7 @@ static void _run_history(int64_t seed)
 	world.has_owners = one_in(4);
 	world.has_headroom = false;
 	server_invent();
+	memory_invent();
 	_invent_config();
 	FOR_EACH(job, world.jobs)
 		steps_invent_job(job, job - world.jobs + 1);
@@ -124,6 +127,9 @@ static void _check_coverage(int64_t count)
 	      tally->waits_for_limit);
 	CHECK(tally->for_owners && tally->for_headroom && tally->kept &&
 	      tally->waits_for_server);
+	CHECK((tally->swaps[SWAP_DONE] > count / 100) &&
+	      tally->swaps[SWAP_NO_SWAP] && tally->swaps[SWAP_PINNED] &&
+	      tally->swaps[SWAP_TIMED_OUT] && tally->waits_for_memory);
 	CHECK(tally->missed_stops && tally->missed_kills && tally->lost_jobs &&
 	      tally->lost_files && tally->past_runs);
 }

@@ -41,6 +41,8 @@ struct job_record {
 struct presence {
 	enum tasks tasks;
 	int run;
+	enum swap swap;
+	int64_t swapped;
 	bool hook_failed;
 	bool stop_missed; /* its slurmstepd takes it for stopped */
 	bool kill_missed;
@@ -60,6 +62,8 @@ struct job {
 	bool is_suspendable;
 	bool is_limited;
 	bool never_lets_go;
+	int64_t memory; /* on each of its nodes */
+	bool pins_memory;
 	int account; /* see owners.c */
 	int64_t extra; /* license tokens that it checks out unasked */
 
@@ -120,6 +124,8 @@ struct happening {
 	bool looks_for_launch;
 	bool is_for_gres;
 	unsigned seen;
+	struct memory_alloc memory[NODES];
+	size_t memory_count;
 	const char *answer; /* of the server, or NULL if it fails */
 };
 
@@ -135,6 +141,8 @@ struct tally {
 	int64_t kept;
 	int64_t waits_for_server;
 	int64_t waits_for_limit;
+	int64_t swaps[SWAP_COUNT];
+	int64_t waits_for_memory;
 	int64_t missed_stops;
 	int64_t missed_kills;
 	int64_t lost_jobs;
@@ -165,6 +173,9 @@ struct world {
 	} server;
 	bool has_headroom;
 	bool has_owners;
+	bool lends_memory;
+	int64_t memory_spare;
+	unsigned nodes_without_swap;
 	int64_t changes; /* how often a job has come or gone, or anyone has
 			    stepped in */
 
@@ -274,6 +285,16 @@ extern const struct account *owners_account(const struct job *job);
 /* Whether the job keeps its department within its share, and waits for a
  * borrower. */
 extern bool owners_is_kept_waiting(const struct job *job);
+
+/* memory.c: the nodes' memory and swap. */
+extern void memory_invent(void);
+extern void memory_invent_job(struct job *job);
+extern struct node_memory memory_of_node(int32_t node);
+extern struct memory_list memory_on(const struct job *job, unsigned nodes);
+extern void memory_answer(struct happening *question);
+extern void memory_deliver(struct happening *answer);
+extern bool memory_keeps_waiting(const struct job *job);
+extern void memory_check(void);
 
 /* promises.c */
 extern void promises_check_tokens(void);

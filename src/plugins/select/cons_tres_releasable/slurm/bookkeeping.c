@@ -45,6 +45,9 @@ static void _carry_out(const struct effect *effect, const struct holder *holder,
 	case EFFECT_REPORT_KEPT:
 		server_events_kept(holder, effect->resource, job);
 		break;
+	case EFFECT_REPORT_MEMORY:
+		events_memory(effect, holder, job);
+		break;
 	case EFFECT_HOLD:
 		hold_place(job, effect->was_held);
 		break;

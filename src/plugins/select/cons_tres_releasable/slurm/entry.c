@@ -11,6 +11,7 @@
 #include "slurm/startup/state_file.h"
 #include "slurm/startup/startup.h"
 #include "slurm/stock.h"
+#include "slurm/tres/job_memory.h"
 #include "slurm/worker.h"
 
 EXPORTED const char plugin_name[] =
@@ -79,6 +80,11 @@ EXPORTED int select_p_job_begin(job_record_t *job)
 EXPORTED int select_p_select_nodeinfo_set(job_record_t *job)
 {
 	return ledger_is_ready ? on_job_start(job) : startup_add_job(job);
+}
+
+EXPORTED int select_p_select_nodeinfo_set_all(void)
+{
+	return job_memory_publish();
 }
 
 EXPORTED int select_p_job_resized(job_record_t *job, node_record_t *node)

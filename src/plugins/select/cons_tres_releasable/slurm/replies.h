@@ -7,6 +7,17 @@
 #include "core/state/holder.h"
 #include "core/state/server_answer.h"
 
+/* Only a thread that holds Slurm's locks can look a node up. */
+struct memory_reports {
+	struct memory_report {
+		char *node;
+		enum swap swap;
+		int64_t resident;
+	} *items;
+	size_t count;
+	bool were_asked_for;
+};
+
 struct reply {
 	enum {
 		REPLY_FROM_STEPS,
@@ -22,6 +33,7 @@ struct reply {
 	struct hook_task *hook;
 	struct server_answer answer;
 	struct pid_list pids;
+	struct memory_reports memory;
 };
 
 /* Before the worker starts. */

@@ -17,6 +17,7 @@ extern int stock_job_test(job_record_t *job, bitstr_t *nodes,
 			  will_run_data_t *will_run);
 extern int stock_job_begin(job_record_t *job);
 extern int stock_nodeinfo_set(job_record_t *job);
+extern int stock_nodeinfo_set_all(void);
 extern int stock_job_resized(job_record_t *job, node_record_t *node);
 extern int stock_job_fini(job_record_t *job);
 extern int stock_job_suspend(job_record_t *job, bool indefinite);

@@ -39,8 +39,31 @@ static const slurmctld_lock_t locks = {
 
 static atomic_bool stopping;
 
+static void _take_memory(const struct reply *reply)
+{
+	struct memory_list reports = { 0 };
+
+	for (size_t i = 0; i < reply->memory.count; i++) {
+		const struct memory_report *report = &reply->memory.items[i];
+		const node_record_t *node = find_node_record2(report->node);
+
+		if (node)
+			APPEND(reports.items, reports.count,
+			       (struct memory_alloc){ node->index, 0,
+						      report->swap,
+						      report->resident });
+		free(report->node);
+	}
+	if (reply->memory.were_asked_for)
+		answers_with_memory(&ledger, reply->job_id, reply->request_id,
+				    reply->seen, &reports);
+	free(reports.items);
+	free(reply->memory.items);
+}
+
 static void _take_steps(const struct reply *reply)
 {
+	_take_memory(reply);
 	answers_with_pids(&ledger, reply->job_id, reply->request_id,
 			  reply->seen, reply->pids);
 	answers_from_steps(&ledger, reply->job_id, reply->request_id,

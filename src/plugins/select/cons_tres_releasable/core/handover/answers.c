@@ -13,6 +13,7 @@
 #include "core/verify/count_program.h"
 #include "core/verify/lost_launch.h"
 #include "core/verify/stop_and_resume.h"
+#include "core/handover/swapping.h"
 #include "core/verify/unconfirmed.h"
 
 #define DOUBT_POLL 250
@@ -198,6 +199,17 @@ extern void answers_with_pids(struct ledger *ledger, uint32_t job_id,
 		holder_set_pids(holder, pids);
 	else
 		free(pids.items);
+}
+
+extern void answers_with_memory(struct ledger *ledger, uint32_t job_id,
+				uint32_t request_id, unsigned seen,
+				const struct memory_list *reports)
+{
+	struct holder *holder = ledger_find(ledger, job_id);
+
+	if (holder && (holder->process.inquiry.request_id == request_id) &&
+	    !(seen & ~(SEEN_STOPPED | SEEN_HOOK_FAILED)))
+		swapping_reported(ledger, holder, reports);
 }
 
 extern void answers_from_node(struct ledger *ledger, uint32_t job_id,

@@ -18,6 +18,11 @@ extern void answers_with_pids(struct ledger *ledger, uint32_t job_id,
 			      uint32_t request_id, unsigned seen,
 			      struct pid_list pids);
 
+/* Likewise, with what each of those steps says of the job's memory. */
+extern void answers_with_memory(struct ledger *ledger, uint32_t job_id,
+				uint32_t request_id, unsigned seen,
+				const struct memory_list *reports);
+
 extern void answers_from_node(struct ledger *ledger, uint32_t job_id,
 			      uint32_t request_id, unsigned seen);
 extern void answers_from_hook(struct ledger *ledger,

@@ -4,6 +4,7 @@
 #include "core/policy/turns.h"
 #include "core/state/earlier_hooks.h"
 #include "core/verify/hook_run.h"
+#include "core/handover/swapping.h"
 #include "core/policy/borrowers.h"
 
 extern void enter_holding(struct ledger *ledger, struct holder *holder)
@@ -44,6 +45,7 @@ static void _begin_suspension(struct ledger *ledger, struct holder *holder,
 		holder->suspended_at = saved->owed_since = ledger->now;
 		saved->note[0] = '\0';
 		saved->flags &= ~FLAG_LET_GO;
+		swapping_end(holder);
 	}
 	/* Ahead of its lender, it would only take the tokens again. */
 	if (!was_returning || is_running || (why == CAUSE_RECLAIMED))
@@ -140,6 +142,7 @@ extern void enter_running(struct ledger *ledger, struct holder *holder)
 
 	holder->resuming = false;
 	holder->saved.flags &= ~(FLAG_LET_GO | FLAG_CORELESS | FLAG_HELD);
+	swapping_end(holder);
 	holder_set_pids(holder, (struct pid_list){ 0 });
 	earlier_hooks_drop(ledger, holder);
 	hook_run_forget(holder);

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/handover/launch.h"
 
+#include <stdlib.h>
+
 #include "core/handover/enter.h"
+#include "core/policy/memory_donors.h"
+#include "core/policy/memory_room.h"
 #include "core/verify/count_program.h"
 #include "core/verify/license_server.h"
 #include "core/verify/stop_and_resume.h"
+#include "core/handover/swapping.h"
 
 #define LONGEST_BACKOFF SECONDS(3600)
 #define FIRST_LOOK SECONDS(2)
@@ -30,7 +35,7 @@ static bool _is_victim(const struct ledger *ledger, const struct holder *victim,
 
 static bool _must_wait(struct ledger *ledger, const struct holder *holder)
 {
-	if (ledger->recovering)
+	if (ledger->recovering || memory_is_taken(ledger, holder))
 		return true;
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
 		if (_is_victim(ledger, ledger->moving[i], holder))
@@ -46,6 +51,7 @@ static void _launch(struct ledger *ledger, struct holder *holder)
 				(ledger->now + FIRST_LOOK) :
 				NEVER;
 
+	holder->saved.flags &= ~FLAG_NEEDS_MEMORY;
 	verify_launch(&holder->process, ledger->now,
 		      may_be_stopped ? ledger->now : ask_at, !may_be_stopped);
 	ledger_wake(ledger, holder->process.inquiry.ask_at);
@@ -53,6 +59,8 @@ static void _launch(struct ledger *ledger, struct holder *holder)
 
 extern void launch_preempt(struct token_request *request, uint32_t preemptor)
 {
+	struct holder_list donors = donors_choose(request);
+
 	for (size_t i = 0; i < request->candidate_count; i++) {
 		const struct candidate *candidate = &request->candidates[i];
 
@@ -64,6 +72,9 @@ extern void launch_preempt(struct token_request *request, uint32_t preemptor)
 							    CAUSE_PREEMPTED,
 				       preemptor);
 	}
+	for (size_t i = 0; i < donors.count; i++)
+		swapping_begin(request->ledger, donors.items[i]);
+	free(donors.items);
 }
 
 /* The event log has no phase for a start, so this comes before the first. */
@@ -79,6 +90,8 @@ extern void launch_allocated(struct ledger *ledger, struct holder *holder,
 			     const struct saved_state *earlier)
 {
 	_start(ledger, holder, ledger->now);
+	if (memory_is_overdrawn(ledger, holder))
+		holder->saved.flags |= FLAG_NEEDS_MEMORY;
 	if (_must_wait(ledger, holder)) {
 		holder->saved.rollbacks = earlier->rollbacks;
 		enter_holding(ledger, holder);
@@ -128,7 +141,8 @@ extern void launch_adopt(struct ledger *ledger, struct holder *holder)
 
 /*
  * Or one urgent job after another would keep them suspended, all in vain.
- * Returns whether the server has named one, so that another is worth a try.
+ * Returns whether a server or a node has named one, so that another is worth a
+ * try.
  */
 static bool _spare_culprits(struct ledger *ledger, const struct holder *holder,
 			    enum cause cause, msec_t until)
@@ -138,6 +152,9 @@ static bool _spare_culprits(struct ledger *ledger, const struct holder *holder,
 			  holder->settings.has_hook[HOOK_COUNT_PROGRAM];
 	bool is_named = false;
 
+	if (cause == CAUSE_MEMORY)
+		return swapping_blame(ledger, holder,
+				      !memory_is_hopeless(ledger, holder));
 	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++) {
 		struct holder *victim = ledger->moving[i];
 		bool is_late = holder_is_victim_of(victim, holder) &&
@@ -225,6 +242,8 @@ static enum cause _obstacle(struct ledger *ledger, struct holder *holder,
 	if (!usage_has_room_for(holder))
 		return usage_awaits_silent_node(holder) ? CAUSE_NODE :
 							  CAUSE_TOKENS;
+	if (memory_is_taken(ledger, holder))
+		return CAUSE_MEMORY;
 	if (!usage_has_room_at_servers(holder) ||
 	    !license_server_is_heard(holder))
 		return CAUSE_SERVER;
@@ -232,6 +251,19 @@ static enum cause _obstacle(struct ledger *ledger, struct holder *holder,
 	    (count_program_admits(ledger, holder) != RUN_PASSED))
 		return CAUSE_SERVER;
 	return CAUSE_NONE;
+}
+
+/*
+ * Not onto a victim's memory: once suspended, the job would wait for that
+ * victim's checkouts, and the victim for its memory.
+ */
+static bool _may_proceed(const struct ledger *ledger,
+			 const struct holder *holder)
+{
+	return holder->settings.proceed && usage_has_room_for(holder) &&
+	       !ledger->recovering &&
+	       (holder->process.state != PROCESS_UNKNOWN) &&
+	       !holder_has_memory_at_stake(holder);
 }
 
 extern void launch_advance(struct ledger *ledger, struct holder *holder)
@@ -247,16 +279,23 @@ extern void launch_advance(struct ledger *ledger, struct holder *holder)
 			ledger->now + holder->settings.release_timeout;
 		obstacle = CAUSE_BOOT;
 	}
+	/* Swapping takes as long as the job is large. */
+	if (obstacle == CAUSE_MEMORY)
+		holder->deadline =
+			max64(holder->deadline,
+			      swapping_last_progress(ledger, holder) +
+				      holder->settings.release_timeout);
 	overdue = ledger_is_due(ledger, holder->deadline);
-	if (!obstacle || (overdue && proceed && (obstacle == CAUSE_SERVER) &&
-			  usage_has_room_for(holder) && !ledger->recovering &&
-			  (holder->process.state != PROCESS_UNKNOWN))) {
+	if (!obstacle || (overdue && (obstacle == CAUSE_SERVER) &&
+			  _may_proceed(ledger, holder))) {
 		if (phase_request(ledger, holder, EFFECT_LAUNCH)) {
 			_launch(ledger, holder);
 			_end_hold(ledger, holder);
 		}
 	} else if (failed || holder->is_rolled_back) {
 		_roll_back(ledger, holder, CAUSE_HOOK);
+	} else if (memory_is_hopeless(ledger, holder)) {
+		_roll_back(ledger, holder, CAUSE_MEMORY);
 	} else if (!overdue) {
 		phase_set_cause(ledger, holder, obstacle);
 	} else if (proceed && (obstacle == CAUSE_HOOK) &&
@@ -265,7 +304,8 @@ extern void launch_advance(struct ledger *ledger, struct holder *holder)
 	} else {
 		_roll_back(ledger, holder,
 			   ((obstacle == CAUSE_SERVER) ||
-			    (obstacle == CAUSE_NODE)) ?
+			    (obstacle == CAUSE_NODE) ||
+			    (obstacle == CAUSE_MEMORY)) ?
 				   obstacle :
 				   CAUSE_TIMEOUT);
 	}

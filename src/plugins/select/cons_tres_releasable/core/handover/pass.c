@@ -12,6 +12,7 @@
 #include "core/verify/server_poll.h"
 #include "core/verify/lost_launch.h"
 #include "core/verify/stop_and_resume.h"
+#include "core/handover/swapping.h"
 #include "core/verify/unconfirmed.h"
 
 /* Each starts agent threads, which can take the CPU while we hold the locks. */
@@ -88,6 +89,7 @@ static void _advance_live(struct ledger *ledger, struct holder *holder)
 		break;
 	}
 	starting_steps_advance(ledger, holder);
+	swapping_advance(ledger, holder);
 	_ask_steps(ledger, holder);
 	_advance_gang(ledger, holder);
 }

@@ -61,6 +61,8 @@ static enum cause _ask(struct token_request *request, struct holder *holder,
 	verdict = request_judge(request, wants);
 	if ((verdict.refusal == CAUSE_SERVER) && !request->barred)
 		return CAUSE_SERVER;
+	if (verdict.refusal == CAUSE_MEMORY)
+		return CAUSE_MEMORY;
 	if (verdict.refusal)
 		return (request->barred == CAUSE_BACKOFF) ? CAUSE_BACKOFF :
 							    CAUSE_TOKENS;
@@ -87,6 +89,7 @@ extern enum cause retry_take_tokens(struct ledger *ledger,
 		.is_bound = info->is_bound,
 		.license_reservation = info->license_reservation,
 		.account = info->account,
+		.takes_memory = holder->settings.takes_memory,
 		.is_allocated = true,
 		.is_heterogeneous = info->indivisible,
 		.retry_at = holder->saved.retry_at,
@@ -102,6 +105,8 @@ extern enum cause retry_take_tokens(struct ledger *ledger,
 	limits = _wants(holder->limits, holder->limit_count);
 	request_open(&request, ledger, taker);
 	request_set_limits(&request, &limits);
+	if (holder->saved.flags & FLAG_NEEDS_MEMORY)
+		request_set_memory(&request, &holder->memory);
 	obstacle = _ask(&request, holder, &wants);
 	request_close(&request);
 	free(wants.items);

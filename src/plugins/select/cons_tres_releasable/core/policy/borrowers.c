@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/policy/claims.h"
+#include "core/policy/memory_room.h"
 #include "core/policy/precedence.h"
 #include "core/policy/select_victims.h"
 #include "core/policy/turns.h"
@@ -292,7 +293,8 @@ static enum prospect _prospect(struct ledger *ledger, struct holder *victim)
 	}
 	if (is_blocked || (victim->info.cores == CORES_TAKEN) ||
 	    victim->info.node_is_down || holder_is_operator_held(victim) ||
-	    claims_awaits_lender(ledger, victim))
+	    claims_awaits_lender(ledger, victim) ||
+	    memory_is_taken(ledger, victim))
 		return PROSPECT_BLOCKED;
 	if (!lacks || awaits_launch || !may_suspend ||
 	    (victim->info.cores == CORES_CLEARING))

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/policy/memory_donors.h"
 #include "core/policy/select_victims.h"
 
 static bool _is_owed_by(const struct token_request *request,
@@ -187,12 +188,41 @@ extern void request_spare_shares(struct token_request *request)
 	free(donors);
 }
 
+/* Its needs are those of request_need(), and then its memory. */
+static size_t _token_need_count(const struct token_request *request)
+{
+	return request_pool_count(request) + request->limits.count;
+}
+
+static int64_t _shortfall(struct token_request *request, size_t need)
+{
+	size_t first_node = _token_need_count(request);
+
+	if (need < first_node)
+		return request_shortfall(request, request_need(request, need));
+	return donors_shortfall(request,
+				&request->memory.items[need - first_node]);
+}
+
+static int64_t _gives(const struct token_request *request,
+		      const struct candidate *candidate, size_t need)
+{
+	size_t first_node = _token_need_count(request);
+
+	if (need < first_node)
+		return holder_count(candidate->holder,
+				    request_need(request, need)->pool);
+	return donors_candidate_gives(
+		request, candidate,
+		request->memory.items[need - first_node].node);
+}
+
 extern bool request_choose(struct token_request *request,
 			   const struct token_list *wants,
 			   loses_cores_t *loses_cores, void *context)
 {
 	size_t option_count = 0, count = request->candidate_count,
-	       want_count = request_pool_count(request) + request->limits.count;
+	       want_count = _token_need_count(request) + request->memory.count;
 	int64_t *shortfall = mem_zeroed(want_count, sizeof(*shortfall));
 	int64_t *gives = mem_zeroed(count * want_count, sizeof(*gives));
 	bool *is_short = mem_zeroed(want_count, sizeof(*is_short));
@@ -201,8 +231,7 @@ extern bool request_choose(struct token_request *request,
 
 	ASSERT((wants == request->wants) && wants->count && !request->barred);
 	for (size_t w = 0; w < want_count; w++) {
-		shortfall[w] =
-			request_shortfall(request, request_need(request, w));
+		shortfall[w] = _shortfall(request, w);
 		is_short[w] = shortfall[w] > 0;
 	}
 
@@ -213,9 +242,7 @@ extern bool request_choose(struct token_request *request,
 
 		for (size_t w = 0; w < want_count; w++) {
 			if (is_short[w])
-				row[w] = holder_count(
-					candidate->holder,
-					request_need(request, w)->pool);
+				row[w] = _gives(request, candidate, w);
 			helps |= row[w] > 0;
 		}
 		candidate->chosen = false;

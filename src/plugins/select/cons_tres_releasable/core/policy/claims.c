@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "core/policy/memory_room.h"
 #include "core/policy/precedence.h"
 
 /* A count can be short for a few seconds, while other jobs check out. */
@@ -295,6 +296,8 @@ extern enum cause claims_obstacle(const struct ledger *ledger,
 		return obstacle;
 	if (ledger->recovering || claims_awaits_lender(ledger, victim))
 		return CAUSE_TOKENS;
+	if (memory_is_taken(ledger, victim))
+		return CAUSE_MEMORY;
 	if (claims_can_return(victim))
 		return _is_within_limits(victim) ? CAUSE_NONE : CAUSE_LIMIT;
 	if (ledger->silent_holders && _fits(victim, victim->alloc_count, true))

@@ -49,7 +49,7 @@ extern bool claims_can_return(const struct holder *victim);
 /* What keeps a victim from running, apart from its tokens. */
 extern enum cause claims_obstacle_in_slurm(const struct holder *victim);
 
-/* The same, tokens and limits included. */
+/* The same, with memory, tokens and limits. */
 extern enum cause claims_obstacle(const struct ledger *ledger,
 				  const struct holder *victim);
 

@@ -23,6 +23,7 @@ struct taker {
 	const struct account *account; /* only where there are Owners */
 	bool is_choice; /* it asks for one license of several */
 	bool is_heterogeneous;
+	bool takes_memory; /* it asks for a resource that has LendMemory */
 	bool is_allocated; /* it was suspended before its launch */
 	msec_t retry_at; /* from its record */
 };

@@ -27,6 +27,7 @@ extern void request_close(struct token_request *request)
 	free(request->candidates);
 	free(request->at_servers.items);
 	free(request->limits.items);
+	free(request->memory.items);
 	*request = (struct token_request){ 0 };
 }
 
@@ -36,6 +37,22 @@ extern void request_set_limits(struct token_request *request,
 	free(request->limits.items);
 	request->limits = *limits;
 	*limits = (struct token_list){ 0 };
+}
+
+extern void request_set_memory(struct token_request *request,
+			       const struct memory_list *allocs)
+{
+	struct memory_list *lacks = &request->memory;
+
+	lacks->count = 0;
+	for (size_t i = 0; i < allocs->count; i++) {
+		struct memory_alloc lack = allocs->items[i];
+
+		lack.mb = (request->taker.is_allocated ? 0 : lack.mb) -
+			  request->ledger->site.memory_of(lack.node).free;
+		if (lack.mb > 0)
+			APPEND(lacks->items, lacks->count, lack);
+	}
 }
 
 extern void request_set_slack(struct token_request *request, msec_t slack)

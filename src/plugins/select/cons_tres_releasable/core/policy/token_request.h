@@ -25,6 +25,8 @@ struct token_request {
 	const struct token_list *wants; /* as they were last judged */
 	struct token_list at_servers; /* what those come to there */
 	struct token_list limits;
+	struct memory_list
+		memory; /* what it lacks, on the nodes where it does */
 
 	struct candidate *candidates;
 	size_t candidate_count;
@@ -50,6 +52,11 @@ extern void request_set_limits(struct token_request *request,
  * them too. */
 extern void request_set_wants(struct token_request *request,
 			      const struct token_list *wants);
+
+/* Once it has nodes: its memory there, which Slurm counts only if it is
+ * allocated. */
+extern void request_set_memory(struct token_request *request,
+			       const struct memory_list *allocs);
 
 /* Once it has nodes, their reservations may leave it less slack. */
 extern void request_set_slack(struct token_request *request, msec_t slack);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "core/policy/verdict.h"
 
+#include "core/policy/memory_donors.h"
 #include "core/state/invariants.h"
 
 /* Why the candidates cannot give `shortfall` tokens, if they cannot. */
@@ -123,6 +124,20 @@ static enum cause _judge_want(struct token_request *request,
 	return (refusal == CAUSE_CLAIMED) ? claimed : refusal;
 }
 
+static enum cause _judge_memory(const struct token_request *request,
+				bool *needs_victims)
+{
+	if (!request->memory.count)
+		return CAUSE_NONE;
+	*needs_victims = true;
+	for (size_t i = 0; i < request->wants->count; i++)
+		if (!invariants_hold_for(
+			    request->ledger,
+			    request->wants->items[i].pool.resource))
+			return CAUSE_INVARIANT;
+	return donors_suffice(request) ? request->barred : CAUSE_MEMORY;
+}
+
 extern struct verdict request_judge(struct token_request *request,
 				    const struct token_list *wants)
 {
@@ -139,6 +154,9 @@ extern struct verdict request_judge(struct token_request *request,
 	     (i < request_pool_count(request)) && !verdict.refusal; i++)
 		verdict.refusal = _judge_want(request, request_need(request, i),
 					      &verdict.needs_victims);
+	if (!verdict.refusal)
+		verdict.refusal =
+			_judge_memory(request, &verdict.needs_victims);
 	if (!verdict.refusal)
 		verdict.refusal = _judge_servers(request, verdict);
 	request->ledger->job_awaits_server |=

@@ -19,6 +19,7 @@ enum effect_kind {
 	EFFECT_REPORT_SERVER, /* a count has changed, or it answers again */
 	EFFECT_REPORT_NO_ANSWER,
 	EFFECT_REPORT_SHARES,
+	EFFECT_REPORT_MEMORY, /* it is in swap, or will not go there */
 	EFFECT_HOLD, /* keep the job from launching */
 	EFFECT_ADOPT, /* drop the hold: an earlier controller launched it */
 	EFFECT_SETTLE, /* undo our marks on a job that has left its nodes */
@@ -98,6 +99,7 @@ struct effect {
 	char *node;
 	enum node_report report;
 
+	enum swap swap; /* for EFFECT_REPORT_MEMORY */
 	const char *broken; /* which invariant */
 };
 

@@ -21,6 +21,7 @@ extern void holder_merge_settings(struct holder *holder)
 		.max_suspend_time = NEVER,
 		.proceed = true,
 		.suspend_interactive = true,
+		.lends_memory = holder->alloc_count,
 	};
 
 	for (size_t i = 0; i < holder->alloc_count; i++) {
@@ -43,6 +44,8 @@ extern void holder_merge_settings(struct holder *holder)
 						  rules->max_suspend_time);
 		settings.proceed &= rules->proceed;
 		settings.suspend_interactive &= rules->suspend_interactive;
+		settings.lends_memory &= rules->lend_memory;
+		settings.takes_memory |= rules->lend_memory;
 		for (int hook = 0; hook < HOOK_COUNT; hook++)
 			settings.has_hook[hook] |=
 				holder_hook_source(holder, i, hook)

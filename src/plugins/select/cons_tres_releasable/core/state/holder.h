@@ -4,6 +4,7 @@
 #define RELEASABLE_HOLDER_H
 
 #include "common/record.h"
+#include "core/state/memory.h"
 #include "core/state/process.h"
 #include "core/state/tokens.h"
 
@@ -141,6 +142,8 @@ struct job_settings {
 	msec_t max_suspend_time;
 	bool proceed;
 	bool suspend_interactive;
+	bool lends_memory;
+	bool takes_memory; /* any one of them has LendMemory */
 	bool has_hook[HOOK_COUNT];
 };
 
@@ -175,6 +178,7 @@ struct holder {
 	size_t slurm_count;
 	struct token_alloc *limits; /* its part of the room under each */
 	size_t limit_count;
+	struct memory_list memory; /* only under LendMemory */
 	struct outlook outlook;
 	struct turns turns;
 
@@ -223,6 +227,8 @@ struct holder {
 	msec_t defers_until; /* to its lender, at the longest */
 	msec_t reclaims_at; /* at the latest, if tokens are on their way */
 	msec_t room_since; /* for a job that was suspended for Headroom; or 0 */
+	msec_t swap_began_at;
+	msec_t swap_moved_at; /* its nodes last reported progress */
 	msec_t deadline;
 	msec_t act_at; /* no request to Slurm, or no new attempt, before then */
 	char *last_nodes; /* once it has ended, as a host list */
@@ -301,6 +307,12 @@ static inline bool holder_is_lent(const struct holder *holder)
 static inline bool holder_is_unlaunched(const struct holder *holder)
 {
 	return holder->saved.flags & FLAG_UNLAUNCHED;
+}
+
+/* Every other job's memory counts in full, so it always fits. */
+static inline bool holder_has_memory_at_stake(const struct holder *holder)
+{
+	return holder->saved.flags & (FLAG_SWAP | FLAG_NEEDS_MEMORY);
 }
 
 extern bool holder_is_victim_of(const struct holder *victim,

@@ -13,6 +13,7 @@ static void _free_holder(struct holder *holder)
 	free(holder->batch_host);
 	free(holder->allocs);
 	free(holder->limits);
+	free(holder->memory.items);
 	free(holder->place.hosts);
 	free(holder->pids.items);
 	free(holder);

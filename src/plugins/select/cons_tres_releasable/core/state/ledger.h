@@ -21,6 +21,8 @@ struct site {
 	bool looks_at_starts;
 	msec_t message_timeout;
 	msec_t batch_start_timeout;
+	bool can_swap; /* the wrapper freezes jobs in their cgroups */
+	struct node_memory (*memory_of)(int32_t node);
 	/* Under preempt/qos; otherwise NULL, and ranks decide. */
 	bool (*may_preempt)(struct standing job, struct standing other);
 };

@@ -322,9 +322,8 @@ extern void checkouts_match(struct feature *feature,
 	for (struct claimant *claimant = claimants;
 	     claimant < claimants + count; claimant++) {
 		_prepare(claimant, resource);
-		/* Given a kept checkout, a held job would launch onto it. */
 		if (!claimant->holder ||
-		    !holder_is_unlaunched(claimant->holder))
+		    (claimant->holder->process.state != PROCESS_NOT_LAUNCHED))
 			_link(&matching, claimant);
 	}
 	for (enum round round = ROUND_CERTAIN; round <= ROUND_REST; round++)

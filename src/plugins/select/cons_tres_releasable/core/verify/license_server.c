@@ -55,7 +55,10 @@ static int64_t _note_checkouts(struct ledger *ledger,
 			       struct holder *holder,
 			       const struct claimant *claimant)
 {
-	int64_t checked_out = claimant->checked_out;
+	/* After a restart a held job may have some, but must not count on them.
+	 */
+	int64_t checked_out =
+		holder_is_unlaunched(holder) ? 0 : claimant->checked_out;
 	struct token_alloc *alloc = holder_at_server(holder, view->resource);
 	struct at_server *at_server = &alloc->at_server;
 	bool is_news =

@@ -13,6 +13,7 @@
 #include "slurm/startup/shutdown.h"
 #include "slurm/tres/allocs.h"
 #include "slurm/job/job_info.h"
+#include "slurm/tres/job_memory.h"
 #include "slurm/tres/license_pools.h"
 #include "slurm/tres/limits.h"
 #include "slurm/stock.h"
@@ -73,7 +74,7 @@ extern struct holder *adopt_for_checkouts(uint32_t job_id,
 
 extern int on_job_start(job_record_t *job)
 {
-	int rc = stock_nodeinfo_set(job);
+	int rc = job_memory_add_job(job);
 	struct holder *holder;
 	struct record earlier;
 

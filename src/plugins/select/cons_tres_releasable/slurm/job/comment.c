@@ -76,6 +76,8 @@ static char *_describe_hold(const struct saved_state *saved, const char *tokens)
 				      tokens);
 	if (saved->cause == CAUSE_BOOT)
 		return xstrdup(HELD "waiting for its nodes to boot");
+	if (saved->cause == CAUSE_MEMORY)
+		return xstrdup(HELD "waiting for memory to move to swap");
 	if (!saved->victim_count)
 		return xstrdup_printf(HELD "waiting for %s", tokens);
 	return xstrdup_printf(HELD "waiting for %s from job %u%s", tokens,
@@ -119,6 +121,8 @@ static char *_describe_suspension(const struct holder *holder,
 			return xstrdup_printf(SUSPENDED "cores taken by job %u",
 					      holder->info.outranked_by);
 		return xstrdup(SUSPENDED "waiting for its cores");
+	case CAUSE_MEMORY:
+		return xstrdup(SUSPENDED "waiting for its memory");
 	case CAUSE_OPERATOR:
 		return xstrdup(SUSPENDED "by an operator");
 	case CAUSE_SERVER:
@@ -224,6 +228,8 @@ extern void comment_pending(const struct pending_job *pending, enum cause cause)
 
 	_read_pending(pending, &record);
 	record.saved.cause = cause;
+	if (cause == CAUSE_MEMORY)
+		record.saved.swap = pending->swap;
 	if (cause == CAUSE_NODE)
 		job_record_add_silent_nodes(&ledger, &record);
 	_write(job, (record.token_count && (cause || record.saved.rollbacks)) ?

@@ -11,6 +11,7 @@
 #include "slurm/job/rank.h"
 #include "slurm/job/time_limits.h"
 #include "slurm/tres/allocs.h"
+#include "slurm/tres/job_memory.h"
 
 #include "src/slurmctld/acct_policy.h"
 
@@ -144,6 +145,7 @@ static void _read_job(struct holder *holder, job_record_t *job, bool with_steps)
 		_read_run(&info, job);
 		info.may_be_in_prolog = _may_be_in_prolog(holder, job);
 		job_places_read(holder, job);
+		job_memory_read(holder, job);
 	}
 	if ((info.status < STATUS_COMPLETING) && with_steps)
 		_read_steps(&info, job);

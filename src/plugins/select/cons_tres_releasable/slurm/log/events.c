@@ -193,6 +193,33 @@ extern void events_phase(const struct effect *effect,
 	free(more.chars);
 }
 
+extern void events_memory(const struct effect *effect,
+			  const struct holder *holder, job_record_t *job)
+{
+	struct text more = { 0 };
+	struct event_line line = { .event = "memory",
+				   .job = job,
+				   .job_id = job->job_id };
+
+	if (effect->swap == SWAP_DONE) {
+		info("releasable: %pJ has given up %u MB of memory", job,
+		     holder->saved.swapped);
+		text_add(&more, ",\"mb\":%u", holder->saved.swapped);
+	} else {
+		info("releasable: the memory of %pJ cannot be lent: %s", job,
+		     swap_names[effect->swap]);
+		_add_string(&more, "swap", swap_names[effect->swap]);
+	}
+	_add_seconds(&more, "duration", effect->duration);
+	line.more = more.chars;
+	for (size_t i = 0; i < holder->alloc_count; i++) {
+		line.resource = holder->allocs[i].pool.resource->tres;
+		if ((line.count = holder_resource_count(holder, i)))
+			event_log_write(&line);
+	}
+	free(more.chars);
+}
+
 extern void events_hook(const struct hook_task *run)
 {
 	const struct program_result *outcome = &run->outcome;

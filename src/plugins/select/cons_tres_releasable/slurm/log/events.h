@@ -8,6 +8,8 @@
 
 extern void events_phase(const struct effect *effect,
 			 const struct holder *holder, job_record_t *job);
+extern void events_memory(const struct effect *effect,
+			  const struct holder *holder, job_record_t *job);
 extern void events_hook(const struct hook_task *run);
 extern void events_observed(const struct pending_job *pending);
 extern void events_shares(const struct resource *resource);

@@ -37,6 +37,8 @@ struct round {
 	bool lists_pids;
 	struct pid_list pids;
 
+	struct memory_reports memory;
+
 	/* Only if its stepmgr is to be asked for the other steps. */
 	hostlist_t *job_nodes;
 	uint16_t job_protocol_version;
@@ -69,7 +71,7 @@ struct node_question {
 static struct thread_pool step_threads = THREAD_POOL(128, 0);
 static struct thread_pool node_threads = THREAD_POOL(64, 0);
 
-static pthread_mutex_t pids_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lists_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void _count_answer(struct round *round, unsigned seen)
 {
@@ -79,9 +81,9 @@ static void _count_answer(struct round *round, unsigned seen)
 	seen = atomic_load(&round->seen);
 	if (!seen && round->needs_a_step)
 		seen = SEEN_UNSTARTED;
-	replies_post((struct reply){ REPLY_FROM_STEPS, round->job_id,
-				     round->request_id, seen,
-				     .pids = round->pids });
+	replies_post((struct reply){
+		REPLY_FROM_STEPS, round->job_id, round->request_id, seen,
+		.pids = round->pids, .memory = round->memory });
 	FREE_NULL_HOSTLIST(round->job_nodes);
 	free(round->stepmgr_nodes_left);
 	free(round->nodes_left);
@@ -171,6 +173,18 @@ static void _fail_for_node(const struct round *round,
 	strcpy(failure->problem, problem);
 }
 
+static void _note_memory(const struct question *question,
+			 const struct step_report *report)
+{
+	struct memory_reports *reports = &question->round->memory;
+
+	pthread_mutex_lock(&lists_mutex);
+	APPEND(reports->items, reports->count,
+	       (struct memory_report){ mem_copy_string(question->to.node),
+				       report->swap, report->resident });
+	pthread_mutex_unlock(&lists_mutex);
+}
+
 /* For a step that has answered the signal, so that its hooks are over. */
 static unsigned _read_report(const struct question *question, bool is_stopped)
 {
@@ -182,6 +196,8 @@ static unsigned _read_report(const struct question *question, bool is_stopped)
 	/* A stop does not count until the result of PreSuspend is known. */
 	if (silence)
 		return is_stopped ? silence : 0;
+	if (round->memory.were_asked_for && listing.processes)
+		_note_memory(question, report);
 	if (is_stopped && !listing.is_readable)
 		_fail_for_node(round, report,
 			       "gave a result that needs a later release");
@@ -202,12 +218,12 @@ static void _list_pids(const struct question *question)
 	size_t count;
 
 	node_call_pids(&question->to, &pids, &count);
-	pthread_mutex_lock(&pids_mutex);
+	pthread_mutex_lock(&lists_mutex);
 	for (size_t i = 0; i < count * question->host_count; i++)
 		APPEND(list->items, list->count,
 		       (struct host_pid){ question->hosts[i / count],
 					  pids[i % count] });
-	pthread_mutex_unlock(&pids_mutex);
+	pthread_mutex_unlock(&lists_mutex);
 	free(pids);
 }
 
@@ -435,7 +451,9 @@ extern void step_query_job(job_record_t *job, const struct holder *holder,
 	round->job_id = holder->job_id;
 	round->request_id = ask->request_id;
 	round->looks_for_launch = ask->looks_for_launch;
-	round->reads_reports = job->suspend_time && job_steps_have_wrapper();
+	round->memory.were_asked_for = holder->saved.flags & FLAG_SWAP;
+	round->reads_reports = round->memory.were_asked_for ||
+			       (job->suspend_time && job_steps_have_wrapper());
 	round->logs_reports = process->state != PROCESS_STOPPED;
 	round->lists_pids = (holder->alloc_count > holder->slurm_count) &&
 			    !holder->pids.count;

@@ -4,6 +4,7 @@
 #include "core/handover/launch.h"
 #include "slurm/bookkeeping.h"
 #include "slurm/schedule/limit_test.h"
+#include "slurm/schedule/memory_placement.h"
 #include "slurm/schedule/preempt_candidates.h"
 #include "slurm/job/comment.h"
 #include "slurm/log/events.h"
@@ -70,6 +71,7 @@ static struct verdict _judge_on(struct pending_job *pending, bitstr_t *nodes)
 	if (nodes)
 		pending_add_placed_gres(pending, nodes);
 	limit_test_read(pending);
+	memory_placement_note(pending);
 	return pending_judge(pending);
 }
 
@@ -111,7 +113,7 @@ static struct placement _test_pending(const struct job_test *test,
 		return placement;
 	}
 
-	placement = placement_try(test, pending, verdict);
+	placement = memory_placement_try(test, pending, verdict);
 	if (placement.rc || !is_for_now)
 		return placement;
 	if (_has_preemptees(test)) {

@@ -4,7 +4,8 @@
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
 
-static void _set(struct overlay *overlay, uint64_t *count, uint64_t value)
+extern void overlay_set(struct overlay *overlay, uint64_t *count,
+			uint64_t value)
 {
 	struct change change = { count, *count, true };
 
@@ -57,10 +58,10 @@ extern void overlay_gres_used(struct overlay *overlay, struct pool pool,
 	change = min64(change,
 		       max64(0, (int64_t) *counter.available - allocated));
 	change = max64(change, -allocated);
-	_set(overlay, counter.allocated, allocated + change);
+	overlay_set(overlay, counter.allocated, allocated + change);
 	if (counter.allocated != all_types)
-		_set(overlay, all_types,
-		     max64(0, (int64_t) *all_types + change));
+		overlay_set(overlay, all_types,
+			    max64(0, (int64_t) *all_types + change));
 }
 
 extern void overlay_hide_gres(struct overlay *overlay,
@@ -71,5 +72,5 @@ extern void overlay_hide_gres(struct overlay *overlay,
 
 	if (pool.resource->is_gres && (job = find_job_record(holder->job_id)) &&
 	    (count = gres_pools_job_count(job, pool)))
-		_set(overlay, count, 0);
+		overlay_set(overlay, count, 0);
 }

@@ -19,6 +19,9 @@ struct overlay {
 	size_t change_count;
 };
 
+extern void overlay_set(struct overlay *overlay, uint64_t *count,
+			uint64_t value);
+
 /* Puts everything back. */
 extern void overlay_lift(struct overlay *overlay);
 

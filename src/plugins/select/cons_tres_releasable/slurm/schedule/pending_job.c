@@ -10,7 +10,8 @@
 #include "slurm/tres/gres_pools.h"
 #include "slurm/tres/license_pools.h"
 
-static bool _may_be_tokens(const gres_state_t *gres_request)
+/* The resource that it asks for, or with no type the first that it may get. */
+static const struct resource *_as_tokens(const gres_state_t *gres_request)
 {
 	const gres_job_state_t *gres = gres_request->gres_data;
 
@@ -21,8 +22,8 @@ static bool _may_be_tokens(const gres_state_t *gres_request)
 		if (ledger.config.resources[i]->is_gres &&
 		    (ledger.config.resources[i]->gres_id ==
 		     gres_request->plugin_id))
-			return true;
-	return false;
+			return ledger.config.resources[i];
+	return NULL;
 }
 
 static msec_t _retry_at(const job_record_t *job)
@@ -87,17 +88,24 @@ extern void pending_open(struct pending_job *pending, job_record_t *job,
 		const struct resource *resource =
 			license_pools_resource(license);
 
-		if (resource && license->total)
-			tokens_add(&pending->wants,
-				   license_pools_want(job, license, resource));
+		if (!resource || !license->total)
+			continue;
+		tokens_add(&pending->wants,
+			   license_pools_want(job, license, resource));
+		taker.takes_memory |= resource->lend_memory;
 	}
-	FOR_EACH(gres_request, job->gres_list_req)
-		if ((pending->gres_count < PENDING_MAX_GRES) &&
-		    _may_be_tokens(gres_request))
-			pending->gres[pending->gres_count++] = gres_request;
+	FOR_EACH(gres_request, job->gres_list_req) {
+		const struct resource *resource = _as_tokens(gres_request);
+
+		if (!resource || (pending->gres_count == PENDING_MAX_GRES))
+			continue;
+		pending->gres[pending->gres_count++] = gres_request;
+		taker.takes_memory |= resource->lend_memory;
+	}
+	taker.takes_memory &= !taker.is_choice && !taker.is_heterogeneous;
 
 	/* That takes a while, and most often nobody asks. */
-	if (ledger_moving(&ledger) ||
+	if (ledger_moving(&ledger) || taker.takes_memory ||
 	    (pending->wants.count && ledger.shares.table_count) ||
 	    ledger_unasked(&ledger)->count)
 		_describe_as_borrower(&taker, job);

@@ -16,6 +16,7 @@ struct pending_job {
 	bool has_candidates;
 	size_t holders_passed; /* in the ledger, while candidates are added */
 	bool could_kill; /* some of `outranked` would lose their work */
+	enum swap swap; /* why the memory that it would need cannot be lent */
 
 	struct token_list wants;
 

@@ -5,6 +5,8 @@
 #include "slurm/job/accounts.h"
 #include "slurm/job/rank.h"
 #include "slurm/log/warnings.h"
+#include "slurm/job/job_steps.h"
+#include "slurm/tres/job_memory.h"
 #include "slurm/rpc/step_query.h"
 #include "slurm/startup/config_names.h"
 #include "slurm/startup/config_owners.h"
@@ -28,6 +30,9 @@ static struct site _read_site(void)
 		.looks_at_starts = !step_query_time_for_proof(),
 		.message_timeout = SECONDS(slurm_conf.msg_timeout),
 		.batch_start_timeout = SECONDS(slurm_conf.batch_start_timeout),
+		.can_swap = job_steps_have_wrapper() &&
+			    xstrstr(slurm_conf.proctrack_type, "cgroup"),
+		.memory_of = job_memory_on_node,
 		.may_preempt = xstrstr(slurm_conf.preempt_type, "qos") ?
 				       rank_qos_may_preempt :
 				       NULL,

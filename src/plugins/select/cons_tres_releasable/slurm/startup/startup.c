@@ -11,6 +11,7 @@
 #include "slurm/rpc/node_files.h"
 
 #include "slurm/tres/gres_recount.h"
+#include "slurm/tres/job_memory.h"
 
 #include "slurm/startup/recovery.h"
 #include "slurm/startup/read_config.h"
@@ -28,6 +29,7 @@ extern void startup_begin(void)
 	shutdown_forget();
 	clock_start();
 	read_config_load();
+	job_memory_note_config();
 }
 
 extern int startup_add_job(job_record_t *job)
@@ -37,7 +39,7 @@ extern int startup_add_job(job_record_t *job)
 	    (record_is_present(job->system_comment) ||
 	     (ledger.config.resource_count && job->gres_list_alloc)))
 		return SLURM_SUCCESS;
-	return stock_nodeinfo_set(job);
+	return job_memory_add_job(job);
 }
 
 extern int startup_suspend(job_record_t *job, bool indefinite)
@@ -76,7 +78,7 @@ static int _rebuild_slurm_counts(void)
 		priorities[i] = jobs[i]->priority;
 		jobs[i]->priority = 0;
 	}
-	rc = gres_recount_around(stock_reconfigure);
+	rc = gres_recount_around(job_memory_reconfigure);
 	for (size_t i = 0; i < count; i++)
 		if (jobs[i])
 			jobs[i]->priority = priorities[i];
@@ -96,6 +98,7 @@ extern int startup_reconfigure(void)
 		node_files_offer_config();
 		recovery_begin();
 		restore_jobs_read();
+		job_memory_note_config();
 	}
 	rc = _rebuild_slurm_counts();
 
