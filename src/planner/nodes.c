@@ -66,24 +66,42 @@ static void _set_level(uint32_t core, int32_t node, uint32_t level)
 		_count_open(levels[core]--, node, 1);
 }
 
-static void _free_tokens(const struct job *job, bool releasable, int sign)
+static void _gain(struct gain_list *gains, int64_t *count, int64_t amount)
 {
+	if (!amount)
+		return;
+	if (gains->count == gains->room)
+		APPEND(gains->items, gains->room, (struct gain){ 0 });
+	gains->items[gains->count++] = (struct gain){ count, amount };
+}
+
+static void _list_tokens(const struct job *job, const struct want *want,
+			 struct gain_list *gains)
+{
+	for (size_t i = 0; i < want_pools(want, job); i++)
+		_gain(gains, &want->tres->free[want_pool(want, job, i)],
+		      want_each(want, job));
+}
+
+/* The memory and tokens that count as the job's. */
+static void _list_all_but_cores(const struct job *job, struct gain_list *gains)
+{
+	FOR_EACH(part, job->parts, job->part_count)
+		_gain(gains, &model.nodes[part->node].free_memory,
+		      nodes_memory_needed(job, part->cpus));
 	FOR_EACH(want, job->kind->wants, job->kind->want_count)
-		for (size_t i = 0; (!!want->tres->resource == releasable) &&
-				   (i < want_pools(want, job));
-		     i++)
-			want->tres->free[want_pool(want, job, i)] +=
-				sign * want_each(want, job);
+		if (!want->tres->resource || !job->has_lent)
+			_list_tokens(job, want, gains);
 }
 
 static void _free_all_but_cores(const struct job *job, int sign)
 {
-	FOR_EACH(part, job->parts, job->part_count)
-		model.nodes[part->node].free_memory +=
-			sign * nodes_memory_needed(job, part->cpus);
-	_free_tokens(job, false, sign);
-	if (!job->has_lent)
-		_free_tokens(job, true, sign);
+	static struct gain_list gains;
+
+	gains.count = 0;
+	_list_all_but_cores(job, &gains);
+	FOR_EACH(gain, gains.items, gains.count)
+		*gain->count += sign * gain->amount;
 }
 
 static void _meet(struct job *job, struct job *other)
@@ -153,8 +171,9 @@ extern void nodes_release(struct job *job)
 
 extern void nodes_lend(struct job *job, bool has_lent)
 {
+	_free_all_but_cores(job, 1);
 	job->has_lent = has_lent;
-	_free_tokens(job, true, has_lent ? 1 : -1);
+	_free_all_but_cores(job, -1);
 }
 
 extern void nodes_imagine_gone(const struct job *job, bool is_gone)
@@ -176,15 +195,6 @@ static bool _is_outlasted(const struct job *job, uint32_t tier,
 		    (_level(*other) >= tier))
 			return true;
 	return false;
-}
-
-static void _gain(struct gain_list *gains, int64_t *count, int64_t amount)
-{
-	if (!amount)
-		return;
-	if (gains->count == gains->room)
-		APPEND(gains->items, gains->room, (struct gain){ 0 });
-	gains->items[gains->count++] = (struct gain){ count, amount };
 }
 
 static void _list_cores(const struct job *job, uint32_t tier,
@@ -213,13 +223,5 @@ extern void nodes_list_gains(const struct job *job, uint32_t tier,
 {
 	if (_level(job) >= tier)
 		_list_cores(job, tier, gains);
-	FOR_EACH(part, job->parts, job->part_count)
-		_gain(gains, &model.nodes[part->node].free_memory,
-		      nodes_memory_needed(job, part->cpus));
-	FOR_EACH(want, job->kind->wants, job->kind->want_count)
-		if (want->tres->is_gres &&
-		    !(want->tres->resource && job->has_lent))
-			FOR_EACH(part, job->parts, job->part_count)
-				_gain(gains, &want->tres->free[part->node],
-				      want_each(want, job));
+	_list_all_but_cores(job, gains);
 }

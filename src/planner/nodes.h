@@ -41,7 +41,7 @@ struct gain_list {
 };
 
 /*
- * Adds the cores, memory and GRES that a job of `tier` gains by the end of
+ * Adds the cores, memory and tokens that a job of `tier` gains by the end of
  * `job`, once those before it in `allocated` have ended.
  */
 extern void nodes_list_gains(const struct job *job, uint32_t tier,
