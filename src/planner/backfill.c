@@ -11,9 +11,6 @@
 /* cons_tres tries a job after ever larger batches of ends. */
 #define FIRST_BATCH SECONDS(30)
 
-static struct job **jobs; /* the queue, as far as this cycle has looked */
-static size_t job_count;
-
 static msec_t *ends; /* of the reservations, in order */
 static size_t end_count;
 
@@ -30,17 +27,6 @@ static struct hopeless {
 static bool _has_licenses(const struct kind *kind)
 {
 	return attempt_has_licenses(kind, true);
-}
-
-static struct job *_job(size_t position)
-{
-	struct job *job;
-
-	if ((position == job_count) &&
-	    ((int64_t) job_count < model.settings.backfill_jobs) &&
-	    (job = queue_next()))
-		APPEND(jobs, job_count, job);
-	return (position < job_count) ? jobs[position] : NULL;
 }
 
 /* False only if it certainly could not. */
@@ -162,24 +148,15 @@ static void _take_turn(struct job *job)
 
 extern void backfill_run(void)
 {
-	size_t planned = 0, hope = 0;
-
 	if (!hopeless)
 		hopeless = mem_zeroed(model.partition_count, sizeof(*hopeless));
 	FOR_EACH(least, hopeless, model.partition_count)
 		*least = (struct hopeless){ INT64_MAX, NEVER };
-	job_count = end_count = 0;
+	end_count = 0;
 	longest_gap = NEVER;
 	future_forget();
-	queue_begin_walk(_has_licenses);
-	/* Tiers only fall along the queue, and fewer cores are open to each. */
-	while (_job(hope) && nodes_open(jobs[hope]->tier)->total) {
-		if (!_could_start(jobs[hope])) {
-			hope++;
-		} else {
-			_take_turn(jobs[planned++]);
-			hope = max64(hope, planned);
-		}
-	}
+	queue_begin_walk(_has_licenses, model.settings.backfill_jobs);
+	while (queue_has_ahead(_could_start, longest_gap))
+		_take_turn(queue_next());
 	schedule_drop_reservations();
 }

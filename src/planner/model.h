@@ -57,14 +57,30 @@ struct traced_account {
 	uint32_t series; /* its line in the chart of use */
 };
 
+/* The pending jobs of one kind, in order; only queue.c looks inside. */
+struct waiting_line {
+	struct waiter {
+		int64_t place;
+		msec_t limit;
+		struct job *job;
+	} *waiters;
+	size_t first;
+	size_t end;
+	size_t room;
+	size_t position; /* in `waiting_kinds`, while a job is pending */
+
+	/* Indexes of the present walk. */
+	size_t next;
+	size_t searched;
+	size_t walk_end;
+};
+
 /* Jobs to which a request for tokens gets the same answer. */
 struct kind {
 	struct partition *partition;
 	struct want *wants;
 	size_t want_count;
-	struct job *first; /* pending, in order */
-	struct job *last;
-	size_t position; /* in `waiting_kinds`, while a job is pending */
+	struct waiting_line line;
 };
 
 /* One job of the input, as harness/slurm_releasable/plan/workload.py packs it.
@@ -95,8 +111,6 @@ struct job {
 	msec_t limit;
 
 	uint64_t turn; /* within its tier */
-	struct job *previous;
-	struct job *next;
 	uint32_t restarts;
 	uint32_t rollbacks;
 	msec_t kills_again_at; /* at the earliest, under requeue */

@@ -35,25 +35,38 @@ static int32_t _usable(const struct job *job, int32_t node, int32_t cpus,
 		       0;
 }
 
-/* `open` is NULL for an empty cluster. Returns the sum of the offers. */
+static bool _needs_only_cores(const struct job *job)
+{
+	FOR_EACH(want, job->kind->wants, job->kind->want_count)
+		if (want->tres->is_gres)
+			return false;
+	return !nodes_memory_needed(job, 1);
+}
+
+/*
+ * Returns the sum of the offers. Which nodes have room is hard to predict, so
+ * the loop writes an offer for each, and keeps those that are not empty.
+ */
 static int64_t _list_offers(const struct job *job, const int64_t *open,
 			    msec_t start)
 {
 	const struct partition *partition = job->kind->partition;
+	bool needs_only_cores = _needs_only_cores(job);
+	struct part *offer = offers;
 	int64_t sum = 0;
 
-	offer_count = part_count = 0;
 	FOR_EACH(node, partition->nodes, partition->node_count) {
-		int32_t cpus = open ? open[*node] : model.nodes[*node].cpus;
+		int32_t cpus =
+			open[*node] * placement_is_clear(&model.nodes[*node],
+							 start, job->limit);
 
-		if (cpus &&
-		    (!open || placement_is_clear(&model.nodes[*node], start,
-						 job->limit)) &&
-		    (cpus = _usable(job, *node, cpus, !open))) {
-			offers[offer_count++] = (struct part){ *node, cpus };
-			sum += cpus;
-		}
+		if (!needs_only_cores && cpus)
+			cpus = _usable(job, *node, cpus, false);
+		*offer = (struct part){ *node, cpus };
+		offer += cpus > 0;
+		sum += cpus;
 	}
+	offer_count = offer - offers;
 	return sum;
 }
 
@@ -149,25 +162,19 @@ static void _pick_exactly(int32_t nodes, int32_t cpus)
 			cpus -= _take(&offers[i], cpus - (nodes - 1 - i));
 }
 
-static bool _pick(const struct job *job, const int64_t *open, msec_t start)
-{
-	if (_list_offers(job, open, start) < job->input.cpus)
-		return false;
-	if (job->input.nodes)
-		_pick_exactly(job->input.nodes, job->input.cpus);
-	else
-		_pick_any_number(job->input.cpus);
-	return part_count;
-}
-
 extern struct placement placement_find(const struct job *job, uint32_t tier,
 				       msec_t start)
 {
 	const struct open_cores *open = nodes_open(tier);
 
 	if ((open->total < job->input.cpus) ||
-	    !_pick(job, open->on_node, start))
+	    (_list_offers(job, open->on_node, start) < job->input.cpus))
 		return (struct placement){ 0 };
+	part_count = 0;
+	if (job->input.nodes)
+		_pick_exactly(job->input.nodes, job->input.cpus);
+	else
+		_pick_any_number(job->input.cpus);
 	return (struct placement){ parts, part_count, tier };
 }
 
@@ -182,11 +189,24 @@ extern struct placement placement_find_now(const struct job *job)
 
 extern bool placement_is_possible(const struct job *job)
 {
+	const struct partition *partition = job->kind->partition;
+	int64_t sum = 0;
+
 	/* A GRES is asked for by the node. */
 	FOR_EACH(want, job->kind->wants, job->kind->want_count)
 		if (want->tres->is_gres && !job->input.nodes)
 			return false;
-	return job->input.nodes ?
-		       _pick(job, NULL, 0) :
-		       (_list_offers(job, NULL, 0) >= job->input.cpus);
+	offer_count = part_count = 0;
+	FOR_EACH(node, partition->nodes, partition->node_count) {
+		int32_t cpus =
+			_usable(job, *node, model.nodes[*node].cpus, true);
+
+		if (cpus)
+			offers[offer_count++] = (struct part){ *node, cpus };
+		if (((sum += cpus) >= job->input.cpus) && !job->input.nodes)
+			return true;
+	}
+	if (sum >= job->input.cpus)
+		_pick_exactly(job->input.nodes, job->input.cpus);
+	return part_count;
 }

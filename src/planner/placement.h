@@ -27,7 +27,7 @@ extern bool placement_is_possible(const struct job *job);
 static inline bool placement_is_clear(const struct node *node, msec_t start,
 				      msec_t length)
 {
-	return (start + length <= node->reserved_from) ||
+	return (start + length <= node->reserved_from) |
 	       (start >= node->reserved_until);
 }
 

@@ -47,7 +47,7 @@ extern void schedule_run(void)
 {
 	struct job *job;
 
-	queue_begin_walk(_has_a_chance);
+	queue_begin_walk(_has_a_chance, SIZE_MAX);
 	while ((reserved_count < model.node_count) && (job = queue_next())) {
 		const struct partition *partition = job->kind->partition;
 		enum attempt attempt = schedule_try(job);
@@ -56,9 +56,12 @@ extern void schedule_run(void)
 			queue_skip_kind();
 		/* Jobs pass one that lacks licenses, but not one that lacks
 		 * nodes. */
-		if (attempt == ATTEMPT_NO_NODES)
-			FOR_EACH(node, partition->nodes, partition->node_count)
-				schedule_reserve(*node, 0, NEVER);
+		if (attempt != ATTEMPT_NO_NODES)
+			continue;
+		if (partition->node_count == model.node_count)
+			break;
+		FOR_EACH(node, partition->nodes, partition->node_count)
+			schedule_reserve(*node, 0, NEVER);
 	}
 	schedule_drop_reservations();
 }

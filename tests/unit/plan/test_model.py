@@ -114,6 +114,15 @@ def test_backfill_starts_only_what_ends_before_the_reservation(waits):
     assert waits(jobs, "stock", "--fifo") == [0, 590, 640, 635]
 
 
+@pytest.mark.parametrize(("depth", "starts"), [(61, False), (62, True)])
+def test_backfill_looks_at_so_many_jobs_that_have_their_tokens(waits, depth, starts):
+    wide = [(10, 60, 8, {"tokens": tokens}) for tokens in (1, 2, 2, 3, 9) * 15]
+    later = [(25, *job[1:]) for job in wide]
+    jobs = [(0, 600, 6, {"tokens": 2}), *wide, (10, 60, 8), (20, 60, 2), *later]
+    conf = f"Licenses=a:10\nSchedulerParameters=bf_max_job_test={depth}"
+    assert (waits(jobs, "stock", conf=conf)[len(wide) + 2] == 10) == starts
+
+
 def test_jobs_pass_one_that_waits_for_tokens(waits):
     jobs = [(0, 600, 1, {"tokens": 6}), (10, 60, 1, {"tokens": 6}), (20, 900, 1, {"tokens": 4})]
     assert waits(jobs, "stock", "--fifo") == [0, 590, 0]
