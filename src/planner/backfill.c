@@ -29,24 +29,38 @@ static bool _has_licenses(const struct kind *kind)
 	return attempt_has_licenses(kind, true);
 }
 
+static int64_t _clear_cores(const struct job *job)
+{
+	const struct partition *partition = job->kind->partition;
+	const int64_t *open = nodes_open(job->tier)->on_node;
+	int64_t cpus = 0;
+
+	if (partition->node_count == model.node_count)
+		return placement_clear_cores(job->tier, model.now, job->limit);
+	FOR_EACH(node, partition->nodes, partition->node_count)
+		if (open[*node] &&
+		    placement_is_clear(&model.nodes[*node], model.now,
+				       job->limit) &&
+		    ((cpus += open[*node]) >= job->input.cpus))
+			break;
+	return cpus;
+}
+
 /* False only if it certainly could not. */
 static bool _could_start(const struct job *job)
 {
-	const struct partition *partition = job->kind->partition;
-	const struct open_cores *open = nodes_open(job->tier);
-	struct hopeless *least = &hopeless[partition - model.partitions];
-	int64_t cpus = 0;
+	struct hopeless *least =
+		&hopeless[job->kind->partition - model.partitions];
+	int64_t cpus;
 
-	if ((job->limit > longest_gap) || (job->input.cpus > open->total) ||
-	    !_has_licenses(job->kind) ||
-	    ((job->input.cpus >= least->cpus) && (job->limit >= least->limit)))
+	if ((job->limit > longest_gap) ||
+	    (job->input.cpus > nodes_open(job->tier)->total) ||
+	    ((job->input.cpus >= least->cpus) &&
+	     (job->limit >= least->limit)) ||
+	    !_has_licenses(job->kind))
 		return false;
-	FOR_EACH(node, partition->nodes, partition->node_count)
-		if (open->on_node[*node] &&
-		    placement_is_clear(&model.nodes[*node], model.now,
-				       job->limit) &&
-		    ((cpus += open->on_node[*node]) >= job->input.cpus))
-			return true;
+	if ((cpus = _clear_cores(job)) >= job->input.cpus)
+		return true;
 	if (job->limit <= least->limit)
 		*least = (struct hopeless){ cpus + 1, job->limit };
 	return false;
@@ -82,17 +96,20 @@ static msec_t _next_end(struct future future)
 		     (future.ends < end_count) ? ends[future.ends] : NEVER);
 }
 
-/* Lets the next job or reservation end, and returns when that is. */
-static msec_t _advance(struct future *future)
+/* Lets jobs and reservations end up to `until`, and returns the last end. */
+static msec_t _advance(struct future *future, msec_t until)
 {
-	msec_t moment = _next_end(*future);
-
-	if ((future->ends < end_count) && (ends[future->ends] == moment))
-		future->ends++;
-	else
-		future->jobs++;
 	/* A suspended job can be past the end that Slurm has for it. */
-	return max64(moment, model.now + RESOLUTION);
+	msec_t last = model.now + RESOLUTION;
+
+	while ((future->jobs < model.allocated_count) &&
+	       (model.allocated[future->jobs]->ends_by <= until))
+		future->jobs++;
+	while ((future->ends < end_count) && (ends[future->ends] <= until))
+		future->ends++;
+	if (future->jobs)
+		last = max64(last, model.allocated[future->jobs - 1]->ends_by);
+	return future->ends ? max64(last, ends[future->ends - 1]) : last;
 }
 
 static void _plan(const struct job *job)
@@ -107,8 +124,7 @@ static void _plan(const struct job *job)
 	     !placement.count && (_next_end(future) <= horizon); batch *= 2) {
 		if (_next_end(future) > first_end + batch)
 			continue;
-		while (_next_end(future) <= min64(horizon, first_end + batch))
-			start = _advance(&future);
+		start = _advance(&future, min64(horizon, first_end + batch));
 		future_visit(job->tier, future.jobs);
 		placement = placement_find(job, job->tier, start);
 	}
@@ -120,14 +136,18 @@ static void _plan(const struct job *job)
 /* Measures `longest_gap`, for a job of `tier` and all behind it. */
 static void _measure_gap(uint32_t tier)
 {
-	const int64_t *open = nodes_open(tier)->on_node;
+	const struct open_cores *open = nodes_open(tier);
+	int64_t unreserved = open->total;
+	msec_t latest = model.now;
 
-	longest_gap = 0;
-	for (size_t i = 0; i < model.node_count; i++)
-		if (open[i])
-			longest_gap =
-				max64(longest_gap,
-				      model.nodes[i].reserved_from - model.now);
+	FOR_EACH(node, model.reserved, model.reserved_count) {
+		int64_t cpus = open->on_node[*node];
+
+		unreserved -= cpus;
+		latest = max64(latest,
+			       (cpus > 0) * model.nodes[*node].reserved_from);
+	}
+	longest_gap = (unreserved ? NEVER : latest) - model.now;
 }
 
 static void _take_turn(struct job *job)

@@ -175,6 +175,8 @@ struct model {
 	size_t job_count;
 	struct job **allocated; /* by `ends_by` */
 	size_t allocated_count;
+	int32_t *reserved; /* the nodes that have a reservation */
+	size_t reserved_count;
 	struct heap timers; /* see model_set_timer() */
 	msec_t schedule_at;
 	msec_t pass_at;

@@ -14,6 +14,7 @@ extern void placement_set_up(void)
 {
 	offers = mem_zeroed(model.node_count, sizeof(*offers));
 	parts = mem_zeroed(model.node_count, sizeof(*parts));
+	model.reserved = mem_zeroed(model.node_count, sizeof(*model.reserved));
 }
 
 /* How many of `cpus` the job can use on a node. */
@@ -162,12 +163,25 @@ static void _pick_exactly(int32_t nodes, int32_t cpus)
 			cpus -= _take(&offers[i], cpus - (nodes - 1 - i));
 }
 
+extern int64_t placement_clear_cores(uint32_t tier, msec_t start, msec_t length)
+{
+	const struct open_cores *open = nodes_open(tier);
+	int64_t cpus = open->total;
+
+	FOR_EACH(node, model.reserved, model.reserved_count)
+		cpus -= open->on_node[*node] *
+			!placement_is_clear(&model.nodes[*node], start, length);
+	return cpus;
+}
+
 extern struct placement placement_find(const struct job *job, uint32_t tier,
 				       msec_t start)
 {
 	const struct open_cores *open = nodes_open(tier);
 
 	if ((open->total < job->input.cpus) ||
+	    (placement_clear_cores(tier, start, job->limit) <
+	     job->input.cpus) ||
 	    (_list_offers(job, open->on_node, start) < job->input.cpus))
 		return (struct placement){ 0 };
 	part_count = 0;

@@ -13,6 +13,10 @@ struct placement {
 
 extern void placement_set_up(void);
 
+/* The cores of all partitions that are open to `tier`, and not reserved. */
+extern int64_t placement_clear_cores(uint32_t tier, msec_t start,
+				     msec_t length);
+
 /* On cores that are open to `tier`, clear of reservations from `start` on. */
 extern struct placement placement_find(const struct job *job, uint32_t tier,
 				       msec_t start);

@@ -106,6 +106,8 @@ extern void queue_begin_walk(kind_filter_t *is_wanted, size_t most)
 {
 	size_t count = 0;
 
+	if (!walked)
+		walked = mem_zeroed(model.kind_count, sizeof(*walked));
 	walked_count = searched_count = 0;
 	given = NULL;
 	FOR_EACH(kind, waiting_kinds, waiting_count) {
@@ -116,7 +118,7 @@ extern void queue_begin_walk(kind_filter_t *is_wanted, size_t most)
 		line->next = line->searched = line->first;
 		line->walk_end = line->end;
 		count += line->end - line->first;
-		APPEND(walked, walked_count, line);
+		walked[walked_count++] = line;
 	}
 	if (count > most)
 		_cut_lines(most);

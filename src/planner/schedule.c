@@ -5,9 +5,6 @@
 #include "planner/queue.h"
 #include "planner/requeue.h"
 
-static struct node **reserved;
-static size_t reserved_count;
-
 extern enum attempt schedule_try(struct job *job)
 {
 	return (model.settings.policy == POLICY_REQUEUE) ? requeue_try(job) :
@@ -20,18 +17,18 @@ extern void schedule_reserve(int32_t index, msec_t from, msec_t until)
 	struct node *node = &model.nodes[index];
 
 	if (node->reserved_from == NEVER)
-		APPEND(reserved, reserved_count, node);
+		model.reserved[model.reserved_count++] = index;
 	node->reserved_from = min64(node->reserved_from, from);
 	node->reserved_until = max64(node->reserved_until, until);
 }
 
 extern void schedule_drop_reservations(void)
 {
-	FOR_EACH(node, reserved, reserved_count) {
-		(*node)->reserved_from = NEVER;
-		(*node)->reserved_until = 0;
+	FOR_EACH(node, model.reserved, model.reserved_count) {
+		model.nodes[*node].reserved_from = NEVER;
+		model.nodes[*node].reserved_until = 0;
 	}
-	reserved_count = 0;
+	model.reserved_count = 0;
 }
 
 /* A job that can preempt nobody needs its licenses free. */
@@ -48,7 +45,8 @@ extern void schedule_run(void)
 	struct job *job;
 
 	queue_begin_walk(_has_a_chance, SIZE_MAX);
-	while ((reserved_count < model.node_count) && (job = queue_next())) {
+	while ((model.reserved_count < model.node_count) &&
+	       (job = queue_next())) {
 		const struct partition *partition = job->kind->partition;
 		enum attempt attempt = schedule_try(job);
 
