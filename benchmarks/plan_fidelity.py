@@ -9,14 +9,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from slurm_releasable.replay.policy import POLICIES, fault_timeout
+from slurm_releasable.replay.session import MOST_LAUNCH_SECONDS
 
 # Trace, start and pool. In each, tokens are so short that they cause nearly all the waiting.
 WINDOWS = (
@@ -54,32 +55,66 @@ def _slurm_conf(trace: str, speed: float) -> str:
     )
 
 
-def _lags(fidelities: list[dict[str, Any]]) -> str:
-    """The machine's own delays, which the speed multiplies, and which count as the model's."""
-    lag = statistics.fmean(each["errors"]["launch"]["mean"] for each in fidelities)
-    load = statistics.fmean(each["load"] for each in fidelities)
-    return f"       launches lag by {lag:.1f} s on average, at a load of {load:.1f}"
+def _overhead(run: dict[str, Any]) -> float:
+    """What a replay adds to each job: the machine's own delays, which the speed multiplies.
+
+    It is the usual time from one job's end to the first instruction of a job that waited for it,
+    less the part of the launch that the replay counts as run time.
+    """
+    ends, fidelity = [job["end"] for job in run["jobs"]], run["fidelity"]
+    gaps = [
+        job["start"] - max(before)
+        for job in run["jobs"]
+        if (before := [end for end in ends if job["submit"] < end <= job["start"]])
+    ]
+    counted = min(fidelity["errors"]["launch"]["mean"], MOST_LAUNCH_SECONDS * fidelity["speed"])
+    return float(max(0, statistics.median(gaps) - counted))
 
 
-def _rows(folder: Path, number: int, speed: float) -> Iterator[tuple[str, float, bool]]:
+class _Error(NamedTuple):
+    size: float
+    holds: bool
+
+    def __str__(self) -> str:
+        return f"{self.size:+7.1%} {'      ' if self.holds else 'MISSED'}"
+
+
+def _rows(folder: Path, number: int, speed: float) -> Iterator[tuple[str, list[_Error]]]:
+    """The errors are those of `plan` as it comes, and of `plan` with the replays' overhead."""
     trace, start, pool = WINDOWS[number - 1]
     window = [str(folder / trace), f"--start={start}s", "--jobs=25", f"--pool=abaqus={pool}"]
     window += ["--token-share=1", f"--compare={','.join(POLICIES)}"]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as threads:
         Path(scratch, "slurm.conf").write_text(_slurm_conf(trace, speed))
         window.append(f"--slurm-conf={scratch}/slurm.conf")
-        planned = {run["policy"]: _figures(run) for run in _releasable("plan", *window)}
         replay = ("replay", *window, f"--speed={speed}", "--parallel")
         replays = list(threads.map(lambda _: _releasable(*replay), range(2)))
-    click.echo(_lags([run["fidelity"] for each in replays for run in each.values()]))
+        runs = [run for each in replays for run in each.values()]
+        overhead = statistics.fmean(map(_overhead, runs))
+        plans = [
+            {run["policy"]: run for run in _releasable("plan", *window, f"--overhead={each:.1f}")}
+            for each in (0, overhead)
+        ]
+    load = statistics.fmean(run["fidelity"]["load"] for run in runs)
+    click.echo(f"       the replays add {overhead:.1f} s to each job, at a load of {load:.1f}")
     for policy in POLICIES:
-        sides = (planned[policy], *(_figures(each[policy]) for each in replays))
-        for measure, model, first, second in zip(_MEASURES, *sides, strict=True):
+        sides = (_figures(each[policy]) for each in (*replays, *plans))
+        for measure, first, second, *models in zip(_MEASURES, *sides, strict=True):
             mean = (first + second) / 2
-            error, spread = (model - mean) / mean, abs(first - second) / mean
-            holds = abs(error) <= max(_TOLERANCE, spread)
-            text = f"{number:6} {policy:10} {measure:10} {model:8.1f} {first:8.1f} {second:8.1f}"
-            yield f"{text} {error:+7.1%} {spread:7.1%}{'' if holds else '  MISSED'}", error, holds
+            spread = abs(first - second) / mean
+            sizes = [(model - mean) / mean for model in models]
+            errors = [_Error(size, abs(size) <= max(_TOLERANCE, spread)) for size in sizes]
+            text = f"{number:6} {policy:10} {measure:10} {first:8.1f} {second:8.1f} {spread:7.1%}"
+            yield text, errors
+
+
+def _summary(errors: Sequence[_Error]) -> str:
+    sizes = [abs(error.size) for error in errors]
+    return (
+        f"{sum(error.holds for error in errors)} of {len(errors)} figures are within "
+        f"{_TOLERANCE:.0%} or the replays' spread; "
+        f"the median error is {statistics.median(sizes):.1%}, and the worst {max(sizes):.1%}"
+    )
 
 
 @click.command()
@@ -88,17 +123,14 @@ def _rows(folder: Path, number: int, speed: float) -> Iterator[tuple[str, float,
 @click.option("--speed", default=20.0, show_default=True)
 def main(folder: Path, windows: tuple[int, ...], speed: float) -> None:
     """Waits and delays are in seconds, and token use is in percent."""
-    click.echo("window policy     measure        plan   replay   replay   error  spread")
-    errors, held = [], 0
+    click.echo("window policy     measure      replay   replay  spread   error    with overhead")
+    rows = []
     for number in windows or range(1, len(WINDOWS) + 1):
-        for text, error, holds in _rows(folder, number, speed):
-            click.echo(text)
-            errors.append(abs(error))
-            held += holds
-    click.echo(
-        f"{held} of {len(errors)} figures are within {_TOLERANCE:.0%} or the replays' spread; "
-        f"the median error is {statistics.median(errors):.1%}, and the worst {max(errors):.1%}"
-    )
+        for text, errors in _rows(folder, number, speed):
+            click.echo(" ".join([text, *map(str, errors)]))
+            rows.append(errors)
+    plain, with_overhead = zip(*rows, strict=True)
+    click.echo(f"{_summary(plain)}\nWith the replays' overhead, {_summary(with_overhead)}")
 
 
 if __name__ == "__main__":

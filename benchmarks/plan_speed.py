@@ -21,7 +21,7 @@ import click
 
 from benchmarks.figures import Figure, Series, Target, describe
 from slurm_releasable.plan.program import ensure_program
-from slurm_releasable.plan.setup import setup_text
+from slurm_releasable.plan.setup import Latencies, setup_text
 from slurm_releasable.plan.workload import Workload, pack, slimmed
 from slurm_releasable.replay.assign import Rules
 from slurm_releasable.replay.plan import outline_plan
@@ -85,7 +85,7 @@ class _Bench:
         return pack(plan, jobs, path.with_suffix(".jobs"))
 
     def simulate(self, workload: Workload, policy: str) -> _Cost:
-        setup = setup_text(workload, policy, workload.plan.pools, 2.05, False)
+        setup = setup_text(workload, policy, workload.plan.pools, Latencies(2.05), False)
         return _measure(self.program, workload.path, stdin=setup)
 
     def in_turns(self, policy: str, sides: dict[str, Workload]) -> list[Series]:

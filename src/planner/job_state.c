@@ -79,7 +79,21 @@ extern void job_state_allocate(struct job *job, struct placement placement)
 extern void job_state_launch(struct job *job)
 {
 	job->is_launched = true;
+	if (model.settings.overhead) {
+		job->works_from = model.now + model.settings.overhead;
+		model_set_timer(job, TIMER_WORKS, job->works_from);
+	}
 	_begin_work(job);
+}
+
+extern void job_state_end_overhead(struct job *job)
+{
+	/* The timer may be that of an earlier run. */
+	if (job->works_from != model.now)
+		return;
+	job->works_from = 0;
+	if (job_is_working(job))
+		_begin_work(job);
 }
 
 extern void job_state_suspend(struct job *job)
@@ -100,6 +114,7 @@ extern void job_state_release(struct job *job)
 {
 	_end_work(job);
 	job->is_launched = job->is_suspended = false;
+	job->works_from = 0;
 	_unlist(job);
 	nodes_release(job);
 	tally_allocation(job, -1);

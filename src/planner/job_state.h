@@ -8,6 +8,7 @@
 /* Takes it out of the queue. It does not work until it is launched. */
 extern void job_state_allocate(struct job *job, struct placement placement);
 extern void job_state_launch(struct job *job);
+extern void job_state_end_overhead(struct job *job);
 extern void job_state_suspend(struct job *job);
 extern void job_state_resume(struct job *job);
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "planner/backfill.h"
+#include "planner/job_state.h"
 #include "planner/lifecycle.h"
 #include "planner/nodes.h"
 #include "planner/queue.h"
@@ -43,6 +44,8 @@ static void _take_timer(void)
 		queue_add(job);
 	else if (tie % TIMER_COUNT == TIMER_KILLED)
 		lifecycle_requeue(job, 0);
+	else if (tie % TIMER_COUNT == TIMER_WORKS)
+		job_state_end_overhead(job);
 	else if (tie % TIMER_COUNT == TIMER_ANSWER)
 		worker_answer(job);
 	else if (job_is_working(job) && (job_done_at(job) == model.now))

@@ -126,6 +126,7 @@ struct job {
 	bool is_suspended;
 	bool has_lent; /* its releasable tokens do not count as used */
 	msec_t started_at;
+	msec_t works_from; /* while it is in its overhead; otherwise 0 */
 	msec_t changed_at; /* its launch, or its last suspend or resume */
 	msec_t time_run; /* up to then */
 	msec_t first_ran_at; /* or 0 */
@@ -137,12 +138,14 @@ enum timer {
 	TIMER_ANSWER,
 	TIMER_KILLED,
 	TIMER_ELIGIBLE,
+	TIMER_WORKS,
 	TIMER_COUNT
 };
 
 struct settings {
 	int64_t policy;
 	msec_t handover; /* from a suspend until the nodes confirm the stop */
+	msec_t overhead; /* from a launch until the job works */
 	msec_t requeue_delay;
 	msec_t kill_pause; /* before one job requeues victims again */
 	msec_t exempt_time;
@@ -200,7 +203,7 @@ static inline const struct account *job_account(const struct job *job)
 
 static inline bool job_is_working(const struct job *job)
 {
-	return job->is_launched && !job->is_suspended;
+	return job->is_launched && !job->works_from && !job->is_suspended;
 }
 
 /* The order of the model's `allocated`. */

@@ -6,7 +6,7 @@
 
 #include "planner/model.h"
 
-#define SETUP_VERSION 1
+#define SETUP_VERSION 2
 
 static FILE *input;
 
@@ -55,6 +55,7 @@ static void _read_settings(struct settings *settings)
 {
 	settings->policy = _below(POLICY_RELEASABLE + 1);
 	settings->handover = _number();
+	settings->overhead = _number();
 	settings->requeue_delay = _number();
 	settings->kill_pause = max64(1, _number());
 	settings->exempt_time = _number();

@@ -84,6 +84,13 @@ def _prices(
     metavar="SECONDS",
     help="How long a victim takes to let go. By default, suspend_grace_time and 0.05 s.",
 )
+@click.option(
+    "--overhead",
+    type=Number(0, 86400),
+    default=0,
+    metavar="SECONDS",
+    help="How long each job has its cores and tokens beyond its run time, as for an Epilog.",
+)
 @click.option("--html", type=FILE, help="Write the report to this file.")
 @click.option("--csv", type=FILE, help="Write a row for each simulation to this file.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
@@ -116,7 +123,7 @@ def _study(options: dict[str, Any], tell: Callable[[str], None]) -> dict[str, An
     if options["fifo"]:
         plan.site.settings["SchedulerType"] = "sched/builtin"
     targets = Targets(options["max_urgent_wait"], options["max_delay"], options["price"])
-    study = Study(
-        trace, plan, Question(options["compare"], options["pool"], targets, options["handover"])
+    question = Question(
+        options["compare"], options["pool"], targets, options["handover"], options["overhead"]
     )
-    return study.run(jobs, ensure_program(tell), tell)
+    return Study(trace, plan, question).run(jobs, ensure_program(tell), tell)

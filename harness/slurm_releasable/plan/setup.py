@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from slurm_releasable.plan.workload import OTHER_ACCOUNTS, Workload
 from slurm_releasable.replay import policy as policies
@@ -9,12 +10,18 @@ from slurm_releasable.replay.plan import Plan
 from slurm_releasable.replay.site import Site
 from slurm_releasable.slurm.duration import parse_duration
 
-_VERSION = 1
+_VERSION = 2
 # From a stop on the nodes to the preemptor's launch; docs/performance.md has the measurement.
 _HANDOVER_OVERHEAD = 0.05
 _CHART_STEPS = (60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 86400)
 _MOST_STEPS = 380
 _LARGEST = 2**40
+
+
+class Latencies(NamedTuple):
+    handover: float
+    overhead: float = 0
+    """For which each run has its cores and tokens, on top of the trace's run time."""
 
 
 def parameters(site: Site, key: str) -> dict[str, str]:
@@ -39,7 +46,7 @@ def _exempt_seconds(site: Site) -> int:
         return 0
 
 
-def _settings(workload: Workload, policy: str, handover: float, compares: bool) -> list[int]:
+def _settings(workload: Workload, policy: str, latencies: Latencies, compares: bool) -> list[int]:
     site = workload.plan.site
     scheduler = parameters(site, "SchedulerParameters")
     has_backfill = not site.settings.get("SchedulerType", "").lower().endswith("builtin")
@@ -47,7 +54,8 @@ def _settings(workload: Workload, policy: str, handover: float, compares: bool) 
     step = next((each for each in _CHART_STEPS if workload.span < each * _MOST_STEPS), 86400)
     return [
         policies.POLICIES.index(policy),
-        round(handover * 1000),
+        round(latencies.handover * 1000),
+        round(latencies.overhead * 1000),
         policies.REQUEUE_DELAY * 1000,
         site.kill_pause * 1000,
         _exempt_seconds(site) * 1000,
@@ -98,7 +106,7 @@ def _accounts(workload: Workload) -> Iterator[str]:
 
 
 def setup_text(
-    workload: Workload, policy: str, pools: Mapping[str, int], handover: float, compares: bool
+    workload: Workload, policy: str, pools: Mapping[str, int], latencies: Latencies, compares: bool
 ) -> bytes:
     """`pools` are what jobs may use. With `compares`, the starts are set beside the trace's."""
     plan = replace(workload.plan, pools=dict(pools))
@@ -107,7 +115,7 @@ def setup_text(
         for names in (plan.site.nodes, plan.partitions, plan.pools)
     )
     sections = [
-        _line(_VERSION, *_settings(workload, policy, handover, compares)),
+        _line(_VERSION, *_settings(workload, policy, latencies, compares)),
         _text(policies.releasable_conf(plan) if policy == "releasable" else ""),
         _list(_line(node.cpus, min(node.memory_mb, _LARGEST)) for node in plan.site.nodes.values()),
         _list(

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from slurm_releasable.cluster import machine
 from slurm_releasable.errors import CheckFailedError, SetupError
 from slurm_releasable.plan.outcome import Outcome
-from slurm_releasable.plan.setup import setup_text
+from slurm_releasable.plan.setup import Latencies, setup_text
 from slurm_releasable.plan.workload import Workload
 
 
@@ -25,11 +25,11 @@ class Simulator:
     """Leaving the `with` block ends the simulations that still run."""
 
     def __init__(
-        self, program: Path, workload: Workload, handover: float, tell: Callable[[str], None]
+        self, program: Path, workload: Workload, latencies: Latencies, tell: Callable[[str], None]
     ) -> None:
         self.workload = workload
         self.outcomes: dict[Trial, Outcome] = {}
-        self._program, self._handover, self._tell = program, handover, tell
+        self._program, self._latencies, self._tell = program, latencies, tell
         self._threads = ThreadPoolExecutor(machine.cores())
         self._lock = threading.Lock()
         self._running: set[subprocess.Popen[bytes]] = set()
@@ -63,7 +63,7 @@ class Simulator:
         pools = dict(zip(workload.plan.pools, trial.sizes, strict=True))
         headroom = workload.plan.site.headroom
         usable = {name: max(0, size - headroom.get(name, 0)) for name, size in pools.items()}
-        setup = setup_text(workload, trial.policy, usable, self._handover, compares)
+        setup = setup_text(workload, trial.policy, usable, self._latencies, compares)
         figures = json.loads(self._simulate(setup, _describe(trial.policy, pools)))
         return Outcome(workload, trial.policy, pools, usable, figures)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from slurm_releasable.errors import InputError
 from slurm_releasable.plan import document
-from slurm_releasable.plan.setup import default_handover, parameters
+from slurm_releasable.plan.setup import Latencies, default_handover, parameters
 from slurm_releasable.plan.simulator import Simulator, Trial
 from slurm_releasable.plan.sweep import Sweep
 from slurm_releasable.plan.targets import Targets
@@ -35,6 +35,7 @@ class Question:
     sizes: Mapping[str, Sequence[int]]
     targets: Targets
     handover: float | None
+    overhead: float
 
 
 def _named_as_in(plan: Plan, option: str, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,11 +82,12 @@ class Study:
         handover = question.handover
         if handover is None:
             handover = default_handover(self._plan.site)
+        latencies = Latencies(handover, question.overhead)
         with tempfile.TemporaryDirectory(prefix="releasable-plan-") as folder:
             workload = pack(self._plan, jobs, Path(folder, "jobs"))
             traced_pools = self._traced_pools(jobs) if workload.has_waits else {}
             jobs.clear()
-            simulator = Simulator(program, workload, handover, tell)
+            simulator = Simulator(program, workload, latencies, tell)
             sweep = Sweep(simulator, question.policies, targets, self._own_pools)
             try:
                 with simulator:
@@ -138,6 +140,8 @@ class Study:
         trace = self._trace
         notes = [f"trace: {trace.credit}"] if trace.credit else []
         notes += [*self._notes, f"a handover takes {duration(handover)}, and any ReleaseDelay"]
+        if overhead := self._question.overhead:
+            notes.append(f"each run has its cores and tokens for {duration(overhead)} more")
         if "bf_licenses" in parameters(self._plan.site, "SchedulerParameters"):
             notes.append("bf_licenses is not modeled: a job may pass one that waits for tokens")
         return {

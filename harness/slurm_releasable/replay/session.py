@@ -30,7 +30,7 @@ mkdir -p begun state spool plugins
 gcc -O -o job guest/job.c
 find plugins -name '*.so' -exec cp {} /usr/lib/*/slurm-wlm \\;
 """
-_MOST_LAUNCH_SECONDS = 0.2
+MOST_LAUNCH_SECONDS = 0.2
 # Jobs stay on the real clock, and pay nothing for libfaketime.
 _COMMON_OPTIONS = ["--export=NIL", "--output=/dev/null", "--requeue"]
 
@@ -111,7 +111,7 @@ class Session:
                 "run_seconds": job.run_seconds,
                 "options": _COMMON_OPTIONS + sbatch_options(job, plan),
                 # The launch of a higher-ranked job may include a hold, which is no progress.
-                "launch_credit": _MOST_LAUNCH_SECONDS if job.rank == lowest else 0,
+                "launch_credit": MOST_LAUNCH_SECONDS if job.rank == lowest else 0,
                 "after": after[index],
                 "outlasts": outlasts[index],
             }

@@ -67,6 +67,19 @@ def test_the_keys_of_releasable_conf_apply(run, keys, options, wait):
     assert totals["urgent_wait_p95"] == wait if wait else totals["urgent_wait_p95"] > 400
 
 
+@pytest.mark.parametrize("policy", ["stock", "requeue", "releasable"])
+def test_an_overhead_adds_up_along_a_queue(waits, policy):
+    assert waits([LONG] * 3, policy, "--overhead=10") == [10, 620, 1230]
+
+
+@pytest.mark.parametrize(
+    ("policy", "expected"),
+    [("requeue", [300, 560 + 300, 1, 0]), ("releasable", [302.05, 562.05, 1, 0])],
+)
+def test_a_job_is_preempted_during_its_overhead(run, policy, expected):
+    assert expected == figures(run([LONG, URGENT], policy, "--overhead=300"))
+
+
 def test_a_license_that_releasable_conf_does_not_name_is_not_lent(waits):
     assert waits([LONG, URGENT], releasable="LicenseName=other") == [0, 400]
 
