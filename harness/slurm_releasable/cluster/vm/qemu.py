@@ -1,6 +1,7 @@
 """What this computer must have for a virtual machine, and qemu's command line."""
 
 import contextlib
+import fcntl
 import os
 import re
 import shutil
@@ -16,6 +17,8 @@ _PROGRAM = "qemu-system-x86_64"
 _MEMORY, _LEAST_MEMORY, _MOST_MEMORY = 2048, 1280, 1 << 20
 """In MB. The least leaves 1 GB beside the kernel."""
 _QEMU_MEGABYTES = 512
+_CPU_INFO, _KVM = Path("/proc/cpuinfo"), Path("/dev/kvm")
+_KVM_CREATE_VM = 0xAE01
 _KERNEL_OPTIONS = (
     "console=ttyS0 loglevel=5 panic=-1 root=/dev/nvme0n1 rootwait ro devtmpfs.mount=1 "
     "cgroup_no_v1=all cgroup_favordynmods=1 "
@@ -88,8 +91,18 @@ def _has_kvm() -> bool:
     choice = os.environ.get("RELEASABLE_KVM", "").lower()
     if choice not in ("", "no"):
         raise InputError(f"RELEASABLE_KVM must be no or empty, not {choice!r}")
-    has_support = re.search(r"^flags.* (vmx|svm)\b", Path("/proc/cpuinfo").read_text(), re.M)
-    return not choice and bool(has_support) and os.access("/dev/kvm", os.R_OK | os.W_OK)
+    has_support = re.search(r"^flags.* (vmx|svm)\b", _CPU_INFO.read_text(), re.M)
+    return not choice and bool(has_support) and _kvm_makes_a_machine()
+
+
+def _kvm_makes_a_machine() -> bool:
+    """The device can open and yet refuse, as it does while another hypervisor has the CPU."""
+    try:
+        with _KVM.open("r+b", buffering=0) as device:
+            os.close(fcntl.ioctl(device, _KVM_CREATE_VM, 0))
+    except OSError:
+        return False
+    return True
 
 
 def _free_megabytes() -> int:
