@@ -32,7 +32,8 @@ _BENCHMARK = (sys.executable, "-m", "benchmarks")
 _IN_VM = ("--backend=vm", "--proctrack=cgroup_releasable")
 _VM_CHAOS = (*_IN_VM, "--duration=30", "--pause=8")
 """With its pauses, such a run takes twenty minutes."""
-_VM_TOPICS = ("nodes", "handover", "hooks")
+_VM_TOPICS = ("hooks", "handover", "nodes")
+"""CI covers the least of the first, so its failures are the likeliest."""
 
 
 @dataclass(frozen=True)
