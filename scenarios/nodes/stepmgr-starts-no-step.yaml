@@ -2,8 +2,10 @@ version: 1
 name: under stepmgr no step starts in a suspended job, and its time limits wait for it
 description: >
   The steps come from outside the job, as from an salloc's shell, so no stop holds them back. The
-  suspension outlasts the job's time limit, and that of its first step.
+  suspension goes on past the job's time limit, and that of its first step.
 requires: [hosts]
+times:
+  minutes: {usual: 1, emulated: 2}
 cluster:
   slurm.conf: |
     NodeName=n[1-2] CPUs=4 RealMemory=8000
@@ -16,9 +18,10 @@ cluster:
   releasable.conf: |
     LicenseName=abaqus Server=None PreSuspend="/usr/local/bin/gate hook"
 steps:
-  - sbatch: -J low -N 2 -t 1 -L abaqus:10
-    script: srun -N 1 -w n2 -t 1 solver
+  - sbatch: -J low -N 2 -t <minutes> -L abaqus:10
+    script: srun -N 1 -w n2 -t <minutes> solver
   - expect: {low: running}
+  - run: date -d '<minutes> minutes' +%s > limits-pass
   - close: hook
   - sbatch: -J urgent -p urgent -L abaqus:10
   - expect: {gates: {hook: 2}}
@@ -36,6 +39,11 @@ steps:
       low: suspended
       command: {run: "ls ran-*", status: failure}
     for: 61
+  - expect:
+      low: suspended
+      command:
+        - {run: 'test $EPOCHSECONDS -gt $(< limits-pass)'}
+        - {run: "ls ran-*", status: failure}
 
   - finish: urgent
   - expect:

@@ -73,7 +73,7 @@ def up(
     from slurm_releasable.scenario.runner import needs
 
     changes: list[str] = []
-    needed: frozenset[str] = frozenset()
+    chosen = []
     if file and slurm_conf:
         raise InputError("give a scenario file or --slurm-conf, not both")
     if slurm_conf:
@@ -82,14 +82,15 @@ def up(
         chosen = [each for each in load_file(file or bundled.demo_scenario()) if only in each.label]
         if not chosen:
             raise InputError(f"no variant's label holds {only}", file)
-        spec, needed = chosen[0].spec, needs(chosen[0])
-    spec = dataclasses.replace(spec, **{key: value for key, value in forced.items() if value})  # type: ignore[arg-type]
 
     interrupt_on_termination()
     with Status() as status:
         backend = choose_backend(None, None, status.show, kind)
-        if missing := sorted(needed & NEED_A_MACHINE.keys() & backend.lacking.keys()):
-            raise InputError(f"needs {missing[0]} ({backend.lacking[missing[0]].reason})", file)
+        if chosen:
+            if missing := sorted(needs(chosen[0]) & NEED_A_MACHINE.keys() & backend.lacking.keys()):
+                raise InputError(f"needs {missing[0]} ({backend.lacking[missing[0]].reason})", file)
+            spec = chosen[0].timed_for(backend).spec
+        spec = dataclasses.replace(spec, **{key: value for key, value in forced.items() if value})  # type: ignore[arg-type]
         running.check_is_free(name)
         cluster = backend.cluster(spec, name, keep=True)
         began = time.monotonic()

@@ -16,6 +16,10 @@ class Backend(Protocol):
     def lacking(self) -> Mapping[str, Lack]:
         """The features that its clusters do not have."""
 
+    @property
+    def is_emulated(self) -> bool:
+        """Whether its clusters' processor is."""
+
     def clusters_at_once(self) -> int:
         """How many run well side by side on this machine."""
 

@@ -1,5 +1,6 @@
 """Read scenario files. A file gives one scenario for each combination of its variants."""
 
+import dataclasses
 import itertools
 import math
 from collections.abc import Iterable, Iterator
@@ -24,7 +25,9 @@ SUFFIXES = (".yaml", ".yml")
 MAX_VARIANTS = 200
 _VARIANTS_SCHEMA = {
     "type": "object",
-    "properties": {key: SCHEMA["properties"][key] for key in ("version", "variants", "except")},
+    "properties": {
+        key: SCHEMA["properties"][key] for key in ("version", "variants", "except", "times")
+    },
     "$defs": SCHEMA["$defs"],
 }
 
@@ -59,18 +62,29 @@ def load_text(text: str, file: str = "scenario.yaml") -> list[Scenario]:
     if math.prod(map(len, axes.values())) > MAX_VARIANTS:
         cause = f"more than the limit of {MAX_VARIANTS} combinations"
         raise InputError(cause, file, outline.lines["variants"])
+    if twice := sorted(axes.keys() & outline.get("times", {}).keys()):
+        cause = f"`{twice[0]}` is already a name in `variants`"
+        raise InputError(cause, file, outline["times"].lines[twice[0]])
     scenarios = []
     for labels in itertools.product(*axes.values()):
         variant = dict(zip(axes, labels, strict=True))
         if any(_holds(each, variant, axes, file) for each in as_list(outline.get("except", []))):
             continue
-        document = Builder(file, dict(_variables(variant, axes))).build(root)
-        validate(document, file)
-        _keep_chosen_steps(document, variant, axes, file)
-        scenarios.append(_scenario(document, file, variant))
+        usual = _expand(root, file, variant, "usual")
+        emulated = _expand(root, file, variant, "emulated") if "times" in outline else None
+        scenarios.append(dataclasses.replace(usual, emulated=emulated))
     if not scenarios:
         raise InputError("no variant is left to run", file, outline.lines.get("except", 1))
     return scenarios
+
+
+def _expand(root: yaml.Node, file: str, variant: dict[str, str], speed: str) -> Scenario:
+    axes = _axes(root)
+    times = {name: values[speed] for name, values in _axes(root, "times").items()}
+    document = Builder(file, times | dict(_variables(variant, axes))).build(root)
+    validate(document, file)
+    _keep_chosen_steps(document, variant, axes, file)
+    return _scenario(document, file, variant)
 
 
 def _children(node: yaml.Node) -> dict[str, yaml.Node]:
@@ -79,8 +93,8 @@ def _children(node: yaml.Node) -> dict[str, yaml.Node]:
     return {each.value: each for each in node.value} if isinstance(node, yaml.SequenceNode) else {}
 
 
-def _axes(root: yaml.Node) -> Axes:
-    variants = _children(root).get("variants")
+def _axes(root: yaml.Node, key: str = "variants") -> Axes:
+    variants = _children(root).get(key)
     return {name: _children(node) for name, node in _children(variants).items()} if variants else {}
 
 

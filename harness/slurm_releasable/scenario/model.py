@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from slurm_releasable.cluster.backend import Backend
 from slurm_releasable.cluster.spec import ClusterSpec
 from slurm_releasable.errors import InputError
 from slurm_releasable.scenario.schema import ACTIONS
@@ -74,6 +75,8 @@ class Scenario:
     allow_refusals: bool = False
     breaks: str | None = None
     compare: dict[str, str] = field(default_factory=dict)
+    emulated: "Scenario | None" = None
+    """The same story with the `times` for an emulated processor, if the file has `times`."""
 
     @property
     def spec(self) -> ClusterSpec:
@@ -87,7 +90,12 @@ class Scenario:
 
     def with_cluster(self, **changes: Any) -> "Scenario":
         """With other values for some fields of its ClusterSpec."""
-        return dataclasses.replace(self, written=dataclasses.replace(self.written, **changes))
+        written = dataclasses.replace(self.written, **changes)
+        emulated = self.emulated and self.emulated.with_cluster(**changes)
+        return dataclasses.replace(self, written=written, emulated=emulated)
+
+    def timed_for(self, backend: Backend) -> "Scenario":
+        return self.emulated if self.emulated and backend.is_emulated else self
 
 
 def walk(steps: list[Step] | tuple[Step, ...]) -> Iterator[Step]:

@@ -174,8 +174,8 @@ def start_session(request: pytest.FixtureRequest) -> Iterator[Callable[..., "Ses
 
         def start(source: str | Path) -> Session:
             loaded = load_file(source) if isinstance(source, Path) else load_text(source)
-            scenario = _with_options(loaded[0], request.config)
             backend = _backend(request.config)
+            scenario = _with_options(loaded[0], request.config).timed_for(backend)
             if refusal := Runner(backend).refusal(scenario):
                 (pytest.skip if refusal.status == "skipped" else pytest.fail)(refusal.message)
             cluster = stack.enter_context(backend.cluster(scenario.spec))

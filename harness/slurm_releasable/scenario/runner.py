@@ -91,7 +91,7 @@ class Runner:
             self.backend.prepare(scenario.spec)
 
     def run(self, scenario: Scenario) -> Outcome:
-        scenario = self._with_tracker(scenario)
+        scenario = self._with_tracker(scenario.timed_for(self.backend))
         outcome, began = Outcome(scenario), time.monotonic()
         if refusal := self.refusal(scenario):
             return refusal

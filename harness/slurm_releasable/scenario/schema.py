@@ -188,6 +188,7 @@ SCHEMA: Schema = {
                 others=_VALUES,
             ),
             "except": _one_or_more(_CONDITION),
+            "times": _map(_table({"usual": _TEXT, "emulated": _TEXT}, "usual", "emulated")),
             "allow": _one_or_more({"enum": ["refusals"]}),
             "breaks": {"enum": list(PROMISES)},
             "compare": _map(_scalar(r"^\S+ (wait|work|lost-work)$", "JOB wait|work|lost-work")),

@@ -1,5 +1,6 @@
 import codecs
 import time
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -150,6 +151,28 @@ except: {size: 2, fault: restart}
 def test_steps_show_what_a_back_end_must_have():
     (scenario,) = load_text(f"requires: mpi\n{HEAD}  - cut-off: n1\n")
     assert needed_features(scenario) == {"mpi", "cut-off"}
+
+
+def test_an_emulated_back_end_gets_its_own_times():
+    times = "times: {pause: {usual: 1, emulated: 5}}\nvariants: {wait: {long: <pause>m}}\n"
+    (scenario,) = load_text(f"{times}{HEAD}  - sleep: <wait>\n")
+    for is_emulated, pause in ((False, "1m"), (True, "5m")):
+        backend = SimpleNamespace(is_emulated=is_emulated)
+        chosen = scenario.with_cluster(select="stock").timed_for(backend)
+        assert (chosen.steps[-1].value, chosen.spec.select) == (pause, "stock")
+        assert chosen.label == "scenario[long]"
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        ("{pause: {usual: 1}}", "emulated"),
+        ("{pause: {usual: 1, emulated: long}}", "must be a duration"),
+        ("{pause: {usual: 1, emulated: 2}}\nvariants: {pause: [3]}", "already a name in"),
+    ],
+)
+def test_wrong_times_are_refused_on_any_back_end(times, cause):
+    assert cause in refusal(f"times: {times}\n{HEAD}  - sleep: <pause>\n").cause
 
 
 def test_the_published_schema_is_current():

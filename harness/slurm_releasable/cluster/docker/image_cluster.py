@@ -78,6 +78,8 @@ class ImageCluster(Cluster):
 class ImageBackend(abc.ABC):
     """Builds what clusters need, once, and makes them."""
 
+    is_emulated = False
+
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
         self.lacking = {"slurm-25.05": Lack("Debian 13 has Slurm 24.11")}

@@ -21,6 +21,8 @@ _NO_IP = "the command ip is not installed"
 class LocalBackend:
     """Runs the Slurm that is installed under `prefix`, and was built from the tree `source`."""
 
+    is_emulated = False
+
     def __init__(self, prefix: Path, source: Path, progress: Progress = lambda _: None) -> None:
         self.slurm = find_installation(prefix, source)
         self._progress = progress

@@ -19,6 +19,7 @@ class VmBackend(ImageBackend):
         """The console log of a guest that does not boot goes under `logs`."""
         super().__init__(progress)
         self.qemu = find_qemu()
+        self.is_emulated = not self.qemu.has_kvm
         self._logs = logs or Path("releasable-logs")
         self._pools: dict[tuple[str, ...], Pool] = {}
         self._lock = threading.Lock()
@@ -46,7 +47,7 @@ class VmBackend(ImageBackend):
     def cluster(self, spec: ClusterSpec, name: str | None = None, keep: bool = False) -> Cluster:
         cluster = super().cluster(spec, name, keep)
         assert isinstance(cluster, VmCluster)
-        cluster.pool, cluster.is_emulated = self._pools[spec.packages], not self.qemu.has_kvm
+        cluster.pool, cluster.is_emulated = self._pools[spec.packages], self.is_emulated
         return cluster
 
     def close(self) -> None:
