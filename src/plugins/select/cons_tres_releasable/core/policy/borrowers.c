@@ -129,8 +129,9 @@ static int64_t _shortfall(const struct holder *victim,
 
 static void _list_all_as_debtors(struct ledger *ledger)
 {
-	struct holder_list *debtors = &ledger->debtors;
+	struct holder_list *debtors = &ledger->all_charged;
 
+	debtors->count = 0;
 	for (size_t i = 0; i < ledger->holder_count; i++) {
 		struct holder *holder = ledger->holders[i];
 
@@ -138,6 +139,7 @@ static void _list_all_as_debtors(struct ledger *ledger)
 		    (holder->charged && (holder->saved.phase != PHASE_ENDED)))
 			APPEND(debtors->items, debtors->count, holder);
 	}
+	ledger->debtors = *debtors;
 }
 
 /* Marks the debtors that it could take only from an account within its share.
@@ -173,14 +175,11 @@ static void _list_debtors(struct ledger *ledger, const struct holder *victim)
 	struct holder_list *debtors = &ledger->debtors;
 
 	ledger_count_shares(ledger);
-	debtors->count = 0;
 	if (owners_is_within(ledger, party_of(victim)) &&
 	    !claims_can_return(victim))
 		_list_all_as_debtors(ledger);
 	else
-		for (size_t i = 0; i < ledger->newcomers.count; i++)
-			APPEND(debtors->items, debtors->count,
-			       ledger->newcomers.items[i]);
+		*debtors = ledger->newcomers;
 
 	for (size_t i = 0; shares->table_count && (i < debtors->count); i++)
 		debtors->items[i]->keeps_share =
@@ -252,15 +251,25 @@ static int64_t _lack(const struct holder *victim,
 }
 
 /* Whether the end of the jobs that outrank it would still leave it short. */
+static bool _is_short_without_equals(const struct holder *victim,
+				     const struct token_alloc *need,
+				     struct debts debts)
+{
+	return _lack(victim, need, debts) >
+	       debts.due + debts.after_launch + debts.outranking;
+}
+
+/* For any of its needs but `except`. */
 static bool _needs_equals(const struct ledger *ledger,
-			  const struct holder *victim)
+			  const struct holder *victim,
+			  const struct token_alloc *except)
 {
 	for (size_t i = 0; i < holder_need_count(victim); i++) {
 		const struct token_alloc *need = holder_need(victim, i);
-		struct debts debts = _add_up(ledger, victim, need->pool);
 
-		if (_lack(victim, need, debts) >
-		    debts.due + debts.after_launch + debts.outranking)
+		if ((need != except) &&
+		    _is_short_without_equals(
+			    victim, need, _add_up(ledger, victim, need->pool)))
 			return true;
 	}
 	return false;
@@ -280,7 +289,9 @@ static enum prospect _prospect(struct ledger *ledger, struct holder *victim)
 
 		need->recoverable = debts.due + debts.after_launch +
 				    debts.if_need_be + debts.waited_for;
-		if (debts.if_need_be && _needs_equals(ledger, victim))
+		if (debts.if_need_be &&
+		    (_is_short_without_equals(victim, need, debts) ||
+		     _needs_equals(ledger, victim, need)))
 			debts.due += debts.if_need_be;
 		is_blocked |= lack > debts.due + debts.after_launch;
 		awaits_launch |= lack > debts.due;
@@ -330,8 +341,9 @@ extern struct holder_list borrowers_choose(const struct ledger *ledger,
 	int64_t *gives =
 		mem_zeroed(debtors->count * need_count, sizeof(*gives));
 	struct option *options = mem_zeroed(debtors->count, sizeof(*options));
-	enum debt least =
-		_needs_equals(ledger, victim) ? DEBT_IF_NEED_BE : DEBT_DUE;
+	enum debt least = _needs_equals(ledger, victim, NULL) ?
+				  DEBT_IF_NEED_BE :
+				  DEBT_DUE;
 	struct holder_list chosen = { 0 };
 
 	for (size_t n = 0; n < need_count; n++) {

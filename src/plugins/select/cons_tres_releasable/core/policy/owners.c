@@ -48,9 +48,9 @@ static bool _is_within(const struct share_list *list, struct share_table *table,
 				 is_counted ? 0 : count) <= 0);
 }
 
-extern struct ownership owners_compare(const struct ledger *ledger,
-				       struct party party,
-				       const struct holder *other)
+extern struct ownership owners_compare_shares(const struct ledger *ledger,
+					      struct party party,
+					      const struct holder *other)
 {
 	const struct share_list *list = &ledger->shares;
 	struct ownership ownership = { 0 };

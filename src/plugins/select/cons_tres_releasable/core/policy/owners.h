@@ -30,9 +30,19 @@ struct ownership {
 };
 
 /* All of these need ledger_count_shares() first. */
-extern struct ownership owners_compare(const struct ledger *ledger,
-				       struct party party,
-				       const struct holder *other);
+extern struct ownership owners_compare_shares(const struct ledger *ledger,
+					      struct party party,
+					      const struct holder *other);
+
+/* A pass asks for each victim and newcomer, and most sites have no owners. */
+static inline struct ownership owners_compare(const struct ledger *ledger,
+					      struct party party,
+					      const struct holder *other)
+{
+	return ledger->shares.table_count ?
+		       owners_compare_shares(ledger, party, other) :
+		       (struct ownership) { 0 };
+}
 
 /* Whether the job is within its share against anybody at all. */
 extern bool owners_is_within(const struct ledger *ledger, struct party party);

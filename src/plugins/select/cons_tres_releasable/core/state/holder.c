@@ -205,10 +205,17 @@ extern bool holder_is_operator_held(const struct holder *holder)
 static bool _has_lendable_tokens(const struct holder *holder)
 {
 	size_t resources = 0;
+	const struct token_alloc *first = holder->allocs;
 
-	for (size_t i = 0; i < holder->alloc_count; i++)
-		if (!holder->allocs[i].pool.resource->retired)
-			resources += holder_resource_count(holder, i) > 0;
+	/* Most jobs have one license, and a pass asks for each victim. */
+	if (holder->alloc_count == 1)
+		resources = !first->pool.resource->retired && !first->kept &&
+			    (first->count > 0);
+	else
+		for (size_t i = 0; i < holder->alloc_count; i++)
+			if (!holder->allocs[i].pool.resource->retired)
+				resources +=
+					holder_resource_count(holder, i) > 0;
 
 	/* What the record cannot name would be lost in a restart. */
 	if (!resources || (resources > RECORD_MAX_RESOURCES) ||

@@ -50,7 +50,7 @@ extern void ledger_free(struct ledger *ledger)
 	free(ledger->moving);
 	free(ledger->victims.items);
 	free(ledger->newcomers.items);
-	free(ledger->debtors.items);
+	free(ledger->all_charged.items);
 	free(ledger->unasked.items);
 	free(ledger->broken);
 	servers_free(&ledger->servers);

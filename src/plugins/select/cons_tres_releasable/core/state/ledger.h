@@ -60,8 +60,9 @@ struct ledger {
 	/* In a pass: who has started or resumed since a victim was suspended.
 	 */
 	struct holder_list newcomers;
-	struct holder_list
-		debtors; /* those, and whom the surveyed victim is owed by */
+	struct holder_list all_charged; /* for a victim within its share */
+	/* One of those two, until the next survey or resume. */
+	struct holder_list debtors;
 	struct holder_list unasked; /* see ledger_unasked() */
 	uint64_t unasked_as_of;
 	uint64_t releases; /* how often a job has given tokens up */
