@@ -20,6 +20,15 @@ static bool _is_out(const struct holder *holder,
 	       (alloc->swap == SWAP_DONE);
 }
 
+/* slurmd can report a killed job gone while it is not. */
+static bool _may_linger(const struct holder *holder, int32_t node)
+{
+	return (holder->saved.phase == PHASE_ENDED) &&
+	       !process_is_idle(&holder->process) &&
+	       ((holder->info.status == STATUS_COMPLETING) ||
+		process_find_node(&holder->process, node));
+}
+
 /* With `in_the_end`, once swapping is over and the ended jobs have left. */
 static int64_t _room(const struct ledger *ledger, const struct holder *holder,
 		     int32_t node, bool in_the_end)
@@ -39,9 +48,7 @@ static int64_t _room(const struct ledger *ledger, const struct holder *holder,
 		if (!alloc || (other == holder))
 			continue;
 		if (!holder_is_lent(other)) {
-			if (!in_the_end &&
-			    (other->saved.phase == PHASE_ENDED) &&
-			    process_find_node(&other->process, node))
+			if (!in_the_end && _may_linger(other, node))
 				room -= alloc->mb;
 		} else if (other->process.state == PROCESS_NOT_LAUNCHED) {
 			room += (flags & FLAG_NEEDS_MEMORY) ? alloc->mb : 0;
