@@ -11,6 +11,7 @@ static void _forget_reports(struct holder *holder)
 {
 	for (size_t i = 0; i < holder->memory.count; i++)
 		holder->memory.items[i].swap = SWAP_NOT_ASKED;
+	holder->swap_began_at = holder->swap_moved_at = 0;
 }
 
 extern void swapping_begin(struct ledger *ledger, struct holder *holder)
@@ -19,7 +20,6 @@ extern void swapping_begin(struct ledger *ledger, struct holder *holder)
 	if (holder->saved.flags & FLAG_SWAP)
 		return;
 	holder->saved.flags |= FLAG_SWAP;
-	holder->swap_began_at = holder->swap_moved_at = ledger->now;
 	ledger_do(ledger, EFFECT_SAVE, holder);
 	ledger_wake(ledger, ledger->now);
 }
@@ -42,29 +42,33 @@ static bool _is_under_way(const struct holder *holder)
 extern void swapping_advance(struct ledger *ledger, struct holder *holder)
 {
 	struct inquiry *inquiry = &holder->process.inquiry;
-	msec_t pause = (ledger->now - holder->swap_moved_at) / 4;
+	msec_t pause;
 
 	if (!(holder->saved.flags & FLAG_SWAP))
 		return;
 	if (holder->process.state != PROCESS_STOPPED) {
 		_forget_reports(holder);
-		holder->swap_began_at = holder->swap_moved_at = ledger->now;
-	} else if (_is_under_way(holder)) {
-		inquiry->ask_at =
-			min64(inquiry->ask_at,
-			      inquiry->asked_at + max64(pause, SHORTEST_POLL));
+		return;
 	}
+	if (!holder->swap_began_at)
+		holder->swap_began_at = holder->swap_moved_at = ledger->now;
+	pause = max64((ledger->now - holder->swap_moved_at) / 4, SHORTEST_POLL);
+	if (_is_under_way(holder))
+		inquiry->ask_at =
+			min64(inquiry->ask_at, inquiry->asked_at + pause);
 }
 
 static void _report(struct ledger *ledger, const struct holder *holder,
 		    enum swap swap)
 {
+	msec_t began_at =
+		holder->swap_began_at ? holder->swap_began_at : ledger->now;
+
 	ledger_do(ledger, EFFECT_SAVE, holder);
 	ledger_push(ledger, holder,
 		    (struct effect){ .kind = EFFECT_REPORT_MEMORY,
 				     .swap = swap,
-				     .duration = ledger->now -
-						 holder->swap_began_at });
+				     .duration = ledger->now - began_at });
 }
 
 /* A node is as far as its slowest step, and one failure is the node's. */
@@ -145,8 +149,7 @@ extern msec_t swapping_last_progress(struct ledger *ledger,
 		const struct holder *donor = ledger->moving[at];
 
 		for (size_t i = 0; i < waiter->memory.count; i++)
-			if (_awaited(donor, waiter, i) &&
-			    (donor->process.state == PROCESS_STOPPED))
+			if (_awaited(donor, waiter, i))
 				last = max64(last, donor->swap_moved_at);
 	}
 	return last;

@@ -227,7 +227,7 @@ struct holder {
 	msec_t defers_until; /* to its lender, at the longest */
 	msec_t reclaims_at; /* at the latest, if tokens are on their way */
 	msec_t room_since; /* for a job that was suspended for Headroom; or 0 */
-	msec_t swap_began_at;
+	msec_t swap_began_at; /* 0 until it has stopped, as is the next */
 	msec_t swap_moved_at; /* its nodes last reported progress */
 	msec_t deadline;
 	msec_t act_at; /* no request to Slurm, or no new attempt, before then */
