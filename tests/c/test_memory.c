@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "core/handover/answers.h"
 #include "core/handover/launch.h"
+#include "core/handover/swapping.h"
 #include "small_ledger.h"
 
 enum { LOW, NORMAL, URGENT };
@@ -84,19 +85,27 @@ static struct holder *_run(uint32_t rank, int64_t mb)
 	return ledger_find(&ledger, last_id);
 }
 
-/* The job has two steps, and the second is done. */
-static void _report(struct holder *holder, enum swap swap, int64_t resident)
+static void _report_steps(struct holder *holder, struct memory_list steps)
 {
-	struct memory_alloc steps[] = { { 0, 0, swap, resident },
-					{ 0, 0, SWAP_DONE, resident } };
 	uint32_t request_id;
 
 	pass_after(SECONDS(10));
 	CHECK((request_id = holder->process.inquiry.request_id));
 	answers_with_memory(&ledger, holder->job_id, request_id, SEEN_STOPPED,
-			    &(struct memory_list){ steps, LENGTH(steps) });
+			    &steps);
 	answers_from_steps(&ledger, holder->job_id, request_id, SEEN_STOPPED);
 	pass_after(0);
+}
+
+/* Of the job's other steps, one is done and two have no process. */
+static void _report(struct holder *holder, enum swap swap, int64_t resident)
+{
+	struct memory_alloc steps[] = { { .resident = STEP_IS_EMPTY },
+					{ 0, 0, swap, resident },
+					{ .resident = STEP_IS_EMPTY },
+					{ 0, 0, SWAP_DONE, resident } };
+
+	_report_steps(holder, (struct memory_list){ steps, LENGTH(steps) });
 }
 
 static void _swap_out(struct holder *holder, int64_t resident)
@@ -114,12 +123,15 @@ static void _end(struct holder *holder)
 
 static void _only_what_has_left_is_lent(void)
 {
+	struct memory_alloc empty = { .resident = STEP_IS_EMPTY };
 	struct holder *low, *urgent;
 
 	_set_up("LendMemory=yes");
 	low = _run(LOW, 800);
 	urgent = _run(URGENT, 800);
 	confirm_stop(low);
+	_report_steps(low, (struct memory_list){ &empty, 1 });
+	CHECK_NUMBER(urgent->saved.phase, PHASE_HOLDING);
 	_report(low, SWAP_UNDER_WAY, 100);
 	CHECK((urgent->saved.phase == PHASE_HOLDING) &&
 	      (urgent->saved.cause == CAUSE_MEMORY));

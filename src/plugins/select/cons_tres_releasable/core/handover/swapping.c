@@ -71,20 +71,30 @@ static void _report(struct ledger *ledger, const struct holder *holder,
 				     .duration = ledger->now - began_at });
 }
 
-/* A node is as far as its slowest step, and one failure is the node's. */
-static void _merge(struct memory_alloc *node, const struct memory_alloc *step)
+/*
+ * A node is as far as its slowest step, and one failure is the node's. Empty
+ * steps alone prove nothing, as files in /dev/shm outlast their processes.
+ */
+static void _merge(struct memory_alloc *node, const struct memory_alloc *step,
+		   bool is_first)
 {
-	node->resident = max64(node->resident, step->resident);
-	if (!memory_has_failed(node))
+	if (is_first || (node->resident == STEP_IS_EMPTY)) {
+		node->swap = step->swap;
+	} else if ((step->resident != STEP_IS_EMPTY) &&
+		   !memory_has_failed(node)) {
 		node->swap = memory_has_failed(step) ?
 				     step->swap :
 				     (enum swap) min64(node->swap, step->swap);
+	}
+	node->resident = is_first ? step->resident :
+				    max64(node->resident, step->resident);
 }
 
 static struct memory_list _by_node(const struct holder *holder,
 				   const struct memory_list *reports)
 {
 	struct memory_list nodes = { 0 };
+	bool *has_step = mem_zeroed(holder->memory.count, sizeof(*has_step));
 
 	/* A node on which the job has no step has none of its memory. */
 	for (size_t i = 0; i < holder->memory.count; i++)
@@ -96,9 +106,12 @@ static struct memory_list _by_node(const struct holder *holder,
 		struct memory_alloc *node =
 			memory_find(&nodes, reports->items[i].node);
 
-		if (node)
-			_merge(node, &reports->items[i]);
+		if (!node)
+			continue;
+		_merge(node, &reports->items[i], !has_step[node - nodes.items]);
+		has_step[node - nodes.items] = true;
 	}
+	free(has_step);
 	return nodes;
 }
 

@@ -15,7 +15,10 @@ extern void swapping_end(struct holder *holder);
 /* In each pass, before the job's steps are asked. */
 extern void swapping_advance(struct ledger *ledger, struct holder *holder);
 
-/* `reports` has an item for each step that has processes, in any order. */
+/* In place of `resident`, for a step that has no process and so no report. */
+#define STEP_IS_EMPTY (-1)
+
+/* `reports` has an item for each step on each node, in any order. */
 extern void swapping_reported(struct ledger *ledger, struct holder *holder,
 			      const struct memory_list *reports);
 

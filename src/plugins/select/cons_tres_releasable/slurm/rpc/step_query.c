@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "core/handover/swapping.h"
 #include "slurm/job/job_places.h"
 #include "slurm/job/job_steps.h"
 #include "slurm/rpc/node_call.h"
@@ -174,14 +175,16 @@ static void _fail_for_node(const struct round *round,
 }
 
 static void _note_memory(const struct question *question,
-			 const struct step_report *report)
+			 const struct listing *listing)
 {
 	struct memory_reports *reports = &question->round->memory;
 
 	pthread_mutex_lock(&lists_mutex);
 	APPEND(reports->items, reports->count,
-	       (struct memory_report){ mem_copy_string(question->to.node),
-				       report->swap, report->resident });
+	       (struct memory_report){
+		       mem_copy_string(question->to.node), listing->report.swap,
+		       listing->processes ? (int64_t) listing->report.resident :
+					    STEP_IS_EMPTY });
 	pthread_mutex_unlock(&lists_mutex);
 }
 
@@ -196,8 +199,8 @@ static unsigned _read_report(const struct question *question, bool is_stopped)
 	/* A stop does not count until the result of PreSuspend is known. */
 	if (silence)
 		return is_stopped ? silence : 0;
-	if (round->memory.were_asked_for && listing.processes)
-		_note_memory(question, report);
+	if (round->memory.were_asked_for)
+		_note_memory(question, &listing);
 	if (is_stopped && !listing.is_readable)
 		_fail_for_node(round, report,
 			       "gave a result that needs a later release");
