@@ -1,5 +1,8 @@
 version: 1
 name: the victim runs on until the urgent job's node is up, however long that takes
+times:
+  timeout: {usual: 6, emulated: 30}
+  past-the-timeout: {usual: 8, emulated: 32}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=4 RealMemory=8000
@@ -13,7 +16,7 @@ cluster:
     SuspendTimeout=1
     ResumeTimeout=300
   releasable.conf: |
-    LicenseName=abaqus Server=None ReleaseTimeout=6
+    LicenseName=abaqus Server=None ReleaseTimeout=<timeout>
 steps:
   - sbatch: -J low -L abaqus:10
   - stop: n2
@@ -26,7 +29,7 @@ steps:
   - expect:
       urgent: {is: held, record: {cause: boot}}
       low: {is: running, stops: 0}
-    for: 8
+    for: <past-the-timeout>
   # Slurm takes a node for powered up only once it reports a new boot.
   - run: slurmd -b -N n2
     host: n2

@@ -3,13 +3,16 @@ name: a PostSuspend that fails, hangs, is missing or prints without end is bound
 variants:
   hook:
     fails: {command: /etc/slurm/hook fails, log: 'exited with status 3 after [\d.]+ s: "no route to flex'}
-    hangs: {command: /etc/slurm/hook hangs, log: 'timed out after [34]\.\d+ s: "calling flex'}
+    hangs: {command: /etc/slurm/hook hangs, log: 'timed out after <about-that>\.\d+ s: "calling flex'}
     floods: {command: /etc/slurm/hook floods, log: printed more than 1048576 bytes}
     missing: {command: /etc/slurm/gone, log: /etc/slurm/gone is missing}
   tokens: [license, gres]
 except:
   - {tokens: gres, hook: floods}
   - {tokens: gres, hook: missing}
+times:
+  timeout: {usual: 3, emulated: 15}
+  about-that: {usual: '[34]', emulated: '1[5-9]'}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -17,7 +20,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus Server=None PostSuspend="<hook.command>" HookTimeout=3
+    LicenseName=abaqus Server=None PostSuspend="<hook.command>" HookTimeout=<timeout>
   /etc/slurm/hook: |
     #!/bin/sh
     case $1 in

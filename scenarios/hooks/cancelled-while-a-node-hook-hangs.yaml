@@ -1,6 +1,8 @@
 version: 1
 name: a victim that is cancelled while its PreSuspend hangs ends at HookTimeout, and the urgent job runs
 description: slurmstepd delivers no signal while it is in the middle of a suspend.
+times:
+  timeout: {usual: 6, emulated: 30}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -9,7 +11,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus Server=None PreSuspend="/usr/local/bin/gate before" HookTimeout=6
+    LicenseName=abaqus Server=None PreSuspend="/usr/local/bin/gate before" HookTimeout=<timeout>
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

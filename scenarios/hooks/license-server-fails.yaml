@@ -2,6 +2,8 @@ version: 1
 name: a license server that is down or hangs is never read as all free
 variants:
   state: [down, hung]
+times:
+  timeout: {usual: 2, emulated: 10}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -10,7 +12,7 @@ cluster:
     Licenses=abaqus:10
   releasable.conf: |
     LicenseName=abaqus \
-      CountProgram="/usr/local/bin/releasable license-server --free --feature abaqus --server 27000@ctl --timeout 2"
+      CountProgram="/usr/local/bin/releasable license-server --free --feature abaqus --server 27000@ctl --timeout <timeout>"
 steps:
   - sbatch: -J low -L abaqus:10
   - expect: {low: running}

@@ -1,11 +1,13 @@
 version: 1
 name: a time slice runs the node hooks but not the controller's, as the job keeps its tokens
+times:
+  slice: {usual: 5, emulated: 25}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=1
     PartitionName=low Nodes=ALL OverSubscribe=FORCE:2 Default=YES
     Licenses=abaqus:10
-    SchedulerTimeSlice=5
+    SchedulerTimeSlice=<slice>
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
     LicenseName=abaqus Server=None PreSuspend=/etc/slurm/note PostResume=/etc/slurm/note \

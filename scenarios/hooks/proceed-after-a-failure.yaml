@@ -3,8 +3,11 @@ name: OnReleaseFailure=Proceed launches the urgent job despite a failed hook or 
 variants:
   failure:
     hook-fails: {key: PostSuspend=/bin/false, timeout: 600, held: at most 599}
-    hook-hangs: {key: PostSuspend="/bin/sleep 600", timeout: 4, held: 4 to 7}
-    count-is-short: {key: CountProgram="/bin/echo 0", timeout: 4, held: 4 to 7}
+    hook-hangs: {key: PostSuspend="/bin/sleep 600", timeout: <timeout>, held: <about-that>}
+    count-is-short: {key: CountProgram="/bin/echo 0", timeout: <timeout>, held: <about-that>}
+times:
+  timeout: {usual: 4, emulated: 20}
+  about-that: {usual: 4 to 7, emulated: 20 to 35}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000

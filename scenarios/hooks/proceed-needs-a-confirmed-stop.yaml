@@ -1,5 +1,8 @@
 version: 1
 name: OnReleaseFailure=Proceed does not launch the urgent job beside a victim that still runs
+times:
+  release-timeout: {usual: 3, emulated: 15}
+  hook-timeout: {usual: 60, emulated: 300}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -8,7 +11,7 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
   releasable.conf: |
-    LicenseName=abaqus Server=None OnReleaseFailure=Proceed ReleaseTimeout=3 HookTimeout=60 \
+    LicenseName=abaqus Server=None OnReleaseFailure=Proceed ReleaseTimeout=<release-timeout> HookTimeout=<hook-timeout> \
       PreSuspend="/usr/local/bin/gate before" PostResume="/usr/local/bin/gate after"
 steps:
   - sbatch: -J low -L abaqus:10

@@ -2,6 +2,8 @@ version: 1
 name: a solver that dies on resume leaves exact counts, and the log shows how soon it failed
 variants:
   tokens: [license, gres]
+times:
+  soon: {usual: 3, emulated: 15}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -24,4 +26,4 @@ steps:
       used: {abaqus: 10}
       events:
         - resume low
-        - {event: end, job: low, state: FAILED, exit_code: 1, since_resume: at most 3}
+        - {event: end, job: low, state: FAILED, exit_code: 1, since_resume: at most <soon>}

@@ -2,6 +2,9 @@ version: 1
 name: at ReleaseTimeout the victim resumes, and the urgent job is queued again without a suspend loop
 variants:
   tokens: [license, gres]
+times:
+  timeout: {usual: 10, emulated: 50}
+  requeue-delay: {usual: 10, emulated: 30}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=8 RealMemory=8000
@@ -9,7 +12,7 @@ cluster:
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
     Licenses=abaqus:10
   releasable.conf: |
-    LicenseName=abaqus ReleaseTimeout=10 \
+    LicenseName=abaqus ReleaseTimeout=<timeout> \
       CountProgram="/usr/local/bin/releasable license-server --free --feature abaqus --server 27000@ctl"
 steps:
   - sbatch: -J low -L abaqus:10
@@ -24,7 +27,7 @@ steps:
   - expect:
       low: {is: running, stops: 1, holds: {abaqus: 10}}
       urgent: {is: pending, record: {rollbacks: 1}}
-    for: 10
+    for: <requeue-delay>
   - expect:
       urgent: {record: {cause: backoff}}
 
