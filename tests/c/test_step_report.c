@@ -53,6 +53,31 @@ static void _a_later_wrapper(void)
 	CHECK(!is_readable && !report.flags);
 }
 
+static void _memory(void)
+{
+	/* One process id, and a job that is out but for 3 MB. */
+	static const uint32_t done[] = { 17, 0x40000001, 0x41000000, 0x48000002,
+					 0x49000003 };
+	static const uint32_t unknown[] = { 17, 0x40000001, 0x480000ff };
+	struct step_report huge = { .swap = SWAP_UNDER_WAY,
+				    .resident = 1 << 24 };
+
+	CHECK_NUMBER(_decode(done, LENGTH(done)), 1);
+	CHECK_NUMBER(report.swap, SWAP_DONE);
+	CHECK_NUMBER(report.resident, 3);
+	CHECK_NUMBER(step_report_encode(&report, words), LENGTH(done) - 1);
+	CHECK(!memcmp(words, done + 1, sizeof(done) - 4));
+
+	_decode(unknown, LENGTH(unknown));
+	CHECK_NUMBER(report.swap, SWAP_FAILED);
+	_decode(version_1, LENGTH(version_1));
+	CHECK_NUMBER(report.swap, SWAP_NOT_ASKED);
+
+	/* Too much for a word must not wrap around to little. */
+	_decode(words, step_report_encode(&huge, words));
+	CHECK_NUMBER(report.resident, (1 << 24) - 1);
+}
+
 /* kill() takes 0 and a negative number for whole groups of processes. */
 static void _no_word_can_name_a_process(void)
 {
@@ -102,6 +127,7 @@ int main(void)
 	_version_1();
 	_a_wrapper_with_nothing_to_say_is_an_earlier_one();
 	_a_later_wrapper();
+	_memory();
 	_no_word_can_name_a_process();
 	_any_words_stay_within_bounds();
 	return failed_checks > 0;

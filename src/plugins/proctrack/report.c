@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "report.h"
 
+#include "lent_memory.h"
+
 /* Never held while a hook runs: Slurm lists a step's processes at any time. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct step_report report;
@@ -48,16 +50,17 @@ extern void report_add_failure(enum hook hook, const char *tres,
 extern void report_append_to(pid_t **pids, int *count)
 {
 	uint32_t words[STEP_REPORT_MAX_WORDS];
-	size_t length = 0;
+	struct step_report now = { 0 };
+	size_t length;
 
-	/* Slurm and earlier controllers take any list for live processes. */
-	if (*count <= 0)
-		return;
 	pthread_mutex_lock(&mutex);
 	if (node_now() - changed_at < report_lifetime)
-		length = step_report_encode(&report, words);
+		now = report;
 	pthread_mutex_unlock(&mutex);
+	lent_memory_report(&now);
 
+	/* Slurm and earlier controllers take any list for live processes. */
+	length = (*count > 0) ? step_report_encode(&now, words) : 0;
 	if (length)
 		xrecalloc(*pids, *count + length, sizeof(**pids));
 	for (size_t i = 0; i < length; i++)

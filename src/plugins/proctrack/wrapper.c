@@ -11,6 +11,7 @@
 
 #include "forked_tasks.h"
 #include "job_tokens.h"
+#include "lent_memory.h"
 #include "node_config.h"
 #include "report.h"
 #include "signals.h"
@@ -50,6 +51,7 @@ EXPORTED int proctrack_p_create(stepd_step_rec_t *step)
 
 	our_step = step;
 	node_config_keep(&config);
+	lent_memory_step_begins(step, &config);
 	if (step->flags & LAUNCH_NO_ALLOC)
 		node_config_export_path(step);
 	else if (job_tokens_were_requested(step, &config))
@@ -77,8 +79,12 @@ EXPORTED int proctrack_p_signal(uint64_t id, int signal)
 		stepmgr_suspend();
 		suspension_begin(step);
 	}
+	if ((signal == SIGCONT) || (signal == SIGKILL))
+		lent_memory_thaws();
 	rc = suspension_has_tokens() ? signals_send_to_all(step, signal) :
 				       signals_send(step, signal);
+	if ((signal == SIGSTOP) && suspension_has_tokens())
+		lent_memory_stopped();
 	if (resumes) {
 		suspension_end(step);
 		stepmgr_resume(step);
@@ -95,6 +101,7 @@ EXPORTED int proctrack_p_destroy(uint64_t id)
 {
 	our_step = NULL;
 	stepmgr_end();
+	lent_memory_step_ends();
 	return tracker.destroy(id);
 }
 
