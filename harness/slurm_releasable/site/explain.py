@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from slurm_releasable.site.live import Job
 from slurm_releasable.slurm.hostlist import fold_hosts
-from slurm_releasable.slurm.record import SUSPEND_CAUSES, Record
+from slurm_releasable.slurm.record import SUSPEND_CAUSES, SWAP_FAILURES, Record
 
 NO_SERVER_FIX = "add Server=PORT@HOST, or Server=None if no license server needs asking"
 _PENDING = {
@@ -23,16 +23,22 @@ _PENDING = {
     "claimed": "the free tokens are still draining, or are kept for a suspended job that goes "
     "first or could not take them back, or the controller has just started",
     "resources": "it could get the tokens, but would still lack cores, memory or nodes; "
-    "a suspended job keeps its memory",
+    "a suspended job keeps its memory, unless LendMemory lends it",
+    "memory": "it needs the memory of the jobs that it would suspend, which cannot be lent",
     "backoff": "its last handover failed",
     "quiesced": "releasable.conf has Mode=Quiesce or Mode=Observe",
     "node": "jobs on a silent node may still use the tokens that it needs",
     "invariant": "the plugin found its own counts of this resource inconsistent, and starts no "
     'handover while they are; please report the "invariant broken" lines of the slurmctld log',
 }
+_TOO_LARGE = (
+    "it asks for more than they can give: each keeps about 1% and 16 MB, unless the node's "
+    "MemSpecLimit has room for that"
+)
 _WAITING = {
     "tokens": "not enough tokens are free yet",
     "cores": "another job has its cores",
+    "memory": "another job still has its memory",
     "limit": "that would exceed a limit of its account, user or QOS",
     "server": "the license server shows too few free tokens, or CountProgram fails",
     "headroom": "its tokens are kept free for people outside Slurm, until two polls show room",
@@ -41,6 +47,7 @@ _WAITING = {
 }
 _HELD = {
     "server": "the license server does not show its tokens free yet, or cannot be asked",
+    "memory": "its victims' memory is being moved to swap",
     "boot": "its nodes are being powered up, and its victims run on until they are",
     "hook": "a victim's PreSuspend or PostSuspend failed",
     "node": "a victim's node does not answer",
@@ -64,7 +71,7 @@ def explain(job: Job, resources: list[str] | None, enabled: bool = True) -> str:
     if job.state == "RUNNING" and job.record.phase == "DRAINING" and not job.record.nodes:
         return "about to be suspended, once the job that needs its tokens has its nodes up"
     if job.record.waits_for_nodes or not job.record.nodes:
-        return _in_handover(job.record)
+        return _in_handover(job.record) + _memory(job.record)
     nodes = fold_hosts(job.record.nodes)
     withheld = f"it may still run on {nodes}, so its tokens are withheld; {_remedy(nodes)}"
     is_over = job.record.phase in ("ENDED", "RUNNING")
@@ -82,6 +89,19 @@ def why_no_victim(job: Job, deterred: list[str]) -> str | None:
     own = f"past the end of its reservation {job.reservation}, or " if job.reservation else ""
     rule = f"it is no victim of a job whose time limit would push it {own}into another reservation"
     return f"{rule}; job {', '.join(deterred)} waits for such a reason" if deterred else rule
+
+
+def _why_not_lent(record: Record) -> str:
+    return SWAP_FAILURES.get(record.swap or "", f"the plugin gives swap={record.swap}")
+
+
+def _memory(record: Record) -> str:
+    """What has become of a victim's memory, as a further clause."""
+    if record.swapped:
+        return f"; {record.swapped} MB of its memory are in swap, and lent"
+    if record.swap:
+        return f"; its memory is not lent, as {_why_not_lent(record)}"
+    return "; its memory is being moved to swap" if "swap" in record.flags else ""
 
 
 def _remedy(nodes: str) -> str:
@@ -115,6 +135,8 @@ def _pending(job: Job, resources: list[str] | None, enabled: bool) -> str:
     if record and (job.reason in SCHEDULER_REASONS | {"Priority"} or record.cause == "backoff"):
         why = _PENDING.get(record.cause or "", f"the plugin gives the cause {record.cause}")
         why = _silent_nodes(record) or why
+        if record.cause == "memory":
+            why += f", as {_why_not_lent(record) if record.swap else _TOO_LARGE}"
         return f"{why}{_retry(record)}"
     if not record and (
         not job.requests or (resources is not None and not asks_for(job, resources))

@@ -15,7 +15,15 @@ from slurm_releasable.site import precedence
 from slurm_releasable.site.explain import SCHEDULER_REASONS
 from slurm_releasable.site.holdings import Holdings
 from slurm_releasable.site.live import Job
-from slurm_releasable.site.queue import ALLOCATED, Pool, Queue, cause_of, is_charged, is_lent
+from slurm_releasable.site.queue import (
+    ALLOCATED,
+    Pool,
+    Queue,
+    cause_of,
+    is_charged,
+    is_lent,
+    suspended_at,
+)
 
 _ENDED_BY_OTHER_JOBS = {
     *("", "preempted", "reclaimed", "recovered", "cores", "tokens", "limit", "backoff", "owner"),
@@ -75,6 +83,8 @@ class Forecast:
         return job.partition, job.qos, job.reservation, "+" in job.label, account, limit
 
     def _waits_for_jobs(self, job: Job) -> bool:
+        if cause_of(job) == "memory":
+            return job.state != "PENDING"
         if cause_of(job) != "server":
             return cause_of(job) in _ENDED_BY_OTHER_JOBS
         servers = [view for name, view in self._queue.servers.items() if job.uses(name)]
@@ -97,7 +107,7 @@ class Forecast:
         if (own := self._share_comes(victim, needs, borrows)) and own.until < wait.until:
             wait = own
         # Each of these must end, however many tokens come free before.
-        others = list(self._on_its_cores(victim))
+        others = [*self._on_its_cores(victim), *self._in_its_memory(victim)]
         if cause_of(victim) == "limit":
             sharing = (other for pool in needs for other in self._holdings.users[pool])
             others += [other for other in sharing if not borrows(other)]
@@ -186,6 +196,16 @@ class Forecast:
             if other is victim or not any(own[n] & theirs[n] for n in own.keys() & theirs.keys()):
                 continue
             if self._queue.ranks.takes_cores(other, victim) and cause_of(other) != "operator":
+                yield other
+
+    def _in_its_memory(self, victim: Job) -> Iterable[Job]:
+        """Records do not say who has it: any job of its resource may, that came to its nodes."""
+        if not victim.record or not (victim.record.swapped or cause_of(victim) == "memory"):
+            return
+        for other in filter(is_charged, self._jobs.values()):
+            came_later = other.state == "CONFIGURING" or other.start >= suspended_at(victim)
+            is_alike = any(map(other.uses, victim.record.tokens))
+            if came_later and is_alike and not set(other.nodes).isdisjoint(victim.nodes):
                 yield other
 
     def _preemptor(self, victim: Job) -> Job | None:

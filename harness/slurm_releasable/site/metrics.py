@@ -31,7 +31,7 @@ _OWNER_GAUGES = {
     "lent": "Tokens of the account's share that others use.",
     "borrowed": "Tokens that the account uses beyond its share.",
 }
-_ROLLBACK_CAUSES = ("hook", "node", "server", "timeout")
+_ROLLBACK_CAUSES = ("hook", "memory", "node", "server", "timeout")
 
 
 def prometheus_text(status: Status) -> str:

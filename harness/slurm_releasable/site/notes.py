@@ -7,6 +7,7 @@ from slurm_releasable.site.queue import cause_of, is_lent
 from slurm_releasable.site.servers import count_sentences, problem_sentence, use_sentence
 from slurm_releasable.site.silent_nodes import Silence
 from slurm_releasable.site.survey import Survey
+from slurm_releasable.slurm.record import SWAP_FAILURES
 from slurm_releasable.slurm.releasable_conf import Resource
 
 
@@ -27,7 +28,7 @@ def cluster_notes(survey: Survey) -> list[str]:
     for view in survey.view.resources:
         gone = (owner.account for owner in view.owners if not owner.exists)
         notes += [f"the account {name} is deleted, and owns no {view.resource}" for name in gone]
-    return notes + _silence_notes(survey.silence)
+    return notes + _memory_notes(survey) + _silence_notes(survey.silence)
 
 
 class JobDetails:
@@ -56,6 +57,16 @@ class JobDetails:
         if cause_of(job) in ("server", "headroom", "owner", "owned"):
             details += _unseen(self._survey, resources)
         return details
+
+
+def _memory_notes(survey: Survey) -> list[str]:
+    notes = []
+    lends = any(each.lends_memory for each in survey.settings.values())
+    if lends and survey.config.get("proctracktype") != "proctrack/cgroup_releasable":
+        notes.append(f"no memory is lent, as {SWAP_FAILURES['no-wrapper']}")
+    if lent := sum(job.record.swapped for job in survey.jobs if job.record and is_lent(job)):
+        notes.append(f"suspended jobs have lent {lent} MB of memory, whose contents are in swap")
+    return notes
 
 
 def _no_server(resource: Resource) -> str:

@@ -136,6 +136,8 @@ class Outlooks:
 def _hold_caveat(job: Job, wait: Wait) -> str:
     if job.record and job.record.cause == "boot":
         return "no job's time limit bounds the boot of its nodes"
+    if job.record and job.record.cause == "memory":
+        return "ReleaseTimeout ends the hold by then, unless memory is still moving to swap"
     when = "by then" if math.isfinite(wait.until) else "at a time that cannot be read here"
     return f"ReleaseTimeout ends the hold {when}; without its tokens, it tries again later"
 

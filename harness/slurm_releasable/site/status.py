@@ -62,6 +62,8 @@ class JobStatus:
     caveats: list[str]
     account: str
     details: list[str] = field(default_factory=list)
+    swapped: int = 0
+    swap: str | None = None
 
 
 @dataclass(frozen=True)
@@ -201,6 +203,8 @@ def status_of(
         outlook.latest,
         outlook.caveats,
         job.account,
+        swapped=record.swapped if record else 0,
+        swap=record.swap if record else None,
     )
 
 

@@ -19,6 +19,15 @@ SUSPEND_CAUSES = {
     "slice": "it shares its cores with its equals, in time slices",
     "recovered": "it was found suspended after a restart",
 }
+SWAP_FAILURES = {
+    "no-wrapper": "ProctrackType is not proctrack/cgroup_releasable",
+    "no-cgroup-v2": "a node does not run jobs under cgroup v2 with memory.reclaim",
+    "no-swap": "a node has no swap on disk that jobs can use",
+    "too-little-swap": "a node has too little free swap",
+    "pinned": "too much of the memory is locked or pinned, and would not leave",
+    "timeout": "the move to swap made no progress for ReleaseTimeout",
+    "failed": "the move to swap failed; slurmd's log on the node says why",
+}
 
 _OPENING = "[releasable/"
 _RECORD = re.compile(r"\[releasable/(\d+) ([A-Z_]+)((?: [^\s\[\]]+)*)\]")
@@ -45,6 +54,10 @@ class Record:
     """Jobs that started or resumed from then on can be this victim's borrowers."""
     spared: float | None = None
     """Nobody may take its tokens before then."""
+    swapped: int = 0
+    """MB of this victim's memory that its nodes have confirmed to be out."""
+    swap: str | None = None
+    """Why memory was not lent: a key of SWAP_FAILURES, unless a later plugin wrote it."""
 
     @property
     def flags(self) -> list[str]:
@@ -86,6 +99,8 @@ def parse_record(system_comment: str | None) -> Record | None:
             nodes=tuple(node for node in fields.get("nodes", "").split(",") if node),
             owed=_time(fields.get("owed")),
             spared=_time(fields.get("spared")),
+            swapped=int(fields.get("swapped", 0)),
+            swap=fields.get("swap"),
         )
     except ValueError as error:
         raise ValueError(f"the job record is damaged: {error}") from None

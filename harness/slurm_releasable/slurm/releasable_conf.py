@@ -95,6 +95,10 @@ class Resource(Entry):
         return not (self.value("Server") or self.value("CountProgram"))
 
     @property
+    def lends_memory(self) -> bool:
+        return bool(self.effective("LendMemory") == "yes")
+
+    @property
     def owners(self) -> tuple[values.Owner, ...]:
         return tuple(self.effective("Owners"))
 

@@ -209,6 +209,7 @@ GOOD_VALUES = {
     "MaxSuspends": any_of("0", "3", "2147483647", "Unlimited", "INFINITE"),
     "OnReleaseFailure": any_of("Rollback", "proceed"),
     "Interactive": any_of("exempt", "Suspend"),
+    "LendMemory": any_of("no", "Yes"),
     "Server": any_of("27000@flex", "@flex", "1@a,1@b:1@c"),
     "Feature": any_of("", "abaqus", "a@b:c"),
     "PollInterval": TIMES,

@@ -12,6 +12,7 @@ from slurm_releasable.site.doctor import (
     encoding,
     headroom,
     installation,
+    memory,
     nodes,
     owners,
     preemption,
@@ -96,7 +97,7 @@ def _examine(
     diagnosis.resources = [resource.tres for resource in site.releasable.resources]
     checks: list[Callable[[Site], Iterator[Finding]]]
     checks = [preemption.check, resources.check, programs.check]
-    checks += [servers.check, headroom.check, owners.check]
+    checks += [servers.check, headroom.check, owners.check, memory.check]
     if site.live:
         checks += [installation.check, saved_state.check_file, servers.check_queries]
     if site.running:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from slurm_releasable.errors import InputError, SetupError
 from slurm_releasable.site import live
-from slurm_releasable.site.doctor import installation
+from slurm_releasable.site.doctor import installation, memory
 from slurm_releasable.site.doctor.finding import ERROR, NOTE, WARNING, Finding, Site, finding
 from slurm_releasable.site.doctor.programs import (
     WRAPPERS,
@@ -92,6 +92,8 @@ def check(site: Site, wanted: list[str] | None) -> Iterator[Finding]:
     for fault, where in faults.items():
         message = f"{fault.message} on {fold_hosts(where)}."
         yield Finding(fault.severity, fault.check, message, fault.fix, fault.file, fault.line)
+    if answered := [name for name in names if name not in unseen]:
+        yield from memory.check_nodes(site, answered, _on_nodes(answered))
 
 
 def _with_parents(path: Path) -> list[Path]:

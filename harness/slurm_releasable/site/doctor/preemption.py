@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from slurm_releasable.site.doctor.finding import ERROR, WARNING, Finding, Site, finding
+from slurm_releasable.site.doctor.memory import is_counted
 from slurm_releasable.slurm.conf import Partition
 from slurm_releasable.slurm.releasable_conf import SELECT_TYPE
 
@@ -119,9 +120,14 @@ def _tiers(site: Site) -> Iterator[Finding]:
 
 def _memory(site: Site) -> Iterator[Finding]:
     """A suspended job keeps its memory, so two default jobs must fit on a node that both use."""
+    resources = site.releasable.resources
+    keeping = [each.name for each in resources if not each.lends_memory]
+    if resources and not keeping:
+        yield from _whole_nodes(site)
+        return
     reported = set()
     for low, high in site.pairs():
-        if low.name in reported or not _memory_is_counted(site, low):
+        if low.name in reported or not is_counted(site, low):
             continue
         shared = [site.slurm.nodes[n] for n in {*low.nodes} & {*high.nodes} & {*site.slurm.nodes}]
         full = [
@@ -139,21 +145,36 @@ def _memory(site: Site) -> Iterator[Finding]:
         taken = _default_memory(site, low, node.cpus, node.memory)
         per_cpu = node.memory // (2 * max(1, node.cpus))
         fix = f"Set DefMemPerCPU={per_cpu} or less" if per_cpu else "Set each node's RealMemory"
+        lend = f"add LendMemory=yes for {', '.join(keeping)} in releasable.conf, " * bool(keeping)
+        stops_all = setting is None and len(full) == len(high.nodes)
         yield finding(
-            ERROR if setting is None and len(full) == len(high.nodes) else WARNING,
+            ERROR if stops_all and len(keeping) == len(resources) else WARNING,
             "memory",
             setting or site.place("SelectTypeParameters"),
             f"A suspended job keeps its memory. Without --mem, a job that fills {node.name} in "
             f"partition {low.name} takes {taken} of its {node.memory} MB, which leaves too little "
             f"for one like it in {high.name}.",
-            f"{fix}, or stop counting memory with SelectTypeParameters=CR_Core",
+            f"{fix}, {lend}or stop counting memory with SelectTypeParameters=CR_Core",
         )
 
 
-def _memory_is_counted(site: Site, partition: Partition) -> bool:
-    words = site.slurm.words("SelectTypeParameters") or ["cr_core_memory"]
-    own = partition.get("SelectTypeParameters")
-    return any(word.endswith("memory") for word in [*words, *(own.words if own else [])])
+def _whole_nodes(site: Site) -> Iterator[Finding]:
+    """What never leaves a victim may stay in MemSpecLimit; see memory_usual_residue() in core/."""
+    for low, high in site.pairs():
+        shared = sorted({*low.nodes} & {*high.nodes} & {*site.slurm.nodes})
+        for node in (site.slurm.nodes[name] for name in shared if is_counted(site, low)):
+            residue, spare = 16 + node.memory // 100, node.integer("MemSpecLimit", 0)
+            wanted = _default_memory(site, high, node.cpus, node.memory - spare)
+            if wanted > node.memory - max(residue, spare):
+                yield finding(
+                    WARNING,
+                    "memory",
+                    node.get("MemSpecLimit") or node.head,
+                    f"A victim keeps up to {residue} MB of {node.name}, even with LendMemory. That "
+                    f"leaves too little for a job in {high.name} that fills it without --mem.",
+                    f"Set MemSpecLimit={residue} or more there, or lower DefMemPerCPU.",
+                )
+                return
 
 
 def _default_memory(site: Site, partition: Partition, cpus: int, memory: int) -> int:
