@@ -15,6 +15,8 @@ MAIN_STORIES = {
     "owner-cannot-bend-a-hook",
     "stepmgr-starts-no-step",
 }
+# Of the scenarios about memory that need the machine, scripts/soak runs the rest.
+MEMORY_STORIES = {"victim-lends-its-memory"}
 
 
 def pytest_configure(config):
@@ -28,7 +30,8 @@ def pytest_collection_modifyitems(items):
         if isinstance(item, ScenarioItem):
             scenario = item.scenario
             # Packages are a long download, and are left to scripts/soak.
-            if "cgroup-v2" in scenario.requires and not scenario.spec.packages:
+            is_long = item.path.parent.name == "memory" and scenario.label not in MEMORY_STORIES
+            if "cgroup-v2" in scenario.requires and not scenario.spec.packages and not is_long:
                 item.add_marker("vm")
             elif scenario.label in MAIN_STORIES:
                 item.add_marker("every_backend")

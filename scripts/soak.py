@@ -32,7 +32,7 @@ _BENCHMARK = (sys.executable, "-m", "benchmarks")
 _IN_VM = ("--backend=vm", "--proctrack=cgroup_releasable")
 _VM_CHAOS = (*_IN_VM, "--duration=30", "--pause=8")
 """With its pauses, such a run takes twenty minutes."""
-_VM_TOPICS = ("hooks", "handover", "nodes")
+_VM_TOPICS = ("hooks", "handover", "nodes", "memory")
 """CI covers the least of the first, so its failures are the likeliest."""
 
 

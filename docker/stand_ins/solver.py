@@ -11,6 +11,7 @@ import sys
 import time
 
 from stand_ins.common import FOLDER, RESTARTS, Client, record
+from stand_ins.matrix import Matrix
 from stand_ins.solver_options import granted_tokens, parse_options, parse_tokens
 
 _TICK_SECONDS = 0.2
@@ -40,6 +41,7 @@ class Solver:
         self._let_go_at_work: float | None = None
         self._restarts = _read(RESTARTS)
         self._reconnect_at: float | None = None
+        self._matrix = Matrix(options.memory, options.pin) if options.memory else None
 
         # The pipe gives signals in their order of arrival; Python's handlers do not.
         self._signals, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -65,7 +67,7 @@ class Solver:
             if not self._paused and (self._needs_other_checkouts() or not self._holding):
                 self._check_out()
             began = time.monotonic()
-            self._wait(_TICK_SECONDS)
+            self._wait(0 if self._checks_memory() else _TICK_SECONDS)
             if self._holding and not self._paused:
                 # Time spent stopped is no work.
                 self._work += min(time.monotonic() - began, _TICK_SECONDS)
@@ -74,6 +76,16 @@ class Solver:
                 self._let_go_at_work = None
                 self._let_go()
         self._exit(0, "finish")
+
+    def _checks_memory(self) -> bool:
+        """Takes one more part of it, if any is in doubt."""
+        if not self._matrix or self._matrix.is_checked or self._paused:
+            return False
+        if not self._matrix.check_some():
+            self._exit(1, "death", "found its memory changed")
+        if self._matrix.is_checked:
+            print(f"solver: {self._matrix.megabytes} MB are intact", flush=True)
+        return True
 
     def _needs_other_checkouts(self) -> bool:
         """A scenario has changed its tokens, or it notices, late, that the server has lost them."""
@@ -90,7 +102,7 @@ class Solver:
         return True
 
     def _is_done(self) -> bool:
-        if self._paused or not self._holding:
+        if self._paused or not self._holding or (self._matrix and not self._matrix.is_checked):
             return False
         if self._options.work is not None and self._work >= self._options.work:
             return True
@@ -130,6 +142,8 @@ class Solver:
         self._record("signal", name=signal.Signals(number).name)
         if number == signal.SIGTSTP and self._options.exit_on_suspend:
             self._exit(0, "finish", "exited on the suspend signal")
+        if number == signal.SIGCONT and self._matrix:
+            self._matrix.doubt()
         if number == self._release_on:
             self._let_go()
         elif number == self._acquire_on:

@@ -58,4 +58,6 @@ def parse_options() -> argparse.Namespace:
     add("--reconnect", type=float, default=2, metavar="SECONDS", help="after a server's restart")
     add("--exit-on-suspend", action="store_true", help="exit with 0 on SIGTSTP")
     add("--heartbeat", type=float, metavar="SECONDS", help="die after a longer stop than this")
+    add("--memory", type=int, metavar="MB", help="fill this much, and check it after a resume")
+    add("--pin", action="store_true", help="lock that memory, as only root may by default")
     return parser.parse_args()

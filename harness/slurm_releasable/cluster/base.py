@@ -57,6 +57,9 @@ class Cluster(Hosts, abc.ABC):
     process_mark = ""
     """If hosts share processes with other clusters: text in the path of our slurmd logs."""
 
+    has_own_kernel = False
+    """Whether the cgroups, the swap and the OOM kills are this cluster's alone."""
+
     is_emulated = False
     """Whether its processor is, so that its programs take many times as long."""
 

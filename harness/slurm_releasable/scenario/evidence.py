@@ -6,6 +6,10 @@ from slurm_releasable.slurm.text import printable
 
 _MOST_JOBS = 25
 _MOST_EVENTS = 12
+_EVENT_KEYS = (
+    *("job", "count", "cause", "other", "hook", "status", "state", "action", "message"),
+    *("mb", "swap"),
+)
 
 
 def table(rows: list[list[str]]) -> list[str]:
@@ -43,8 +47,7 @@ def _counts(history: History) -> list[str]:
 def _events(history: History) -> list[str]:
     lines = []
     for event in history.events[-_MOST_EVENTS:]:
-        keys = ("job", "count", "cause", "other", "hook", "status", "state", "action", "message")
-        fields = (f"{k}={event.fields[k]}" for k in keys if event.fields.get(k) is not None)
+        fields = (f"{k}={event.fields[k]}" for k in _EVENT_KEYS if event.fields.get(k) is not None)
         when = f"{event.time - history.now:+.1f} s"
         lines.append(printable(f"{when:>9}  {event.event} {' '.join(fields)}"))
     return lines or ["none"]

@@ -42,6 +42,19 @@ class SolverRun:
     outcome: str | None = None
 
 
+@dataclass(frozen=True)
+class MemorySample:
+    """What the kernel counted on one node."""
+
+    resident: dict[int, int]
+    """MB, by job."""
+    running: set[int]
+    """The jobs that were able to run all through the reading."""
+    oom_killed: set[int]
+    oom_kills: int
+    """Since the machine's boot."""
+
+
 @dataclass
 class History:
     """Times are by the cluster's clock."""
@@ -65,6 +78,9 @@ class History:
     outputs: dict[int, str] = field(default_factory=dict)
     """Of the victims that have failed."""
     gates: collections.Counter[str] = field(default_factory=collections.Counter)
+    memory: dict[str, MemorySample] = field(default_factory=dict)
+    """The latest of each node. It is read only for LendMemory."""
+    oom_kills_before: dict[str, int] = field(default_factory=dict)
     _processes: dict[str, dict[int, list[int]]] = field(default_factory=dict)
     _open: dict[tuple[str, int], Stretch] = field(default_factory=dict)
     _stops: collections.Counter[tuple[str, int]] = field(default_factory=collections.Counter)
@@ -101,6 +117,18 @@ class History:
                     self._stops[host, job] += bool(stopped)
             self._processes[host] = after
         self.sampled[host] = time
+
+    def add_memory(self, host: str, answer: dict[str, Any]) -> None:
+        """Take what the agent's `job_memory` gives, after a later sample of the processes."""
+        jobs = {int(job): counts for job, counts in answer["jobs"].items()}
+        stretches = (each for (where, _), each in self._open.items() if where == host)
+        self.oom_kills_before.setdefault(host, answer["oom_kills"])
+        self.memory[host] = MemorySample(
+            {job: resident >> 20 for job, (resident, _) in jobs.items()},
+            {each.job for each in stretches if each.start <= answer["began"]},
+            {job for job, (_, kills) in jobs.items() if kills},
+            answer["oom_kills"],
+        )
 
     def _note_pause(self, host: str, job: int, time: float, is_stopped: bool) -> None:
         pauses = self._pauses.setdefault((host, job), [])

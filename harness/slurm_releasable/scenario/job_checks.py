@@ -122,7 +122,7 @@ class JobChecks:
                     check_amount(
                         f"{feature} of {what}", count, tokens.get(feature_name(feature), 0)
                     )
-            elif key in ("suspends", "rollbacks"):
+            elif key in ("suspends", "rollbacks", "swapped"):
                 check_amount(what, value, getattr(record, key))
             elif key == "note":
                 check_text(what, value, record.note or "")

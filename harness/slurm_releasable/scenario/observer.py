@@ -152,6 +152,8 @@ class Observer:
         if asked - self._daemons_checked > _DAEMONS_PERIOD * cluster.slowness:
             self._daemons_checked = asked
             self.check_daemons("slurmctld")
+        hosts = self._node_hosts if self.rules.lends_memory and cluster.has_own_kernel else []
+        memory = {host: cluster.agent(host).call("job_memory") for host in hosts}
         samples = {
             host: cluster.agent(host).call("job_processes", mark=cluster.process_mark)
             for host in self._node_hosts
@@ -162,6 +164,8 @@ class Observer:
         with self.changed:
             for host, sample in samples.items():
                 self.history.add_samples(host, sample["time"], sample["changes"])
+            for host, answer in memory.items():
+                self.history.add_memory(host, answer)
             for line in lines.get(stand_ins, "").splitlines():
                 self.history.add_stand_in_line(json.loads(line))
             self.history.add_events(parse_events(lines.get(events, ""), events, lambda *_: None))

@@ -8,6 +8,7 @@ from slurm_releasable.errors import CheckFailedError
 from slurm_releasable.scenario.history import History, Stretch
 from slurm_releasable.scenario.holdings import Holdings
 from slurm_releasable.scenario.losses import Losses
+from slurm_releasable.scenario.memory import Memory
 from slurm_releasable.scenario.ping_pong import PingPong
 from slurm_releasable.scenario.rules import Rules
 from slurm_releasable.scenario.snapshot import ALLOCATED, Job, Pool
@@ -53,6 +54,7 @@ class Checker:
         self._holdings = Holdings(history, rules)
         self._supply = Supply(history, rules)
         self._waits = Waits(history, rules, self._supply)
+        self._memory = Memory(history, rules)
         self._ping_pong = PingPong(history)
         self._losses = Losses(history, rules, self._supply.server)
         self._watched: dict[tuple[object, ...], _Watch] = {}
@@ -78,6 +80,10 @@ class Checker:
         self._check_counts()
         self._check_overlaps()
         self._check_refusals()
+        if evidence := self._memory.overdraft():
+            raise BrokenPromiseError("over-granted", evidence)
+        if evidence := self._memory.oom_kill():
+            raise BrokenPromiseError("lost", evidence)
         if evidence := self._ping_pong.evidence():
             raise BrokenPromiseError("stranded", evidence)
         self._supply.update()
@@ -183,6 +189,7 @@ class Checker:
         slurm = self._history.slurm
         running = self._holdings.sum(slurm.in_state("RUNNING"))
         suspended = self._holdings.sum(slurm.in_state("SUSPENDED"))
+        lent = self._holdings.sum(job for job in slurm.in_state("SUSPENDED") if job.lends_memory)
         allocated = self._holdings.sum(slurm.in_state(*ALLOCATED))
         # An untyped request on a node with several types cannot be put down to one pool.
         jobs = slurm.in_state(*ALLOCATED)
@@ -193,6 +200,8 @@ class Checker:
             if pool.resource == "mem" and not self._rules.counts_memory:
                 continue
             kept = suspended[pool] if self._rules.settings(pool.resource) is None else 0
+            if pool.resource == "mem":
+                kept = min(kept - lent[pool], max(0, count.total - count.withheld - running[pool]))
             counted = f"Slurm counts {count.used} {pool} as used"
             if count.used < running[pool]:
                 promise, evidence = "over-granted", f"running jobs have {running[pool]}"

@@ -36,6 +36,8 @@ class Rules:
 
     resources: dict[str, dict[str, str]] = field(default_factory=dict)
     counts_memory: bool = False
+    lends_memory: bool = False
+    """Whether any resource has ever had LendMemory=yes."""
     served: dict[str, int] = field(default_factory=dict)
     """The license server's pools."""
     owners: dict[str, tuple[Owner, ...]] = field(default_factory=dict)
@@ -54,6 +56,7 @@ class Rules:
             return  # The last good file stays in force.
         lines = conf.resources if conf and spec.select != "stock" else []
         self.owners = {each.tres.lower(): each.owners for each in lines if each.owners}
+        self.lends_memory |= any(each.lends_memory for each in lines)
         self._asked = {each.tres.lower(): each for each in lines if each.server}
         defaults: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS.values()}
         for head, *rest in releasable_settings(spec) if spec.select != "stock" else []:

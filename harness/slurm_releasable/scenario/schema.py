@@ -20,7 +20,7 @@ JOB_WORDS = (
 EVENTS = (
     *("load", "start", "hold", "drain", "release", "launch", "wait", "reacquire", "resume"),
     *("rollback", "end", "hook", "observe", "rebuild", "warning", "invariant"),
-    *("use", "server", "share"),
+    *("use", "server", "share", "memory"),
 )
 SERVER_STATES = ("up", "down", "hung", "vendor-down", "empty", "garbled", "flood", "stale")
 _SCALAR = ["string", "number", "boolean"]
@@ -66,14 +66,14 @@ _OUTCOME = {"status": _scalar(r"^(\d{1,3}|failure|any)$", "a number, failure or 
 _OUTCOME |= {"output": _TEST}
 _PLACE = {"host": _TEXT, "user": _TEXT, "folder": _TEXT, "env": _map(_TEXT)}
 
-_RECORD = dict.fromkeys(("for", "cause", "why", "flags", "process", "nodes"), _TEXT)
+_RECORD = dict.fromkeys(("for", "cause", "why", "flags", "process", "nodes", "swap"), _TEXT)
 _RECORD |= {"from": _TEXTS, "tokens": _map(_AMOUNT), "note": _TEST}
 _JOB = {
     "is": _one_or_more({"enum": list(JOB_WORDS)}),
     "state": _TEXTS,
     "reason": _TEST,
     "phase": _one_or_more({"enum": [*sorted(PHASES), "none"]}),
-    "record": _table(_RECORD | {"suspends": _AMOUNT, "rollbacks": _AMOUNT}),
+    "record": _table(_RECORD | dict.fromkeys(("suspends", "rollbacks", "swapped"), _AMOUNT)),
     "processes": {"enum": ["running", "stopped", "none"]},
     "nodes": _TEXT,
     "holds": _map(_AMOUNT),

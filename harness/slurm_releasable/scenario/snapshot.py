@@ -84,6 +84,11 @@ class Job:
         return self.state == "SUSPENDED" and self.phase in ("RELEASED", "WAITING")
 
     @property
+    def lends_memory(self) -> bool:
+        """Its memory is in swap, or is wanted there."""
+        return bool(self.record and (self.record.swapped or "swap" in self.record.flags))
+
+    @property
     def is_held_by_operator(self) -> bool:
         """`scontrol suspend` sets the priority to 0."""
         return self.fields.get("Priority") == "0"
@@ -212,6 +217,7 @@ def parse_snapshot(text: str, time: float) -> Snapshot | None:
             used = _gres(fields.get("GresUsed", "")) | {"mem": int(fields["AllocMem"])}
             totals = _gres(fields.get("Gres", "")) | {"mem": int(fields["RealMemory"])}
             for name, total in totals.items():
-                snapshot.counts[Pool(name, node)] = Count(total, used.get(name, 0))
+                withheld = int(fields.get("MemSpecLimit", 0)) if name == "mem" else 0
+                snapshot.counts[Pool(name, node)] = Count(total, used.get(name, 0), withheld)
     failed = re.search(r"(?m)^(scontrol: )*(error: )?slurm_load_\w+ error", text)
     return snapshot if snapshot.nodes and not failed else None

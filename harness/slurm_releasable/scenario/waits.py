@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from slurm_releasable.scenario.borrowers import Borrowers
 from slurm_releasable.scenario.history import History
 from slurm_releasable.scenario.holdings import Holdings
+from slurm_releasable.scenario.memory import Memory
 from slurm_releasable.scenario.owner_waits import OwnerWaits
 from slurm_releasable.scenario.ownership import Ownership
 from slurm_releasable.scenario.rules import Rules
@@ -21,6 +22,7 @@ class Waits:
         self._rules = rules
         self._holdings = Holdings(history, rules)
         self._supply = supply
+        self._memory = Memory(history, rules)
         self._ownership = Ownership(history, rules, supply)
         self._borrowers = Borrowers(history, rules, supply, self._ownership)
         self._owner_waits = OwnerWaits(history, rules, supply, self._ownership)
@@ -83,7 +85,8 @@ class Waits:
                 evidence = f"{job} has been held, past ReleaseTimeout"
                 limit = self._rules.timeout(job) + RESUME_SECONDS
                 attempt = job.restarts, job.record.rollbacks if job.record else 0
-                yield Suspicion(("held", job.id, attempt), "stranded", limit, evidence)
+                key = ("held", job.id, attempt, self._memory.left_to_move(job))
+                yield Suspicion(key, "stranded", limit, evidence)
 
     def _could_resume(self, job: Job) -> Suspicion:
         in_hooks = job.phase in _IN_HOOKS
@@ -97,6 +100,8 @@ class Waits:
         evidence = f"{job} has stayed suspended though its tokens, cores and nodes are free"
         if job.cause == "limit":
             evidence += ", and it would exceed no limit"
+        elif job.cause == "memory":
+            evidence += ", and it would fit in memory"
         key = ("suspended", job.id, in_hooks, awaits_server)
         return Suspicion(key, "stranded", limit, evidence)
 
@@ -108,6 +113,8 @@ class Waits:
     def _is_postponed(self, job: Job) -> bool:
         if job.record and job.record.waits_for_nodes:
             return not all(map(self._history.slurm.is_healthy, job.record.nodes))
+        if job.is_released and self._memory.is_taken(job):
+            return True
         # Tokens that a job has left, or that a new controller finds, wait for the query's end.
         if job.is_released and self._supply.server.may_hang and self._supply.server.charge(job):
             return True

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import commands, daemons, files, sockets
+from . import commands, daemons, files, job_memory, sockets
 from .job_processes import JobProcesses
 from .scontrol import Scontrol
 
@@ -47,6 +47,7 @@ def serve() -> None:
         "write_files": files.write,
         "read_files": files.read,
         "job_processes": JobProcesses().changes,
+        "job_memory": job_memory.read,
         "scontrol": Scontrol().show,
     }
     running: dict[int, commands.Command] = {}

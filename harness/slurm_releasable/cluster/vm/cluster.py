@@ -40,6 +40,7 @@ def _with_cgroups(spec: ClusterSpec) -> ClusterSpec:
 
 class VmCluster(ImageCluster):
     pool: Pool
+    has_own_kernel = True
 
     def __init__(self, spec: ClusterSpec, name: str, keep: bool) -> None:
         super().__init__(spec, name, keep)

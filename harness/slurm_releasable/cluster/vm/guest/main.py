@@ -12,7 +12,8 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from slurm_releasable.cluster.local.supervisor import linux
 from slurm_releasable.cluster.vm.guest import hosts
@@ -21,9 +22,19 @@ from slurm_releasable.cluster.vm.multiplex import Multiplexer
 _SWAP = "/dev/vda"
 # Slurm closes every possible descriptor when it forks.
 _OPEN_FILES = 4096
+
+
+def _create(plan: dict[str, Any]) -> None:
+    """The cluster before this one may have changed how the kernel swaps."""
+    Path("/proc/sys/vm/swappiness").write_text("60")
+    if len(Path("/proc/swaps").read_text().splitlines()) < 2:
+        linux.swap_on(_SWAP)
+    hosts.create(plan)
+
+
 _ORDERS: dict[str, Callable[..., None]] = {
     "hello": lambda: None,
-    "create": hosts.create,
+    "create": _create,
     "join": hosts.join,
     "unpack": hosts.unpack,
     "link": hosts.link,
@@ -39,7 +50,6 @@ def _set_up() -> None:
     linux.mount("tmpfs", "/run", "tmpfs")
     subprocess.run(["modprobe", "--all", "overlay", "veth", "bridge", "virtio_blk"], check=True)
     subprocess.run(["mkswap", "--quiet", _SWAP], check=True)
-    linux.swap_on(_SWAP)
 
 
 def _obey(stream: int) -> NoReturn:
