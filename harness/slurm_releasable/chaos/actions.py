@@ -87,6 +87,25 @@ def job(rng: random.Random, cluster: ChaosCluster, tier: str) -> Step:
     return {"sbatch": " ".join([*options, "-o", output]), "script": script, "user": _user(rng)}
 
 
+def sized_job(rng: random.Random, cluster: ChaosCluster, tier: str) -> Step:
+    """Two seldom fit on a node. It fills only a part, as the nodes share one machine's memory."""
+    resource, megabytes = rng.choice(names.SIZED), rng.choice((400, 700, 1000))
+    options = f"{_head(rng, cluster, f'sized-{tier}', resource, tier)} --mem {megabytes}"
+    options += f" -L {resource}:{rng.randint(1, 4)} -o /dev/null"
+    script = f"exec solver --tokens '' --memory {megabytes // 10} --work {_ticks(rng, tier) / 2:g}"
+    return {"sbatch": options, "script": script, "user": _user(rng)}
+
+
+def swap_trouble(rng: random.Random) -> tuple[str, Action]:
+    """For a while a node's jobs have no swap, or little."""
+    node, (kind, size) = rng.choice(names.NODES), rng.choice((("no", "0"), ("little", "30M")))
+    limit: list[Step] = [
+        {"run": f"echo {each} >/sys/fs/cgroup/system.slice/memory.swap.max", "host": node}
+        for each in (size, "max")
+    ]
+    return f"{kind}-swap", Action(limit[:1], f"swap of {node}", limit[1:], rng.uniform(2, 8))
+
+
 def filler(rng: random.Random, cluster: ChaosCluster) -> Step:
     """Small and long, so that it starts on the surplus of a victim of its own rank."""
     resource, count = rng.choice((*names.PLAIN, names.HOOKED, names.GRES)), rng.randint(1, 2)

@@ -26,7 +26,10 @@ OWNED, UNOWNED = "noise", 3
 ACCOUNTS = ("body", "safety", "engine", ACCOUNT)
 """`safety` is a part of `body`, and all are parts of the last, which owns nothing."""
 SHARES = ("body:5,safety:2,engine:4", "body:2,engine:50%", "body:75%,safety:6", "engine:9")
+SIZED = ("crash", HOOKED)
+"""With LendMemory, the licenses of the jobs that fill a good part of a node's memory."""
 _HEADROOM = 2
+_CGROUP_CONF = "CgroupPlugin=cgroup/v2\nConstrainRAMSpace=yes\nConstrainSwapSpace=yes\n"
 
 _COUNT = f"/usr/local/bin/releasable license-server --free --feature {SERVED} --server 27000@ctl"
 
@@ -51,21 +54,24 @@ class ChaosCluster:
     """The solvers' license has a Server, and not a CountProgram."""
     shows_pids: bool
     owners: bool
+    lends_memory: bool = False
+    """Not drawn: it needs the virtual machine and the cgroup wrapper."""
 
     @classmethod
-    def draw(cls, rng: random.Random) -> Self:
+    def draw(cls, rng: random.Random, lends_memory: bool = False) -> Self:
         grace = rng.choice((0, 0, 1))
         return cls(
             cores=rng.choice((16, 32, 32)),
             grace=grace,
             backup=rng.random() < 0.4,
-            counts_memory=rng.random() < 0.5,
+            counts_memory=rng.random() < 0.5 or lends_memory,
             outside_use=rng.random() < 0.3 or not grace,
             youngest_first=rng.random() < 0.5,
             limits=(limits := rng.random() < 0.5),
             asks_server=rng.random() < 0.75,
             shows_pids=rng.random() < 0.5,
             owners=limits and rng.random() < 0.75,
+            lends_memory=lends_memory,
         )
 
     @property
@@ -87,6 +93,7 @@ class ChaosCluster:
             " Flags=CountOnly\n",
             "license-server": {SERVED: POOL + _HEADROOM * self.has_cheats},
             **({"sacctmgr": "\n".join(self._sacctmgr()) + "\n"} if self.limits else {}),
+            **({"cgroup.conf": _CGROUP_CONF} if self.lends_memory else {}),
             HELPER: helper,
         }
 
@@ -117,7 +124,7 @@ class ChaosCluster:
             "AccountingStorageEnforce=limits",
             f"AccountingStorageTRES=license/{PLAIN[0]},license/{LIMITED}",
         ]
-        size = f"CPUs={self.cores} RealMemory=8000"
+        size = f"CPUs={self.cores} RealMemory={1500 if self.lends_memory else 8000}"
         order = ",preempt_youngest_first" * self.youngest_first
         return [
             *(["SlurmctldHost=ctl", "SlurmctldHost=backup"] if self.backup else []),
@@ -129,7 +136,7 @@ class ChaosCluster:
             f"SchedulerParameters=bf_min_age_reserve=3600{order}",
             # A step that finds slurmctld away retries after 60 s, and would have its node drained.
             "UnkillableStepTimeout=600",
-            "DefMemPerCPU=100",
+            "DefMemPerNode=80" if self.lends_memory else "DefMemPerCPU=100",
             "MinJobAge=5",
             "GresTypes=license",
             f"Licenses={','.join(f'{name}:{size}' for name, size in pools.items())}",
@@ -152,7 +159,8 @@ class ChaosCluster:
             served += [f'PreSuspend="{HELPER} abaqus suspend"']
             served += [f'PostResume="{HELPER} abaqus resume"']
         return [
-            "LicenseName=DEFAULT Server=None ReleaseTimeout=10 HookTimeout=4",
+            "LicenseName=DEFAULT Server=None ReleaseTimeout=10 HookTimeout=4"
+            + " LendMemory=yes" * self.lends_memory,
             f"LicenseName={','.join(name for name in PLAIN if name != OWNED)}",
             f"LicenseName={OWNED}" + f" Owners={SHARES[0]}" * self.owners,
             " \\\n    ".join([f"LicenseName={HOOKED}", *moody]),

@@ -19,7 +19,7 @@ def count_steps(played: Iterable[Entry]) -> dict[str, dict[str, int]]:
 
 def count_events(event_log: str) -> dict[str, int]:
     """A handover is a job that was held for at least one victim, and then launched."""
-    counts = dict.fromkeys(("handovers", "rollbacks", "releases", "resumes"), 0)
+    counts = dict.fromkeys(("handovers", "rollbacks", "releases", "resumes", "swaps"), 0)
     held: set[int | None] = set()
     first_resource: dict[int | None, str | None] = {}
     for event in parse_events(event_log, "the event log", lambda *_: None):
@@ -31,6 +31,9 @@ def count_events(event_log: str) -> dict[str, int]:
             held.remove(event.job)
             counts["handovers"] += event.event == "launch"
             counts["rollbacks"] += event.event == "rollback"
+        elif event.event == "memory":
+            is_first = first_resource.setdefault(event.job, event.resource) == event.resource
+            counts["swaps"] += is_first and "mb" in event.fields
         elif event.event in ("release", "resume"):
             # A job has a line for each of its resources.
             is_first = first_resource.setdefault(event.job, event.resource) == event.resource

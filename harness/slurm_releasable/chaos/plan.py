@@ -20,6 +20,7 @@ _STORM_SECONDS, _CALM_SECONDS, _FIRST_STORM = 45.0, 45.0, 5.0
 _STORMS_PER_FAIL_OVER = 4
 _DRAIN_SECONDS = 180
 _PENDING_PER_NAME = 3
+_SIZED_SHARE = 0.4
 _PER_SECOND = {
     "low": 0.5,
     "spare": 0.04,
@@ -82,9 +83,11 @@ def _dump(value: object, default_flow_style: bool = False) -> str:
 
 
 class _Planner:
-    def __init__(self, seed: int, seconds: float, sanitizer: str | None) -> None:
+    def __init__(
+        self, seed: int, seconds: float, sanitizer: str | None, lends_memory: bool
+    ) -> None:
         self._rng = random.Random(f"chaos {seed}")
-        chaos_cluster = ChaosCluster.draw(self._rng)
+        chaos_cluster = ChaosCluster.draw(self._rng, lends_memory)
         cluster = chaos_cluster.cluster() | ({"sanitizer": sanitizer} if sanitizer else {})
         self.plan = Plan(seed, seconds, chaos_cluster, cluster)
         self._sanitizer = sanitizer
@@ -112,6 +115,8 @@ class _Planner:
             self._add([actions.helper(f"trim {_PENDING_PER_NAME}")])
         elif what == "operator":
             self._take("commands", *actions.operator(rng, chaos_cluster))
+        elif what == "trouble" and chaos_cluster.lends_memory and rng.random() < 0.3:
+            self._take("troubles", *actions.swap_trouble(rng))
         elif what == "trouble":
             self._take("troubles", *actions.trouble(rng))
         elif what == "server":
@@ -121,6 +126,8 @@ class _Planner:
             self._fault()
         elif what in _SPECIAL_JOBS:
             self._add([_SPECIAL_JOBS[what](rng, chaos_cluster)], ("jobs", what))
+        elif chaos_cluster.lends_memory and what != "spare" and rng.random() < _SIZED_SHARE:
+            self._add([actions.sized_job(rng, chaos_cluster, what)], ("jobs", "sized"))
         else:
             self._add([actions.job(rng, chaos_cluster, what)], ("jobs", what))
 
@@ -163,7 +170,9 @@ class _Planner:
         self._add([{"expect": {"command": empty}, "within": _DRAIN_SECONDS}])
 
 
-def make_plan(seed: int, seconds: float, sanitizer: str | None = None) -> Plan:
-    planner = _Planner(seed, seconds, sanitizer)
+def make_plan(
+    seed: int, seconds: float, sanitizer: str | None = None, lends_memory: bool = False
+) -> Plan:
+    planner = _Planner(seed, seconds, sanitizer, lends_memory)
     planner.fill()
     return planner.plan

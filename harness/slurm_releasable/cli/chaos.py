@@ -87,7 +87,8 @@ def command(
 
     A failure is saved in ./releasable-logs as a scenario that `releasable run` plays again.
     """
-    plan = make_plan(secrets.randbelow(10**6) if seed is None else seed, duration, sanitizer)
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    plan = make_plan(seed, duration, sanitizer, lends_memory=proctrack == "cgroup_releasable")
     plan = with_pauses(plan, pause)
     if print_only:
         click.echo(plan.text(), nl=False)
