@@ -6,6 +6,7 @@
 #include "core/policy/memory_room.h"
 
 #define SHORTEST_POLL 250
+#define LONGEST_POLL SECONDS(5)
 
 static void _forget_reports(struct holder *holder)
 {
@@ -52,7 +53,10 @@ extern void swapping_advance(struct ledger *ledger, struct holder *holder)
 	}
 	if (!holder->swap_began_at)
 		holder->swap_began_at = holder->swap_moved_at = ledger->now;
-	pause = max64((ledger->now - holder->swap_moved_at) / 4, SHORTEST_POLL);
+	/* Progress must be seen well within a held job's timeout. */
+	pause = min64(
+		max64((ledger->now - holder->swap_began_at) / 3, SHORTEST_POLL),
+		min64(LONGEST_POLL, holder->settings.release_timeout / 4));
 	if (_is_under_way(holder))
 		inquiry->ask_at =
 			min64(inquiry->ask_at, inquiry->asked_at + pause);
