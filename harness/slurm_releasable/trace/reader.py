@@ -37,7 +37,8 @@ def read_jobs(
     if not found and trace.export_error:
         raise InputError(f"no job, since sacct reported: {trace.export_error}", trace.path)
     if not found and trace.steps:
-        raise InputError("the file holds job steps, but no job", trace.path)
+        cause = "the file holds job steps, but no job; an id with a point, as in 101.0, is a step's"
+        raise InputError(cause, trace.path)
     if not found and trace.skipped:
         reason, skipped = next(iter(trace.skipped.items()))
         raise InputError(f"no job could be read: {reason}", trace.path, skipped.first_line)

@@ -332,7 +332,7 @@ def test_bad_records_are_counted_with_their_cause(read):
         (ERROR, "no job, since sacct reported: Connection refused"),
         (table([HEADER]) + ERROR, "no job, since sacct reported"),
         (b"\xfd7zXZ\0\0\4", "compressed with xz"),
-        ("JobID|State\n101.0|FAILED\n", "steps, but no job"),
+        ("JobID|State\n101.0|FAILED\n", "steps, but no job; an id with a point"),
         ('{"nodes": []}', 'no "jobs"'),
         ("[" * 100_000, "nested too deeply"),
         (PLAIN + "x" * 3_000_000, "line longer"),
