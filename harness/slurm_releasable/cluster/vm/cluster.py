@@ -26,6 +26,8 @@ _FOR_EMULATION = {"AuthInfo": "cred_expire=25"}
 _AS_A_SERVICE = {"INVOCATION_ID": "harness"}
 """systemd sets it. Without it, a slurmd in a cgroup namespace exits at its first reconfigure."""
 _CGROUP_CONF = File("CgroupPlugin=cgroup/v2\nConstrainCores=yes\nConstrainDevices=yes\n")
+_ASKS_A_SERVER = re.compile(r"\bServer=(?!None\b)|\blicense-server\b", re.I)
+_COMPILE_SECONDS = 300
 _SETS_SYSTEMD = re.compile(r"^[^#\n]*\bIgnoreSystemd\s*=", re.I | re.M)
 
 
@@ -72,6 +74,10 @@ class VmCluster(ImageCluster):
         self._connections = {host: machine.agent(host, self.slowness) for host in hosts}
         side_by_side(self.start_munge, hosts)
         side_by_side(self.install, hosts)
+        texts = (file.text for file in self.spec.files.values())
+        if self.is_emulated and any(map(_ASKS_A_SERVER.search, texts)):
+            # Only root can save its bytecode. Compiling it at each count can pass a hook's limit.
+            self.run(["releasable", "license-server", "--help"], timeout=_COMPILE_SECONDS)
 
     def configure(self, spec: ClusterSpec) -> None:
         defaults = _AS_AT_SITES | (_FOR_EMULATION if self.is_emulated else {})
