@@ -1,7 +1,7 @@
 version: 1
 name: a restart, a cancel or a requeue in any phase leaves no memory lent
 description: >
-  Slow writes to swap keep the handover in its move, and PreResume in its return. The checker
+  The steps' lock keeps the handover in its move, and PreResume in its return. The checker
   watches the kernel's counts throughout, and Slurm's at the end.
 requires: [cgroup-v2]
 variants:
@@ -28,19 +28,19 @@ cluster:
     LicenseName=abaqus Server=None LendMemory=yes PreResume="/usr/local/bin/gate resume"
   cgroup.conf: {copy: cgroup.conf}
   /usr/local/bin/job-cgroup: {copy: job-cgroup}
-  /usr/local/bin/swap-speed: |
-    #!/bin/sh
-    echo "$(cat /sys/block/vda/dev) wbps=$1" >/sys/fs/cgroup/io.max
 steps:
   - sbatch: -J low -L abaqus:10 --mem 800
-    script: solver --memory 100
+    script: solver --memory 40
   - expect: {low: running}
-  - {run: swap-speed 1000000, host: n1, when: {phase: moving}}
+  - {close: move, when: {phase: moving}}
+  - run: job-cgroup <low> '{ flock 9; gate move; } 9>memory.reclaim'
+    host: n1
+    background: true
+  - expect: {gates: {move: 1}}
   - {close: resume, when: {phase: returning}}
   - sbatch: -J urgent -p urgent -L abaqus:10 --mem 900
-  - expect:
-      urgent: {is: held, record: {cause: memory}}
-      command: {run: job-cgroup <low> 'cat memory.swap.current', host: n1, output: {matches: '\d{7}'}}
+  - expect: {urgent: {is: held, record: {cause: memory}}, low: suspended}
+    for: 3
     when: {phase: moving}
   - expect: {urgent: running, low: {is: suspended, record: {swapped: at least 700}}}
     when: {phase: [lent, returning]}
@@ -53,7 +53,7 @@ steps:
   - expect: {low: {state: RUNNING, processes: running}}
     within: 6
     when: {phase: moving, fault: [cancel-urgent, requeue-urgent]}
-  - {run: swap-speed max, host: n1}
+  - open: move
   - open: resume
 
   - expect: {urgent: running}
@@ -67,7 +67,7 @@ steps:
   - expect: {low: {is: running, restarts: 1}}
     when: {fault: requeue-victim}
   - expect:
-      low: {is: running, lost-work: 0, output: 100 MB are intact}
+      low: {is: running, lost-work: 0, output: 40 MB are intact}
       command:
         run: job-cgroup <low> 'cat memory.swap.max step_batch/{user,slurm}/memory.swap.max | xargs'
         host: n1

@@ -1,6 +1,8 @@
 version: 1
 name: a slow move to swap may pass ReleaseTimeout, and one that stands still is given up
-description: The second victim's steps never get their turn, as the scenario has the lock.
+description: >
+  The kernel throttles no write to swap. So the scenario takes the steps' lock, and moves the memory
+  itself, a little at a time, for 45 s.
 requires: [cgroup-v2]
 cluster:
   slurm.conf: |
@@ -11,31 +13,31 @@ cluster:
     SelectTypeParameters=CR_Core_Memory
     ProctrackType=proctrack/cgroup_releasable
   releasable.conf: |
-    LicenseName=abaqus Server=None LendMemory=yes ReleaseTimeout=20
-  cgroup.conf: {copy: cgroup.conf}
+    LicenseName=abaqus Server=None LendMemory=yes ReleaseTimeout=30
   /usr/local/bin/job-cgroup: {copy: job-cgroup}
+  /usr/local/bin/trickle: |
+    #!/bin/bash
+    flock 9
+    gate trickle
+    for _ in {1..9}; do sleep 5; echo 2M >&9; done
+    gate done
 steps:
-  - run: echo "$(cat /sys/block/vda/dev) wbps=3000000" >/sys/fs/cgroup/io.max
-    host: n1
-  - sbatch: -J slow -L abaqus:10 --mem 800
-    script: solver --memory 100
-  - expect: {slow: running}
-  - sbatch: -J first -p urgent -L abaqus:10 --mem 900
-  - expect:
-      first: running
-      events: [{event: launch, job: first, held_seconds: at least 25}, {event: rollback, times: 0}]
-  - run: scancel <slow> <first>
-
-  - sbatch: -J stuck -L abaqus:10 --mem 800
-    script: solver --memory 100
-  - expect: {stuck: running}
-  - close: move
-  - run: job-cgroup <stuck> '{ flock 9; gate move; } 9>memory.reclaim'
+  - sbatch: -J low -L abaqus:10 --mem 800
+    script: solver --memory 200
+  - expect: {low: running}
+  - close: trickle
+  - close: done
+  - run: job-cgroup <low> 'trickle 9>memory.reclaim'
     host: n1
     background: true
-  - expect: {gates: {move: 1}}
-  - sbatch: -J second -p urgent -L abaqus:10 --mem 900
+  - expect: {gates: {trickle: 1}}
+  - sbatch: -J urgent -p urgent -L abaqus:10 --mem 900
+  - expect: {urgent: held, low: suspended}
+  - open: trickle
+  - expect: {urgent: {is: held, record: {cause: memory}}, events: [{event: rollback, times: 0}]}
+    for: 40
   - expect:
-      events: [{event: memory, job: stuck, swap: timeout}, {event: rollback, cause: memory}]
-      stuck: {is: running, output: 100 MB are intact}
-      second: pending
+      events: [{event: memory, job: low, swap: timeout}, {event: rollback, cause: memory}]
+      low: {is: running, output: 200 MB are intact}
+      urgent: pending
+    within: 120

@@ -24,13 +24,15 @@ steps:
   - expect: {low: running}
 
   - sbatch: -J small -p urgent -L abaqus:5 --mem 100
+    script: sleep 600
   - expect: {small: running, low: suspended}
   - expect:
       events: [{event: memory, times: 0}]
       command: {run: job-cgroup <low> 'cat memory.swap.current', host: n1, output: {matches: '\A0\s*\Z'}}
 
-  # The victim is suspended already. Less than 40 MB of it may stay.
+  # The victim is suspended already. No more than 30 MB of it may stay.
   - sbatch: -J urgent -p urgent -L abaqus:5 --mem 870
+    script: sleep 600
   - expect:
       urgent: running
       low: {is: suspended, record: {swapped: 770 to 800}}
@@ -40,5 +42,5 @@ steps:
         host: n1
         output: {matches: '\A0 0\s*\Z'}
 
-  - finish: [small, urgent]
+  - run: scancel <small> <urgent>
   - expect: {low: {is: running, lost-work: 0, output: 60 MB are intact, record: {swapped: 0}}}
