@@ -160,3 +160,13 @@ def test_all_shares_leave_room_for_the_jobs_that_cannot_borrow(shares):
 def test_valgrind_is_never_left_by_a_reconfigure():
     assert "reconfigure:" in PLANS[0].text()
     assert "reconfigure:" not in make_plan(0, 300, "valgrind").text()
+
+
+def test_only_a_run_that_lends_memory_has_sized_jobs_and_loses_its_swap():
+    plan = make_plan(2, 300, lends_memory=True)
+    (scenario,) = load_text(plan.text())
+    conf = parse_releasable_conf(scenario.spec.files["releasable.conf"].text.encode(), "")
+    assert all(each.lends_memory for each in conf.resources if each.kind == "license")
+    kinds = count_steps(plan.entries)
+    assert kinds["jobs"]["sized"] and {"no-swap", "little-swap"} <= kinds["troubles"].keys()
+    assert not any("sized" in count_steps(each.entries)["jobs"] for each in PLANS)
