@@ -7,7 +7,7 @@
 #define MB (1024 * 1024)
 #define POLL_USEC 20000
 
-/* A write cannot be taken back, so this is the most that a resume waits for. */
+/* A write cannot be taken back, so a move can stop only between pieces. */
 #define PIECE "32M"
 /* From Linux 6.11 this overrides vm.swappiness, whose 0 keeps all in memory. */
 #define PIECE_WITH_SWAPPINESS PIECE " swappiness=100"
