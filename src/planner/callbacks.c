@@ -12,6 +12,7 @@
 #include "core/policy/shared_cores.h"
 #include "planner/job_state.h"
 #include "planner/nodes.h"
+#include "planner/swap.h"
 #include "planner/tally.h"
 
 extern struct token_list callbacks_tokens(const struct job *job,
@@ -103,11 +104,12 @@ extern void callbacks_keep_books(void)
 
 /*
  * The real worker polls, so it soon sees whatever has changed. A job is nothing
- * to it that has no tokens, and has its cores to itself.
+ * to it that has no tokens, and has its cores and memory to itself.
  */
 static void _wake_worker(const struct job *job)
 {
-	if ((job->kind->want_count || job->neighbor_count) &&
+	if ((job->kind->want_count || job->neighbor_count ||
+	     model.lends_memory) &&
 	    ledger_moving(&model.ledger))
 		model.pass_at = model.now;
 }
@@ -119,6 +121,11 @@ extern void callbacks_begin(struct job *job)
 
 	if (tokens.count) {
 		job->holder = ledger_add(&model.ledger, job->id, &tokens);
+		memory_set(&job->holder->memory,
+			   swap_memory_of(job,
+					  (struct placement){
+						  job->parts,
+						  .count = job->part_count }));
 		callbacks_read(job);
 		launch_allocated(
 			&model.ledger, job->holder,
@@ -159,7 +166,10 @@ extern bool callbacks_resume(struct job *job)
 		callbacks_keep_books();
 	}
 	if (agrees)
-		job_state_resume(job);
+		job_state_resume(job,
+				 (job->holder && job->holder->saved.swapped) ?
+					 swap_time(job->holder) :
+					 0);
 	_wake_worker(job);
 	return agrees;
 }

@@ -76,13 +76,18 @@ extern void job_state_allocate(struct job *job, struct placement placement)
 	_list(job);
 }
 
+static void _add_overhead(struct job *job, msec_t overhead)
+{
+	if (!overhead)
+		return;
+	job->works_from = max64(job->works_from, model.now) + overhead;
+	model_set_timer(job, TIMER_WORKS, job->works_from);
+}
+
 extern void job_state_launch(struct job *job)
 {
 	job->is_launched = true;
-	if (model.settings.overhead) {
-		job->works_from = model.now + model.settings.overhead;
-		model_set_timer(job, TIMER_WORKS, job->works_from);
-	}
+	_add_overhead(job, model.settings.overhead);
 	_begin_work(job);
 }
 
@@ -102,9 +107,10 @@ extern void job_state_suspend(struct job *job)
 	job->is_suspended = true;
 }
 
-extern void job_state_resume(struct job *job)
+extern void job_state_resume(struct job *job, msec_t overhead)
 {
 	job->is_suspended = false;
+	_add_overhead(job, overhead);
 	_unlist(job);
 	_list(job);
 	_begin_work(job);

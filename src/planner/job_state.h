@@ -10,7 +10,7 @@ extern void job_state_allocate(struct job *job, struct placement placement);
 extern void job_state_launch(struct job *job);
 extern void job_state_end_overhead(struct job *job);
 extern void job_state_suspend(struct job *job);
-extern void job_state_resume(struct job *job);
+extern void job_state_resume(struct job *job, msec_t overhead);
 
 /* It keeps `parts` and `neighbors` until job_state_forget_nodes(). */
 extern void job_state_release(struct job *job);

@@ -9,6 +9,7 @@
 #include "planner/callbacks.h"
 #include "planner/job_state.h"
 #include "planner/lifecycle.h"
+#include "planner/swap.h"
 
 struct test {
 	struct job *job;
@@ -92,7 +93,22 @@ static bool _place(void *context)
 {
 	struct test *test = context;
 
-	return (test->placement = placement_find_now(test->job)).count;
+	test->placement = placement_find_now(test->job);
+	if (!test->placement.count && test->request.taker.takes_memory) {
+		_add_candidates(test);
+		test->placement = swap_place(test->job, &test->request);
+	}
+	return test->placement.count;
+}
+
+static struct verdict _judge_memory(struct test *test,
+				    const struct token_list *wants)
+{
+	struct memory_list memory = swap_memory_of(test->job, test->placement);
+
+	request_set_memory(&test->request, &memory);
+	free(memory.items);
+	return _judge(test, wants);
 }
 
 static bool _place_with_gres(struct test *test)
@@ -150,6 +166,8 @@ static enum attempt _try_with_tokens(struct test *test,
 	} else if (!verdict.refusal && !_place(test)) {
 		return ATTEMPT_NO_NODES;
 	}
+	if (!verdict.refusal && test->request.taker.takes_memory)
+		verdict = _judge_memory(test, wants);
 	if (verdict.refusal) {
 		request_refused(&test->request, verdict.refusal);
 		return ATTEMPT_NO_TOKENS;
@@ -170,6 +188,7 @@ static enum attempt _ask_core(struct test *test)
 			.standing.rank = job->tier,
 			.time_limit = job->limit,
 			.slack = NEVER,
+			.takes_memory = (job->tier > 1) && swap_is_allowed(job),
 			.account = job_account(job),
 			.is_suspendable = !job->kind->partition->is_protected,
 		});

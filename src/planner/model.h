@@ -145,6 +145,7 @@ enum timer {
 struct settings {
 	int64_t policy;
 	msec_t handover; /* from a suspend until the nodes confirm the stop */
+	int64_t swap_rate; /* MB a second */
 	msec_t overhead; /* from a launch until the job works */
 	msec_t requeue_delay;
 	msec_t kill_pause; /* before one job requeues victims again */
@@ -172,6 +173,7 @@ struct model {
 	struct kind *kinds;
 	size_t kind_count;
 	struct ledger ledger;
+	bool lends_memory;
 
 	msec_t now;
 	struct job **jobs; /* by id; NULL once it has ended */

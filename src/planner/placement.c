@@ -32,7 +32,7 @@ static int32_t _usable(const struct job *job, int32_t node, int32_t cpus,
 	if (nodes_memory_needed(job, cpus) <= memory)
 		return cpus;
 	return job->input.memory_per_cpu ?
-		       (memory / job->input.memory_per_cpu) :
+		       (max64(memory, 0) / job->input.memory_per_cpu) :
 		       0;
 }
 

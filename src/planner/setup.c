@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "planner/model.h"
+#include "planner/swap.h"
 
 #define SETUP_VERSION 2
 
@@ -56,6 +57,7 @@ static void _read_settings(struct settings *settings)
 	settings->policy = _below(POLICY_RELEASABLE + 1);
 	settings->handover = _number();
 	settings->overhead = _number();
+	settings->swap_rate = max64(1, _number());
 	settings->requeue_delay = _number();
 	settings->kill_pause = max64(1, _number());
 	settings->exempt_time = _number();
@@ -73,6 +75,8 @@ static void _read_config(void)
 	struct site site = {
 		.youngest_first = model.settings.youngest_first,
 		.has_gang = true,
+		.can_swap = true,
+		.memory_of = swap_memory_of_node,
 		.message_timeout = SECONDS(10),
 	};
 	struct conf_error error;
@@ -83,6 +87,9 @@ static void _read_config(void)
 	if (!config_parse(&config, text, length, &error))
 		_fail(error.cause);
 	ledger_init(&model.ledger, &config, site);
+	FOR_EACH(resource, model.ledger.config.resources,
+		 model.ledger.config.resource_count)
+		model.lends_memory |= (*resource)->lend_memory;
 	free(text);
 }
 

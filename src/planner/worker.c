@@ -11,6 +11,7 @@
 #include "planner/gang.h"
 #include "planner/job_state.h"
 #include "planner/lifecycle.h"
+#include "planner/swap.h"
 
 extern void worker_answer(struct job *job)
 {
@@ -19,14 +20,19 @@ extern void worker_answer(struct job *job)
 
 	if (!holder || !holder->process.inquiry.request_id)
 		return;
+	if (swap_is_awaited(holder))
+		stops_at = swap_answers_at(holder);
 	/* A step that is being stopped answers only once it has. */
 	if (job->is_suspended && (model.now < stops_at)) {
 		model_set_timer(job, TIMER_ANSWER, stops_at);
 		return;
 	}
 	if ((holder->saved.phase == PHASE_DRAINING) ||
-	    (holder->saved.phase == PHASE_REACQUIRING))
+	    (holder->saved.phase == PHASE_REACQUIRING) ||
+	    swap_is_awaited(holder))
 		model.pass_at = model.now;
+	if (swap_is_awaited(holder))
+		swap_answer(holder);
 	answers_from_steps(&model.ledger, job->id,
 			   holder->process.inquiry.request_id,
 			   job->is_suspended ? SEEN_STOPPED : SEEN_RUNNING);
@@ -84,6 +90,8 @@ static void _act(void)
 static msec_t _due_at(const struct holder *holder, msec_t next_poll)
 {
 	if (max64(holder->act_at, holder->reclaims_at) > model.now)
+		return next_poll;
+	if (swap_is_awaited(holder) && !holder->process.inquiry.request_id)
 		return next_poll;
 	switch (holder->saved.phase) {
 	case PHASE_HOLDING:

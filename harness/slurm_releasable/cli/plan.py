@@ -21,6 +21,7 @@ from slurm_releasable.cli._workload_options import (
 )
 from slurm_releasable.errors import InputError
 from slurm_releasable.plan.program import ensure_program
+from slurm_releasable.plan.setup import DEFAULT_SWAP_RATE
 from slurm_releasable.plan.study import MAX_NODES, Question, Study
 from slurm_releasable.plan.sweep import check_listed
 from slurm_releasable.plan.targets import Targets
@@ -91,6 +92,14 @@ def _prices(
     metavar="SECONDS",
     help="How long each job has its cores and tokens beyond its run time, as for an Epilog.",
 )
+@click.option(
+    "--swap-rate",
+    type=click.IntRange(1, 10**6),
+    default=DEFAULT_SWAP_RATE,
+    show_default=True,
+    metavar="MB",
+    help="How many MB a second a node moves to swap and back, under LendMemory.",
+)
 @click.option("--html", type=FILE, help="Write the report to this file.")
 @click.option("--csv", type=FILE, help="Write a row for each simulation to this file.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
@@ -124,6 +133,11 @@ def _study(options: dict[str, Any], tell: Callable[[str], None]) -> dict[str, An
         plan.site.settings["SchedulerType"] = "sched/builtin"
     targets = Targets(options["max_urgent_wait"], options["max_delay"], options["price"])
     question = Question(
-        options["compare"], options["pool"], targets, options["handover"], options["overhead"]
+        options["compare"],
+        options["pool"],
+        targets,
+        options["handover"],
+        options["overhead"],
+        options["swap_rate"],
     )
     return Study(trace, plan, question).run(jobs, ensure_program(tell), tell)

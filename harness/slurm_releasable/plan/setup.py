@@ -13,6 +13,8 @@ from slurm_releasable.slurm.duration import parse_duration
 _VERSION = 2
 # From a stop on the nodes to the preemptor's launch; docs/performance.md has the measurement.
 _HANDOVER_OVERHEAD = 0.05
+DEFAULT_SWAP_RATE = 500
+"""MB a second: a guess for a solid-state disk."""
 _CHART_STEPS = (60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 86400)
 _MOST_STEPS = 380
 _LARGEST = 2**40
@@ -22,6 +24,7 @@ class Latencies(NamedTuple):
     handover: float
     overhead: float = 0
     """For which each run has its cores and tokens, on top of the trace's run time."""
+    swap_rate: int = DEFAULT_SWAP_RATE
 
 
 def parameters(site: Site, key: str) -> dict[str, str]:
@@ -56,6 +59,7 @@ def _settings(workload: Workload, policy: str, latencies: Latencies, compares: b
         policies.POLICIES.index(policy),
         round(latencies.handover * 1000),
         round(latencies.overhead * 1000),
+        latencies.swap_rate,
         policies.REQUEUE_DELAY * 1000,
         site.kill_pause * 1000,
         _exempt_seconds(site) * 1000,

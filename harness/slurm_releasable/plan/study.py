@@ -36,6 +36,7 @@ class Question:
     targets: Targets
     handover: float | None
     overhead: float
+    swap_rate: int
 
 
 def _named_as_in(plan: Plan, option: str, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,7 +83,7 @@ class Study:
         handover = question.handover
         if handover is None:
             handover = default_handover(self._plan.site)
-        latencies = Latencies(handover, question.overhead)
+        latencies = Latencies(handover, question.overhead, question.swap_rate)
         with tempfile.TemporaryDirectory(prefix="releasable-plan-") as folder:
             workload = pack(self._plan, jobs, Path(folder, "jobs"))
             traced_pools = self._traced_pools(jobs) if workload.has_waits else {}

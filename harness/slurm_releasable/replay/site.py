@@ -19,7 +19,8 @@ _SCHEDULING = ("SchedulerType", "SchedulerParameters", "PreemptParameters", "Pre
 _KILL_PAUSE = {"KillWait": 30, "MessageTimeout": 10}
 _MEMORY = ("DefMemPerCPU", "DefMemPerNode")
 _NO_HOOKS = ("eventprogram", "statusprogram", "readerprogram")
-_TIMING_KEYS = {"releasedelay", "releasetimeout", "minruntime", "maxsuspends", "maxsuspendtime"}
+_TIMING_KEYS = ("releasedelay", "releasetimeout", "minruntime", "maxsuspends", "maxsuspendtime")
+_PLAYED_KEYS = {*_TIMING_KEYS, "lendmemory"}
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def site_from_conf(
 def _read_releasable(site: Site, conf: ReleasableConf) -> None:
     site.releasable = {
         resource.tres: {
-            key: setting.value for key, setting in resource.settings.items() if key in _TIMING_KEYS
+            key: setting.value for key, setting in resource.settings.items() if key in _PLAYED_KEYS
         }
         for resource in conf.resources
     }
@@ -112,6 +113,8 @@ def _read_releasable(site: Site, conf: ReleasableConf) -> None:
             site.headroom[resource.tres] = headroom
     if any(resource.server for resource in conf.resources):
         site.notes.append("no license server is asked, and nobody outside Slurm uses tokens")
+    if any(resource.value("LendMemory") == "yes" for resource in conf.resources):
+        site.notes.append("a plan lends memory as if every node had swap enough; a replay, none")
     if any(setting.key.lower() not in _NO_HOOKS for setting in conf.programs):
         site.notes.append("hooks are not run; ReleaseDelay can stand for the time that they take")
 

@@ -152,6 +152,23 @@ def test_a_victim_keeps_its_memory(waits):
         assert waits(jobs, **files) == [0, wait]
 
 
+@pytest.mark.parametrize(
+    ("memory", "rate", "swap_seconds"), [("200M", 10, 0), ("1000M", 10, 80), ("300M", 2, 400)]
+)
+def test_lent_memory_takes_time_to_go_out_and_to_come_back(run, memory, rate, swap_seconds):
+    jobs = [(*LONG[:3], {**LONG[3], "tres": "mem=800M"})]
+    jobs.append((*URGENT[:3], {**URGENT[3], "tres": f"mem={memory}"}))
+    found = run(
+        jobs,
+        "releasable",
+        f"--swap-rate={rate}",
+        nodes="n1 CPUs=8 RealMemory=1000",
+        conf="Licenses=a:10\nSelectTypeParameters=CR_Core_Memory",
+        releasable="LicenseName=a LendMemory=yes",
+    )
+    assert [2.05 + swap_seconds, 62.05 + 2 * swap_seconds, 1, 0] == figures(found)
+
+
 def test_a_job_waits_for_room_on_as_many_nodes_as_it_had(waits):
     first = [(0, 100, 3, {"tokens": 1})] * 2
     assert waits([*first, (0, 9, 2, {"tres": "node=1"})], nodes="n[1-2] CPUs=4") == [0, 0, 100]
@@ -196,6 +213,35 @@ def test_random_work_all_runs_within_the_pool(plan, policy):
         assert totals["preemptions"] and totals["peak_tokens"] <= run["pools"]["license/a"]
         assert run["accounts"][""]["token_hours"]["license/a"] == pytest.approx(work)
     assert plan(*arguments, nodes="n[1-6] CPUs=8") == document
+
+
+def test_random_work_all_finishes_on_lent_memory_and_urgent_jobs_gain(run):
+    chance = random.Random(1)
+    jobs = [
+        (
+            number * 120,
+            chance.randrange(900),
+            (cpus := chance.choice((1, 2, 4, 12))),
+            {
+                "tokens": chance.randrange(9),
+                "tres": f"mem={cpus * chance.choice((50, 125, 250))}M",
+                "p": chance.choice(("low", "low", "mid", "urgent")),
+            },
+        )
+        for number in range(1500)
+    ]
+    files = {
+        "nodes": "n[1-4] CPUs=8 RealMemory=1000",
+        "conf": "Licenses=a:10\nSelectTypeParameters=CR_Core_Memory",
+    }
+    kept, lent = (
+        run(jobs, "releasable", "--pool=a=40", releasable=f"LicenseName=a {keys}", **files)[
+            "totals"
+        ]
+        for keys in ("", "LendMemory=yes")
+    )
+    assert (lent["jobs"], lent["unfinished_jobs"]) == (1500, 0)
+    assert lent["urgent_wait_p95"] < kept["urgent_wait_p95"]
 
 
 def owned(at, run, tokens, account, partition="low"):
