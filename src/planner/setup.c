@@ -7,7 +7,7 @@
 #include "planner/model.h"
 #include "planner/swap.h"
 
-#define SETUP_VERSION 2
+#define SETUP_VERSION 3
 
 static FILE *input;
 

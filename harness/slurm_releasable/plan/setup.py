@@ -10,7 +10,7 @@ from slurm_releasable.replay.plan import Plan
 from slurm_releasable.replay.site import Site
 from slurm_releasable.slurm.duration import parse_duration
 
-_VERSION = 2
+_VERSION = 3
 # From a stop on the nodes to the preemptor's launch; docs/performance.md has the measurement.
 _HANDOVER_OVERHEAD = 0.05
 DEFAULT_SWAP_RATE = 500
