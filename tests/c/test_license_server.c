@@ -249,6 +249,26 @@ static void _a_victim_that_keeps_its_checkouts_goes_on_and_is_spared(void)
 	CHECK(holder_is_lent(other) && !holder_is_lent(keeper));
 }
 
+static void _a_keeper_goes_before_a_victim_that_waits_for_its_checkouts(void)
+{
+	static const char kept[] = "12 2001 alice n2 - - - 1 -\n";
+	struct holder *first, *keeper;
+
+	_set_up("");
+	_answer(0, "");
+	suspend_job(first = _run(1, URGENT, 18, "n1"));
+	_answer(0, "");
+	suspend_job(keeper = _run(2, LOW, 12, "n2"));
+	keeper->info.is_suspendable = false;
+	_answer(12, kept);
+	pass_after(SECONDS(300));
+	_answer(12, kept);
+	CHECK_NUMBER(keeper->saved.phase, PHASE_RELEASED);
+	first->info.priority_is_zero = keeper->info.priority_is_zero = false;
+	_answer(12, kept);
+	CHECK_NUMBER(keeper->saved.phase, PHASE_REACQUIRING);
+}
+
 static void _an_unmatched_victim_does_not_wait_for_its_own_tokens(void)
 {
 	static const char elsewhere[] = "20 2001 alice n1-ib - - - 1 -\n";
@@ -441,6 +461,7 @@ int main(void)
 	_a_launch_waits_for_the_victims_checkouts();
 	_a_held_job_has_no_checkouts_even_after_a_restart();
 	_a_victim_that_keeps_its_checkouts_goes_on_and_is_spared();
+	_a_keeper_goes_before_a_victim_that_waits_for_its_checkouts();
 	_an_unmatched_victim_does_not_wait_for_its_own_tokens();
 	_what_lingers_of_an_ended_job_is_not_free();
 	_two_jobs_of_a_user_on_a_node();

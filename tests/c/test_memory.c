@@ -161,6 +161,7 @@ static void _as_few_jobs_as_will_do_lend_it(void)
 	CHECK(!holder_is_lent(low));
 	_run(URGENT, 300);
 	CHECK((low->saved.flags & FLAG_SWAP) && !holder_is_lent(normal));
+	confirm_stop(low);
 	_run(URGENT, 150);
 	CHECK(!holder_is_lent(normal));
 }
@@ -256,6 +257,20 @@ static void _a_victim_does_not_resume_on_a_higher_ranks_memory(void)
 	CHECK_NUMBER(low->saved.phase, PHASE_REACQUIRING);
 }
 
+static void _memory_that_has_stayed_waits_for_no_suspended_job(void)
+{
+	struct holder *low, *urgent;
+
+	_set_up("LendMemory=yes");
+	low = _run(LOW, 800);
+	urgent = _run(URGENT, 800);
+	_swap_out(low, 1);
+	suspend_job(urgent);
+	CHECK(holder_is_lent(low));
+	_report(low, SWAP_NO_SWAP, 800);
+	CHECK_NUMBER(low->saved.phase, PHASE_REACQUIRING);
+}
+
 int main(void)
 {
 	_only_what_has_left_is_lent();
@@ -265,6 +280,7 @@ int main(void)
 	_nobody_is_suspended_in_vain_twice();
 	_a_large_job_takes_as_long_as_it_needs();
 	_a_victim_does_not_resume_on_a_higher_ranks_memory();
+	_memory_that_has_stayed_waits_for_no_suspended_job();
 	ledger_free(&ledger);
 	return failed_checks > 0;
 }

@@ -101,14 +101,15 @@ extern void memory_deliver(struct happening *answer)
 		&(struct memory_list){ answer->memory, answer->memory_count });
 }
 
-/* A job that has never run waits as a pending one does. */
+/* One that the plugin has not let run on it waits as a pending job does. */
 extern bool memory_keeps_waiting(const struct job *job)
 {
 	FOR_EACH_NODE(node, job->memory ? job->slurm.nodes : 0)
 		FOR_EACH(other, world.jobs)
 			if (_is_on(other, node) &&
 			    ((other->rank > job->rank) ||
-			     !job->slurm.launched) &&
+			     (plugin_holder(job)->saved.flags &
+			      FLAG_NEEDS_MEMORY)) &&
 			    (memory_of_node(node).free < 0))
 				return true;
 	return false;

@@ -227,11 +227,15 @@ extern int64_t claims_shortfall(const struct holder *victim,
 				 usage_of_others(need, USE_HELD));
 	/*
 	 * Nobody else can use tokens that it has never let go of. It may borrow
-	 * from those ahead that cannot resume yet, if they can suspend it.
+	 * from those ahead that cannot resume yet, if they can suspend it, or
+	 * may be waiting for the checkouts that it keeps until it ends.
 	 */
 	if (victim->saved.phase != PHASE_DRAINING)
 		room -= usage->claimed_ahead +
-			(victim->info.is_suspendable ? 0 : usage->owed_ahead);
+			((victim->info.is_suspendable ||
+			  holder_keeps_checkouts(victim)) ?
+				 0 :
+				 usage->owed_ahead);
 	return need->count - room;
 }
 

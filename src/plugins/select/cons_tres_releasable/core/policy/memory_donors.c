@@ -23,10 +23,16 @@ static bool _may_take(const struct token_request *request,
 			.other_is_within;
 }
 
+/*
+ * It must have let go. Once suspended itself, the job could otherwise wait for
+ * the donor's checkouts, and the donor for its memory.
+ */
 static bool _is_suspended_donor(const struct token_request *request,
 				const struct holder *holder)
 {
 	return holder_is_lent(holder) &&
+	       (holder->saved.phase != PHASE_DRAINING) &&
+	       !holder_keeps_checkouts(holder) &&
 	       (holder->outranked_in_request == request->number) &&
 	       _may_take(request, holder);
 }

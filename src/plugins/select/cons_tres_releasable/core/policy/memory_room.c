@@ -36,6 +36,8 @@ static int64_t _room(const struct ledger *ledger, const struct holder *holder,
 	struct node_memory memory = ledger->site.memory_of(node);
 	int64_t room = memory.free - (in_the_end ? 0 : memory.completing);
 	int64_t system_use = 0;
+	/* Its memory is there already, so it waits for no suspended job. */
+	bool has_stayed = memory_has_failed(memory_find(&holder->memory, node));
 
 	for (size_t i = 0; i < ledger->holder_count; i++) {
 		const struct holder *other = ledger->holders[i];
@@ -50,6 +52,8 @@ static int64_t _room(const struct ledger *ledger, const struct holder *holder,
 		if (!holder_is_lent(other)) {
 			if (!in_the_end && _may_linger(other, node))
 				room -= alloc->mb;
+		} else if (has_stayed) {
+			room += alloc->mb;
 		} else if (other->process.state == PROCESS_NOT_LAUNCHED) {
 			room += (flags & FLAG_NEEDS_MEMORY) ? alloc->mb : 0;
 		} else if ((flags & FLAG_SWAP) && !memory_has_failed(alloc) &&

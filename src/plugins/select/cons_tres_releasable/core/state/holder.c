@@ -153,6 +153,14 @@ extern bool holder_awaits_answer(const struct holder *holder)
 	return false;
 }
 
+extern bool holder_keeps_checkouts(const struct holder *holder)
+{
+	for (size_t i = holder->slurm_count; i < holder->alloc_count; i++)
+		if (holder->allocs[i].at_server.checked_out)
+			return true;
+	return false;
+}
+
 extern void holder_set_place(struct holder *holder, struct place place)
 {
 	free(holder->place.hosts);

@@ -289,6 +289,9 @@ extern struct token_alloc *holder_at_server(const struct holder *holder,
 /* Whether the server has yet to show what has become of its checkouts. */
 extern bool holder_awaits_answer(const struct holder *holder);
 
+/* Whether a server still shows checkouts of a job that is released. */
+extern bool holder_keeps_checkouts(const struct holder *holder);
+
 /* Both take the list over. */
 extern void holder_set_place(struct holder *holder, struct place place);
 extern void holder_set_pids(struct holder *holder, struct pid_list pids);
