@@ -265,6 +265,7 @@ static void _memory_that_has_stayed_waits_for_no_suspended_job(void)
 	low = _run(LOW, 800);
 	urgent = _run(URGENT, 800);
 	_swap_out(low, 1);
+	pass_after(SECONDS(2));
 	suspend_job(urgent);
 	CHECK(holder_is_lent(low));
 	_report(low, SWAP_NO_SWAP, 800);
