@@ -180,6 +180,7 @@ def test_the_example_loads_with_its_suggestions_uncommented(read):
         "license/abaqus@flex",
         "license/fluent",
         "license/inhouse",
+        "license/nastran",
         "gres/license:abaqus",
     ]
 
