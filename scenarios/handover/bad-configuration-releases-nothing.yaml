@@ -16,9 +16,10 @@ cluster:
   releasable.conf: |
     # The mistake is on line 2.
     <mistake.line>
+  # Under ConstrainDevices only a job that has the GRES can open these.
   gres.conf: |
-    NodeName=n1 Name=gpu File=/dev/null
-    NodeName=n1 Name=dongle File=/dev/zero
+    NodeName=n1 Name=gpu File=/dev/full
+    NodeName=n1 Name=dongle File=/dev/random
 steps:
   - sbatch: -J low <mistake.ask>
   - expect: {low: running}

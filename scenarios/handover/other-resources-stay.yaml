@@ -11,8 +11,9 @@ cluster:
     GresTypes=gpu
   releasable.conf: |
     LicenseName=abaqus Server=None
+  # Under ConstrainDevices only a job that has the GRES can open these.
   gres.conf: |
-    NodeName=n1 Name=gpu File=/dev/null
+    NodeName=n1 Name=gpu File=/dev/full
 steps:
   - sbatch: -J low -L abaqus:10,matlab:1 --gres=gpu:1
   - expect: {low: running}
