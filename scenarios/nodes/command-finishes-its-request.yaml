@@ -27,6 +27,7 @@ steps:
     for: 4
   - run: kill -CONT "$(pgrep -x slurmd)"
     host: n2
-  - expect: {urgent: running, low: {is: suspended, output: Active Steps}}
+  - expect: {urgent: running, low: suspended}
   - finish: urgent
-  - expect: {low: running}
+  # The stop may have come between the answer and its printing.
+  - expect: {low: {is: running, output: Active Steps}}
