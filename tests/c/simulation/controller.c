@@ -95,6 +95,7 @@ static void _start(struct job *job, unsigned nodes)
 				   (world.now + random_below(15000)) :
 				   0;
 	job->gang_suspended_it = false;
+	memory_note_start(job);
 	holder = plugin_add_holder(job);
 	plugin_read_facts();
 	launch_allocated(&world.ledger, holder, &earlier);

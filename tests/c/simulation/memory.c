@@ -59,6 +59,16 @@ extern struct memory_list memory_on(const struct job *job, unsigned nodes)
 	return list;
 }
 
+/* As stock Slurm does, after a kill that has missed. */
+extern void memory_note_start(const struct job *job)
+{
+	FOR_EACH_NODE(node, job->memory ? job->slurm.nodes : 0)
+		FOR_EACH(other, world.jobs)
+			other->on[node].is_overlooked |=
+				!_is_on(other, node) &&
+				(memory_of_node(node).free >= 0);
+}
+
 static void _move_to_swap(const struct job *job, int node, struct presence *on)
 {
 	int64_t least = job->pins_memory ? (job->memory / 2) : RESIDUE;
@@ -115,7 +125,6 @@ extern bool memory_keeps_waiting(const struct job *job)
 	return false;
 }
 
-/* What Slurm has lost sight of is no more counted than under stock Slurm. */
 extern void memory_check(void)
 {
 	FOR_EACH_NODE(node, world.lends_memory ? ALL_NODES : 0) {
@@ -125,7 +134,8 @@ extern void memory_check(void)
 			if ((_is_on(job, node) ||
 			     _is_completing_on(job, node)) &&
 			    (job->on[node].tasks != ABSENT) &&
-			    !job->on[node].is_stray)
+			    !job->on[node].is_stray &&
+			    !job->on[node].is_overlooked)
 				used += job->memory - job->on[node].swapped;
 		if (used > NODE_MEMORY + world.memory_spare)
 			FAIL("n%d has %" PRId64 " MB in use", node, used);

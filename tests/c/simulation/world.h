@@ -46,6 +46,7 @@ struct presence {
 	bool hook_failed;
 	bool stop_missed; /* its slurmstepd takes it for stopped */
 	bool kill_missed;
+	bool is_overlooked; /* Slurm alone has given its memory to another */
 	bool is_unsaved;
 	bool is_stray; /* a crash has lost its start */
 };
@@ -291,6 +292,7 @@ extern void memory_invent(void);
 extern void memory_invent_job(struct job *job);
 extern struct node_memory memory_of_node(int32_t node);
 extern struct memory_list memory_on(const struct job *job, unsigned nodes);
+extern void memory_note_start(const struct job *job);
 extern void memory_answer(struct happening *question);
 extern void memory_deliver(struct happening *answer);
 extern bool memory_keeps_waiting(const struct job *job);
