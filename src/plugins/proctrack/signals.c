@@ -112,12 +112,24 @@ static int _stop_between_requests(const stepd_step_rec_t *step)
 	return rc;
 }
 
+/* proctrack/cgroup thaws a step first, and so lets it run on lent tokens. */
+static int _kill_frozen(const stepd_step_rec_t *step)
+{
+	struct pid_list list = _list(step);
+
+	_kill_each(list, SIGKILL);
+	xfree(list.pids);
+	return signals_send(step, SIGKILL);
+}
+
 extern int signals_send_to_all(const stepd_step_rec_t *step, int signal)
 {
 	struct pid_list list;
 
 	if (signal == SIGSTOP)
 		return _stop_between_requests(step);
+	if ((signal == SIGKILL) && TRACKER_IS_CGROUP)
+		return _kill_frozen(step);
 	if ((signal != SIGTSTP) && (signal != SIGCONT))
 		return signals_send(step, signal);
 

@@ -132,6 +132,8 @@ class JobProcesses:
     @staticmethod
     def _is_stopped(pid: int, process: _Process) -> bool | None:
         """None for what is not, or no longer, the user's program."""
+        # First, since a step that is killed is thawed after that.
+        was_frozen = _is_frozen(pid, process) if process.freezer else None
         name, fields = _status(process.stat)
         state = fields[0]
         if name == _STEP_DAEMON or state in b"ZX" or int(fields[6]) & _EXITING_OR_SIGNALED:
@@ -141,4 +143,4 @@ class JobProcesses:
                 return None
             if _signal_is_pending(pid, signal.SIGSTOP):
                 return True
-        return state in b"Tt" or _is_frozen(pid, process)
+        return state in b"Tt" or (_is_frozen(pid, process) if was_frozen is None else was_frozen)
