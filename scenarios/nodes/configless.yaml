@@ -9,10 +9,10 @@ cluster:
     Licenses=abaqus:10
     ProctrackType=proctrack/linuxproc_releasable
     SlurmctldParameters=enable_configless
-  cgroup.conf: |
+  /etc/slurm/acct_gather.conf: |
     Include more.conf
   /etc/slurm/more.conf: |
-    CgroupPlugin=disabled
+    # The plugin must not crowd the site's own includes out of what is sent.
   releasable.conf: |
     LicenseName=abaqus Server=None PreSuspend="/usr/local/bin/gate first"
 steps:
@@ -44,3 +44,5 @@ steps:
   - run: grep -r secret /run/slurm/conf/
     host: n1
     status: 1
+  - run: test -f /run/slurm/conf/more.conf
+    host: n1
