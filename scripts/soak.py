@@ -31,7 +31,7 @@ _RELEASABLE = (sys.executable, "-m", "slurm_releasable")
 _BENCHMARK = (sys.executable, "-m", "benchmarks")
 _IN_VM = ("--backend=vm", "--proctrack=cgroup_releasable")
 _VM_CHAOS = (*_IN_VM, "--duration=30", "--pause=8")
-"""With its pauses, such a run takes twenty minutes."""
+"""With its pauses, such a run takes twenty to forty minutes."""
 _VM_TOPICS = ("hooks", "handover", "nodes", "memory")
 """CI covers the least of the first, so its failures are the likeliest."""
 
