@@ -2,12 +2,11 @@
 #include "planner/backfill.h"
 
 #include "planner/future.h"
-#include "planner/nodes.h"
 #include "planner/placement.h"
 #include "planner/queue.h"
+#include "planner/reservations.h"
 #include "planner/schedule.h"
 
-#define RESOLUTION SECONDS(60)
 /* cons_tres tries a job after ever larger batches of ends. */
 #define FIRST_BATCH SECONDS(30)
 
@@ -32,16 +31,15 @@ static bool _has_licenses(const struct kind *kind)
 static int64_t _clear_cores(const struct job *job)
 {
 	const struct partition *partition = job->kind->partition;
-	const int64_t *open = nodes_open(job->tier)->on_node;
+	const struct open_cores *open = nodes_open(job->tier);
+	struct period period = period_of(model.now, job->limit);
 	int64_t cpus = 0;
 
 	if (partition->node_count == model.node_count)
-		return placement_clear_cores(job->tier, model.now, job->limit);
+		return reservations_clear_cores(open, period);
 	FOR_EACH(node, partition->nodes, partition->node_count)
-		if (open[*node] &&
-		    placement_is_clear(&model.nodes[*node], model.now,
-				       job->limit) &&
-		    ((cpus += open[*node]) >= job->input.cpus))
+		if (open->on_node[*node] && reservations_spare(*node, period) &&
+		    ((cpus += open->on_node[*node]) >= job->input.cpus))
 			break;
 	return cpus;
 }
@@ -69,13 +67,12 @@ static bool _could_start(const struct job *job)
 static void _reserve(const struct job *job, struct placement placement,
 		     msec_t start)
 {
-	msec_t from = start / RESOLUTION * RESOLUTION;
-	msec_t until =
-		(start + job->limit + RESOLUTION - 1) / RESOLUTION * RESOLUTION;
+	struct period period = period_of(start, job->limit);
+	msec_t until = period_end(period);
 	size_t at = end_count;
 
 	FOR_EACH(part, placement.parts, placement.count)
-		schedule_reserve(part->node, from, until);
+		reservations_add(part->node, period);
 	APPEND(ends, end_count, until);
 	for (; at && (ends[at - 1] > until); at--)
 		ends[at] = ends[at - 1];
@@ -125,45 +122,37 @@ static void _plan(const struct job *job)
 		if (_next_end(future) > first_end + batch)
 			continue;
 		start = _advance(&future, min64(horizon, first_end + batch));
-		future_visit(job->tier, future.jobs);
-		placement = placement_find(job, job->tier, start);
+		placement = placement_find(
+			job, future_visit(job->tier, future.jobs), start);
 	}
 	if (placement.count)
 		_reserve(job, placement, start);
 	future_leave();
 }
 
-/* Measures `longest_gap`, for a job of `tier` and all behind it. */
-static void _measure_gap(uint32_t tier)
+/* One that is longer than the gap takes no chance from a job that starts now.
+ */
+static struct job *_next_that_matters(void)
 {
-	const struct open_cores *open = nodes_open(tier);
-	int64_t unreserved = open->total;
-	msec_t latest = model.now;
+	struct job *job;
 
-	FOR_EACH(node, model.reserved, model.reserved_count) {
-		int64_t cpus = open->on_node[*node];
-
-		unreserved -= cpus;
-		latest = max64(latest,
-			       (cpus > 0) * model.nodes[*node].reserved_from);
-	}
-	longest_gap = (unreserved ? NEVER : latest) - model.now;
+	do
+		job = queue_next();
+	while ((job->limit > longest_gap) || !_has_licenses(job->kind));
+	return job;
 }
 
 static void _take_turn(struct job *job)
 {
-	enum attempt attempt;
+	enum attempt attempt =
+		_could_start(job) ? schedule_try(job) : ATTEMPT_NO_NODES;
 
-	/* Wherever it is planned, it takes no chance from a job that starts
-	 * now. */
-	if ((job->limit > longest_gap) || !_has_licenses(job->kind))
-		return;
-	attempt = _could_start(job) ? schedule_try(job) : ATTEMPT_NO_NODES;
 	if (attempt == ATTEMPT_NO_NODES)
 		_plan(job);
 	else if (attempt == ATTEMPT_STARTED)
 		future_forget();
-	_measure_gap(job->tier);
+	longest_gap = max64(0, reservations_close_at(nodes_open(job->tier)) -
+				       model.now);
 }
 
 extern void backfill_run(void)
@@ -177,6 +166,6 @@ extern void backfill_run(void)
 	future_forget();
 	queue_begin_walk(_has_licenses, model.settings.backfill_jobs);
 	while (queue_has_ahead(_could_start, longest_gap))
-		_take_turn(queue_next());
-	schedule_drop_reservations();
+		_take_turn(_next_that_matters());
+	reservations_drop();
 }

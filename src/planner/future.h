@@ -7,16 +7,17 @@
 #ifndef RELEASABLE_PLANNER_FUTURE_H
 #define RELEASABLE_PLANNER_FUTURE_H
 
-#include "planner/model.h"
+#include "planner/nodes.h"
 
 /* Call when the model's `allocated` may have changed. */
 extern void future_forget(void);
 
 /*
- * Sets the counts that a job of `tier` sees as if the first `ends` jobs of
- * `allocated` were gone. `ends` may only grow until future_leave().
+ * Returns the cores that are open to `tier`, and sets the free memory and GRES,
+ * as if the first `ends` jobs of `allocated` were gone. `ends` may only grow
+ * until future_leave().
  */
-extern void future_visit(uint32_t tier, size_t ends);
+extern const struct open_cores *future_visit(uint32_t tier, size_t ends);
 
 /* Back to the present. Call it before anything is allocated. */
 extern void future_leave(void);

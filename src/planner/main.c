@@ -11,6 +11,7 @@
 #include "planner/lifecycle.h"
 #include "planner/nodes.h"
 #include "planner/queue.h"
+#include "planner/reservations.h"
 #include "planner/schedule.h"
 #include "planner/setup.h"
 #include "planner/tally.h"
@@ -102,6 +103,7 @@ int main(int argc, char **argv)
 	}
 	setup_read(stdin);
 	nodes_set_up();
+	reservations_set_up();
 	placement_set_up();
 	tally_set_up();
 	APPEND(model.jobs, model.job_count, NULL); /* no job has the id 0 */

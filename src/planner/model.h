@@ -39,9 +39,6 @@ struct node {
 	uint32_t first_core;
 	int64_t memory;
 	int64_t free_memory;
-	/* The scheduler keeps it for a job that is ahead in the queue. */
-	msec_t reserved_from;
-	msec_t reserved_until;
 };
 
 struct partition {
@@ -180,8 +177,6 @@ struct model {
 	size_t job_count;
 	struct job **allocated; /* by `ends_by` */
 	size_t allocated_count;
-	int32_t *reserved; /* the nodes that have a reservation */
-	size_t reserved_count;
 	struct heap timers; /* see model_set_timer() */
 	msec_t schedule_at;
 	msec_t pass_at;

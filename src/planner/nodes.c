@@ -41,7 +41,8 @@ extern void nodes_set_up(void)
 	open_to = mem_zeroed(model.tier_count + 1, sizeof(*open_to));
 	FOR_EACH(open, open_to + 1, model.tier_count) {
 		open->total = cores;
-		open->on_node = mem_zeroed(model.node_count, sizeof(int64_t));
+		open->tier = open - open_to;
+		open->on_node = mem_zeroed(nodes_padded(), sizeof(int32_t));
 		for (size_t i = 0; i < model.node_count; i++)
 			open->on_node[i] = model.nodes[i].cpus;
 	}
@@ -84,13 +85,15 @@ static void _list_tokens(const struct job *job, const struct want *want,
 }
 
 /* The memory and tokens that count as the job's. */
-static void _list_all_but_cores(const struct job *job, struct gain_list *gains)
+static void _list_all_but_cores(const struct job *job, bool with_licenses,
+				struct gain_list *gains)
 {
 	FOR_EACH(part, job->parts, job->part_count)
 		_gain(gains, &model.nodes[part->node].free_memory,
 		      nodes_memory_needed(job, part->cpus));
 	FOR_EACH(want, job->kind->wants, job->kind->want_count)
-		if (!want->tres->resource || !job->has_lent)
+		if ((with_licenses || want->tres->is_gres) &&
+		    (!want->tres->resource || !job->has_lent))
 			_list_tokens(job, want, gains);
 }
 
@@ -99,7 +102,7 @@ static void _free_all_but_cores(const struct job *job, int sign)
 	static struct gain_list gains;
 
 	gains.count = 0;
-	_list_all_but_cores(job, &gains);
+	_list_all_but_cores(job, true, &gains);
 	FOR_EACH(gain, gains.items, gains.count)
 		*gain->count += sign * gain->amount;
 }
@@ -198,30 +201,29 @@ static bool _is_outlasted(const struct job *job, uint32_t tier,
 }
 
 static void _list_cores(const struct job *job, uint32_t tier,
-			struct gain_list *gains)
+			struct gains *gains)
 {
 	const uint32_t *next = job->cores;
 	bool is_outlasted =
 		_is_outlasted(job, tier, job->neighbors, job->neighbor_count);
-	int64_t total = 0;
 
 	FOR_EACH(part, job->parts, job->part_count) {
-		int32_t opened = part->cpus;
+		struct part opened = *part;
 
 		FOR_EACH(core, next, is_outlasted ? part->cpus : 0)
-			opened -= _is_outlasted(job, tier, _occupants(*core),
-						model.tier_count);
-		_gain(gains, &open_to[tier].on_node[part->node], opened);
-		total += opened;
+			opened.cpus -= _is_outlasted(
+				job, tier, _occupants(*core), model.tier_count);
+		if (gains->cores.count == gains->cores.room)
+			APPEND(gains->cores.items, gains->cores.room, opened);
+		gains->cores.items[gains->cores.count++] = opened;
 		next += part->cpus;
 	}
-	_gain(gains, &open_to[tier].total, total);
 }
 
 extern void nodes_list_gains(const struct job *job, uint32_t tier,
-			     struct gain_list *gains)
+			     struct gains *gains)
 {
 	if (_level(job) >= tier)
 		_list_cores(job, tier, gains);
-	_list_all_but_cores(job, gains);
+	_list_all_but_cores(job, false, &gains->others);
 }

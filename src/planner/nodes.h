@@ -11,9 +11,16 @@
 
 /* The cores that a job of some tier could have; for tier 1, the idle ones. */
 struct open_cores {
-	int64_t *on_node;
-	int64_t total;
+	int32_t *on_node; /* see nodes_padded() */
+	int32_t total;
+	uint32_t tier;
 };
+
+/* At -O2, gcc uses vector instructions only in a loop with no remainder. */
+static inline size_t nodes_padded(void)
+{
+	return (model.node_count + 7) & ~(size_t) 7;
+}
 
 extern void nodes_set_up(void);
 extern const struct open_cores *nodes_open(uint32_t tier);
@@ -40,12 +47,21 @@ struct gain_list {
 	size_t room;
 };
 
+struct gains {
+	struct {
+		struct part *items;
+		size_t count;
+		size_t room;
+	} cores;
+	struct gain_list others;
+};
+
 /*
- * Adds the cores, memory and tokens that a job of `tier` gains by the end of
+ * Adds the cores, memory and GRES that a job of `tier` gains by the end of
  * `job`, once those before it in `allocated` have ended.
  */
 extern void nodes_list_gains(const struct job *job, uint32_t tier,
-			     struct gain_list *gains);
+			     struct gains *gains);
 
 static inline int64_t nodes_memory_needed(const struct job *job, int32_t cpus)
 {

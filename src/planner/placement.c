@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "planner/nodes.h"
+#include "planner/reservations.h"
 
 static struct part *offers; /* the nodes with any room for the job, in order */
 static size_t offer_count;
@@ -14,7 +14,6 @@ extern void placement_set_up(void)
 {
 	offers = mem_zeroed(model.node_count, sizeof(*offers));
 	parts = mem_zeroed(model.node_count, sizeof(*parts));
-	model.reserved = mem_zeroed(model.node_count, sizeof(*model.reserved));
 }
 
 /* How many of `cpus` the job can use on a node. */
@@ -48,8 +47,8 @@ static bool _needs_only_cores(const struct job *job)
  * Returns the sum of the offers. Which nodes have room is hard to predict, so
  * the loop writes an offer for each, and keeps those that are not empty.
  */
-static int64_t _list_offers(const struct job *job, const int64_t *open,
-			    msec_t start)
+static int64_t _list_offers(const struct job *job, const int32_t *open,
+			    struct period period)
 {
 	const struct partition *partition = job->kind->partition;
 	bool needs_only_cores = _needs_only_cores(job);
@@ -57,9 +56,7 @@ static int64_t _list_offers(const struct job *job, const int64_t *open,
 	int64_t sum = 0;
 
 	FOR_EACH(node, partition->nodes, partition->node_count) {
-		int32_t cpus =
-			open[*node] * placement_is_clear(&model.nodes[*node],
-							 start, job->limit);
+		int32_t cpus = open[*node] * reservations_spare(*node, period);
 
 		if (!needs_only_cores && cpus)
 			cpus = _usable(job, *node, cpus, false);
@@ -163,33 +160,22 @@ static void _pick_exactly(int32_t nodes, int32_t cpus)
 			cpus -= _take(&offers[i], cpus - (nodes - 1 - i));
 }
 
-extern int64_t placement_clear_cores(uint32_t tier, msec_t start, msec_t length)
-{
-	const struct open_cores *open = nodes_open(tier);
-	int64_t cpus = open->total;
-
-	FOR_EACH(node, model.reserved, model.reserved_count)
-		cpus -= open->on_node[*node] *
-			!placement_is_clear(&model.nodes[*node], start, length);
-	return cpus;
-}
-
-extern struct placement placement_find(const struct job *job, uint32_t tier,
+extern struct placement placement_find(const struct job *job,
+				       const struct open_cores *open,
 				       msec_t start)
 {
-	const struct open_cores *open = nodes_open(tier);
+	struct period period = period_of(start, job->limit);
 
 	if ((open->total < job->input.cpus) ||
-	    (placement_clear_cores(tier, start, job->limit) <
-	     job->input.cpus) ||
-	    (_list_offers(job, open->on_node, start) < job->input.cpus))
+	    (reservations_clear_cores(open, period) < job->input.cpus) ||
+	    (_list_offers(job, open->on_node, period) < job->input.cpus))
 		return (struct placement){ 0 };
 	part_count = 0;
 	if (job->input.nodes)
 		_pick_exactly(job->input.nodes, job->input.cpus);
 	else
 		_pick_any_number(job->input.cpus);
-	return (struct placement){ parts, part_count, tier };
+	return (struct placement){ parts, part_count, open->tier };
 }
 
 extern struct placement placement_find_now(const struct job *job)
@@ -197,7 +183,7 @@ extern struct placement placement_find_now(const struct job *job)
 	struct placement placement = { 0 };
 
 	for (uint32_t tier = 1; !placement.count && (tier <= job->tier); tier++)
-		placement = placement_find(job, tier, model.now);
+		placement = placement_find(job, nodes_open(tier), model.now);
 	return placement;
 }
 

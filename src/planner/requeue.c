@@ -76,7 +76,7 @@ static void _list_candidates(const struct job *job)
 static struct placement _place(const struct job *job)
 {
 	return attempt_has_licenses(job->kind, true) ?
-		       placement_find(job, 1, model.now) :
+		       placement_find(job, nodes_open(1), model.now) :
 		       (struct placement){ 0 };
 }
 

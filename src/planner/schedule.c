@@ -4,31 +4,12 @@
 #include "planner/job_test.h"
 #include "planner/queue.h"
 #include "planner/requeue.h"
+#include "planner/reservations.h"
 
 extern enum attempt schedule_try(struct job *job)
 {
 	return (model.settings.policy == POLICY_REQUEUE) ? requeue_try(job) :
 							   job_test_try(job);
-}
-
-/* A gap between two reservations of a node counts as reserved. */
-extern void schedule_reserve(int32_t index, msec_t from, msec_t until)
-{
-	struct node *node = &model.nodes[index];
-
-	if (node->reserved_from == NEVER)
-		model.reserved[model.reserved_count++] = index;
-	node->reserved_from = min64(node->reserved_from, from);
-	node->reserved_until = max64(node->reserved_until, until);
-}
-
-extern void schedule_drop_reservations(void)
-{
-	FOR_EACH(node, model.reserved, model.reserved_count) {
-		model.nodes[*node].reserved_from = NEVER;
-		model.nodes[*node].reserved_until = 0;
-	}
-	model.reserved_count = 0;
 }
 
 /* A job that can preempt nobody needs its licenses free. */
@@ -45,8 +26,7 @@ extern void schedule_run(void)
 	struct job *job;
 
 	queue_begin_walk(_has_a_chance, SIZE_MAX);
-	while ((model.reserved_count < model.node_count) &&
-	       (job = queue_next())) {
+	while (!reservations_cover_all() && (job = queue_next())) {
 		const struct partition *partition = job->kind->partition;
 		enum attempt attempt = schedule_try(job);
 
@@ -59,7 +39,8 @@ extern void schedule_run(void)
 		if (partition->node_count == model.node_count)
 			break;
 		FOR_EACH(node, partition->nodes, partition->node_count)
-			schedule_reserve(*node, 0, NEVER);
+			reservations_add(*node,
+					 (struct period){ 0, INT32_MAX });
 	}
-	schedule_drop_reservations();
+	reservations_drop();
 }

@@ -10,8 +10,4 @@ extern void schedule_run(void);
 /* Under the run's policy, and clear of the nodes that are reserved. */
 extern enum attempt schedule_try(struct job *job);
 
-/* Keeps a node for a job that is ahead, until schedule_drop_reservations(). */
-extern void schedule_reserve(int32_t node, msec_t from, msec_t until);
-extern void schedule_drop_reservations(void);
-
 #endif

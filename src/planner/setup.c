@@ -97,7 +97,6 @@ static void _read_node(struct node *node)
 {
 	node->cpus = _below(INT32_MAX);
 	node->free_memory = node->memory = _number();
-	node->reserved_from = NEVER;
 }
 
 static void _read_member(int32_t *node)
