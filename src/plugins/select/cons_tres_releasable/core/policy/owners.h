@@ -35,12 +35,12 @@ extern struct ownership owners_compare_shares(const struct ledger *ledger,
 					      const struct holder *other);
 
 /* A pass asks for each victim and newcomer, and most sites have no owners. */
-static inline struct ownership owners_compare(const struct ledger *ledger,
+static inline struct ownership owners_compare(const struct ledger *in_ledger,
 					      struct party party,
 					      const struct holder *other)
 {
-	return ledger->shares.table_count ?
-		       owners_compare_shares(ledger, party, other) :
+	return in_ledger->shares.table_count ?
+		       owners_compare_shares(in_ledger, party, other) :
 		       (struct ownership) { 0 };
 }
 

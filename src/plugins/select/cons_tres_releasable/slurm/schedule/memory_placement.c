@@ -142,7 +142,7 @@ extern struct placement memory_placement_try(const struct job_test *test,
 					     struct pending_job *pending,
 					     struct verdict licenses)
 {
-	struct attempt attempt = { test, pending, licenses };
+	struct attempt attempt = { test, pending, .licenses = licenses };
 	struct placement placement;
 
 	/* Slurm names candidates only once it has tried all the nodes. */
