@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shlex
 import shutil
@@ -22,13 +23,16 @@ from slurm_releasable.cli._status import interrupt_on_termination
 from slurm_releasable.cluster import machine
 from slurm_releasable.errors import ReleasableError, SetupError
 
-PARTS = ("simulator", "chaos", "vm", "vm-chaos", "benchmarks")
+PARTS = ("simulator", "fuzz", "chaos", "releases", "vm", "vm-chaos", "benchmarks")
 _MOST = 10**9
 """Of the first seed and of the count, as the simulator's seeds are C ints."""
 _BATCH = 20_000
 _BUILD = Path("build/soak")
 _RELEASABLE = (sys.executable, "-m", "slurm_releasable")
 _BENCHMARK = (sys.executable, "-m", "benchmarks")
+_FUZZ = ("scripts/fuzz",)
+_READERS = ("config", "record", "state", "answer")
+_TOTALS = re.compile(r"^(\d+) handovers, \d+ rollbacks, (\d+) faults", re.M)
 _IN_VM = ("--backend=vm", "--proctrack=cgroup_releasable")
 _VM_CHAOS = (*_IN_VM, "--duration=30", "--pause=8")
 """With its pauses, such a run takes twenty to forty minutes."""
@@ -42,6 +46,10 @@ class Failure:
     """1 if a check failed, and 2 if it could not be made."""
     again: str
     """The command that repeats it."""
+
+    @classmethod
+    def of(cls, status: int, again: str) -> "Failure | None":
+        return cls(2 if status == 2 else 1, again) if status else None
 
 
 class Programs:
@@ -144,14 +152,43 @@ def simulate(programs: Programs, simulator: Path, seeds: range) -> list[Failure]
     return programs.each(partial(run, batch) for batch in batches)
 
 
+def fuzz(programs: Programs, seconds: int) -> list[Failure]:
+    def run(reader: str) -> Failure | None:
+        argv = [*_FUZZ, reader, str(seconds)]
+        status, output = programs.run(argv)
+        click.echo(output[-3000:] if status else f"fuzz: {reader} is clean")
+        return Failure.of(status, shlex.join(argv))
+
+    return programs.each(partial(run, reader) for reader in _READERS)
+
+
 def chaos(programs: Programs, seeds: range, options: list[str]) -> list[Failure]:
+    passed: list[tuple[str, str]] = []
+
     def run(seed: int) -> Failure | None:
         status, output = programs.run([*_RELEASABLE, "chaos", f"--seed={seed}", *options])
         click.echo("\n".join(line for line in output.splitlines() if not line.startswith("... ")))
         again = shlex.join([".venv/bin/releasable", "chaos", f"--seed={seed}", *options])
-        return Failure(2 if status == 2 else 1, again) if status else None
+        passed.extend([] if status else _TOTALS.findall(output))
+        return Failure.of(status, again)
 
-    return programs.each(partial(run, seed) for seed in seeds)
+    failures = programs.each(partial(run, seed) for seed in seeds)
+    handovers, faults = (sum(int(totals[i]) for totals in passed) for i in (0, 1))
+    click.echo(f"{len(passed)} of {len(seeds)} runs passed: {handovers} handovers, {faults} faults")
+    return failures
+
+
+def releases(
+    programs: Programs, slurms: Sequence[tuple[str, str]], jobs: int | None
+) -> list[Failure]:
+    """Every scenario on the image's Slurm, and then on each of `slurms`."""
+    failures = []
+    for own in ((), *((f"--slurm-prefix={at}", f"--slurm-source={tree}") for at, tree in slurms)):
+        words = ["run", *own, *([f"--jobs={jobs}"] if jobs else []), "scenarios"]
+        again = shlex.join([".venv/bin/releasable", *words])
+        click.echo(again)
+        failures += _run_aloud(programs, [*_RELEASABLE, *words], again)
+    return failures
 
 
 def vm_scenarios(programs: Programs, jobs: int | None) -> list[Failure]:
@@ -170,7 +207,7 @@ def benchmarks(programs: Programs, options: list[str]) -> list[Failure]:
 def _run_aloud(programs: Programs, argv: list[str], again: str) -> list[Failure]:
     def run() -> Failure | None:
         status, _ = programs.run(argv, capture=False)
-        return Failure(2 if status == 2 else 1, again) if status else None
+        return Failure.of(status, again)
 
     return programs.each([run])
 
@@ -183,24 +220,36 @@ def _words(_context: object, _option: object, text: str) -> list[str]:
 
 
 _COUNT = click.IntRange(1, _MOST)
+_FOLDER = click.Path(exists=True, file_okay=False)
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--seed", type=_COUNT, help="The first seed of each part; by default a random one.")
 @click.option("--sequences", type=_COUNT, default=1_000_000, help="Seeds for the simulator.")
+@click.option("--fuzz-seconds", type=_COUNT, default=600, help="For each reader.")
 @click.option("--runs", type=click.IntRange(1, 10_000), default=8, help="Seeds for chaos.")
 @click.option("--duration", default="270", metavar="TIME", help="Of each run of the part chaos.")
 @click.option("--chaos-options", default="", callback=_words, help="For `releasable chaos`.")
+@click.option(
+    "--slurm",
+    "slurms",
+    type=(_FOLDER, _FOLDER),
+    multiple=True,
+    metavar="PREFIX SOURCE",
+    help="A build of another release, for the part releases. Repeat it for each.",
+)
 @click.option("--benchmark-options", default="", callback=_words, help="For scripts/benchmark.")
 @click.option("-j", "--jobs", type=click.IntRange(1), help="Runs at once; by default the cores.")
 def main(
     parts: tuple[str, ...],
     seed: int | None,
     sequences: int,
+    fuzz_seconds: int,
     runs: int,
     duration: str,
     chaos_options: list[str],
+    slurms: tuple[tuple[str, str], ...],
     benchmark_options: list[str],
     jobs: int | None,
 ) -> None:
@@ -217,6 +266,8 @@ def main(
         "simulator": lambda: simulate(
             programs, build_simulator(programs), range(first, first + sequences)
         ),
+        "fuzz": lambda: fuzz(programs, fuzz_seconds),
+        "releases": lambda: releases(programs, slurms, jobs),
         "chaos": lambda: chaos(programs, chaos_seeds, [f"--duration={duration}", *chaos_options]),
         "vm": lambda: vm_scenarios(programs, jobs),
         "vm-chaos": lambda: chaos(programs, chaos_seeds, [*_VM_CHAOS, *chaos_options]),

@@ -17,6 +17,7 @@ def run(tmp_path, monkeypatch):
     program, calls = tmp_path / "program", tmp_path / "calls"
     monkeypatch.setattr(soak, "build_simulator", lambda _: program)
     monkeypatch.setattr(soak, "_RELEASABLE", (str(program),))
+    monkeypatch.setattr(soak, "_FUZZ", (str(program), "fuzz"))
     monkeypatch.setattr(soak, "_BENCHMARK", (str(program), "benchmark"))
 
     def run(arguments, script=""):
@@ -42,12 +43,14 @@ def test_the_simulator_gets_each_seed_once(run):
 def test_the_seed_is_random_and_is_printed(run):
     seeds = set()
     for _ in range(3):
-        result, calls = run("--sequences 5 --runs 1 --benchmark-options='hooks --quick'")
+        result, calls = run("--sequences 5 --runs 1 -j 1 --benchmark-options='hooks --quick'")
         seed = re.search(r"--seed (\d+) repeats", result.output)[1]
-        assert re.fullmatch(rf"run {IN_VM} .*/nodes/lammps.yaml .*", calls.pop(2))
+        assert re.fullmatch(rf"run {IN_VM} .*/nodes/lammps.yaml .*", calls.pop(7))
         assert calls == [
             f"5 {seed}",
+            *(f"fuzz {reader} 600" for reader in ("config", "record", "state", "answer")),
             f"chaos --seed={seed} --duration=270",
+            "run --jobs=1 scenarios",
             f"chaos --seed={seed} {IN_VM} --duration=30 --pause=8",
             "benchmark hooks --quick",
         ]
@@ -80,6 +83,31 @@ def test_a_failed_chaos_seed_is_named_and_the_rest_still_run(run):
     ]
 
 
-@pytest.mark.parametrize("part", ["chaos", "benchmarks"])
+def test_only_the_chaos_runs_that_passed_are_added_up(run):
+    script = 'echo "40 handovers, 1 rollbacks, 7 faults, 3 troubles"; [ "$2" != --seed=11 ]'
+    result, _ = run("chaos --seed 10 --runs 3", script)
+    assert "2 of 3 runs passed: 80 handovers, 14 faults" in result.output
+
+
+def test_each_release_is_run_though_an_earlier_one_has_failed(run):
+    result, calls = run(
+        "releases --slurm /usr /etc --slurm /etc /usr", '[ "$2" != --slurm-prefix=/usr ]'
+    )
+    assert calls == [
+        "run scenarios",
+        "run --slurm-prefix=/usr --slurm-source=/etc scenarios",
+        "run --slurm-prefix=/etc --slurm-source=/usr scenarios",
+    ]
+    assert (result.exit_code, repeats(result)) == (1, [f".venv/bin/releasable {calls[1]}"])
+
+
+def test_a_reader_that_crashes_is_named_with_what_the_fuzzer_said(run):
+    result, _ = run("fuzz --fuzz-seconds 5", '[ "$2" != state ] || { echo overflow; exit 1; }')
+    (again,) = repeats(result)
+    assert again.endswith("fuzz state 5")
+    assert "overflow" in result.output
+
+
+@pytest.mark.parametrize("part", ["fuzz", "chaos", "releases", "benchmarks"])
 def test_a_part_that_cannot_run_is_no_violation(run, part):
     assert run(f"{part} --runs 1", "exit 2")[0].exit_code == 2
