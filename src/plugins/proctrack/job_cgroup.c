@@ -6,6 +6,8 @@
 
 #include "src/interfaces/cgroup.h"
 
+#include "text_file.h"
+
 #pragma weak slurm_cgroup_conf
 
 #define UNIFIED "0::"
@@ -15,22 +17,6 @@ static const char *_mount_point(void)
 	return slurm_cgroup_conf.cgroup_mountpoint ?
 		       slurm_cgroup_conf.cgroup_mountpoint :
 		       "/sys/fs/cgroup";
-}
-
-static char *_read(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size = 0;
-
-	if (!file)
-		return NULL;
-	if (getdelim(&text, &size, '\0', file) < 0) {
-		free(text);
-		text = NULL;
-	}
-	fclose(file);
-	return text;
 }
 
 static bool _write(const char *path, const char *value)
@@ -71,7 +57,8 @@ static bool _go_up(char *path, const char *start)
 
 extern bool job_cgroup_find(struct job_cgroup *cgroup)
 {
-	char *text = _read("/proc/self/cgroup"), *own = _line(text, UNIFIED);
+	char *text = text_file_read("/proc/self/cgroup"),
+	     *own = _line(text, UNIFIED);
 
 	*cgroup = (struct job_cgroup){ 0 };
 	if (own && _go_up(own, "slurm")) {
@@ -94,7 +81,8 @@ extern void job_cgroup_free(struct job_cgroup *cgroup)
 
 extern char *job_cgroup_text(const char *folder, const char *name)
 {
-	char *path = xstrdup_printf("%s/%s", folder, name), *text = _read(path);
+	char *path = xstrdup_printf("%s/%s", folder, name),
+	     *text = text_file_read(path);
 
 	xfree(path);
 	return text;
@@ -146,7 +134,7 @@ extern void job_cgroup_override(const struct job_cgroup *cgroup,
 	glob(paths, GLOB_NOESCAPE, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		const char *path = found.gl_pathv[i];
-		char *before = _read(path);
+		char *before = text_file_read(path);
 
 		if (before && _write(path, value))
 			APPEND(overrides->each, overrides->count,

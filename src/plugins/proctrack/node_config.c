@@ -5,25 +5,9 @@
 
 #include "common/config_file.h"
 #include "kept_hooks.h"
+#include "text_file.h"
 
 #define KEPT_FILE "releasable_hooks"
-
-/* NULL if there is none. free() it. */
-static char *_read_kept(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size = 0;
-
-	if (!file)
-		return NULL;
-	if (getdelim(&text, &size, '\0', file) < 0) {
-		free(text);
-		text = NULL;
-	}
-	fclose(file);
-	return text;
-}
 
 /* Several steps may do this at once. */
 static void _replace_kept(const char *path, const char *text)
@@ -59,7 +43,8 @@ static bool _load(struct config *config, bool tells)
 {
 	char *path = get_extra_conf_path(CONFIG_FILE_NAME);
 	char *kept_path = xstrdup_printf("%s/" KEPT_FILE, conf->spooldir);
-	char *before = _read_kept(kept_path), *parsed = mem_copy_string(before);
+	char *before = text_file_read(kept_path),
+	     *parsed = mem_copy_string(before);
 	struct config kept = { 0 };
 	struct conf_error mistake;
 	bool has_kept = parsed && kept_hooks_parse(parsed, &kept);
