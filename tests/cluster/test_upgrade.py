@@ -1,4 +1,4 @@
-"""Replace an earlier plugin by this one, in the middle of handovers."""
+"""Replace an earlier plugin by this one, in the middle of handovers, and then go back to stock."""
 
 import subprocess
 
@@ -16,6 +16,7 @@ STORY = """\
 version: 1
 cluster:
   slurm.conf: |
+    SelectType=select/cons_tres_releasable
     NodeName=n1 CPUs=16 RealMemory=8000
     PartitionName=low Nodes=ALL PriorityTier=1 PreemptMode=SUSPEND Default=YES
     PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
@@ -56,6 +57,9 @@ steps:
   - expect: {released: {record: {process: STOPPED}}, gates: {drain: 2, resume: 2}}
   - *phases
 
+  - run: releasable quiesce > quiesce.out
+    background: true
+  - expect: {file: {path: /shared/quiesce.out, contains: Waiting for, lacks: safe}}
   - open: [drain, resume]
   - expect: {holding: {is: running, restarts: 0}}
   - finish: [holding, borrower, late]
@@ -67,6 +71,19 @@ steps:
       used: {a: 10, b: 10, c: 10, d: 10}
       events: [{event: rollback, times: 0}]
       log: {lacks: ["error: releasable", underflow, is kept as]}
+      file: {path: /shared/quiesce.out, contains: It is safe}
+
+  - {edit: slurm.conf, replace: select/cons_tres_releasable, with: select/cons_tres}
+  - restart: slurmctld
+  - restart: n1
+  - expect: {released: *unharmed, used: {a: 10, b: 10, c: 10, d: 10}}
+  - finish: [draining, released, waiting, reacquiring]
+  - expect:
+      draining: &done {is: completed, restarts: 0}
+      released: *done
+      waiting: *done
+      reacquiring: *done
+      used: {a: 0, b: 0, c: 0, d: 0}
 """
 
 
@@ -80,7 +97,7 @@ def earlier_sources(tmp_path):
     return tmp_path
 
 
-def test_each_handover_goes_on_after_an_upgrade(releasable_backend, earlier_sources):
+def test_no_job_is_lost_to_an_upgrade_or_the_way_back(releasable_backend, earlier_sources):
     (scenario,) = load_text(STORY)
     cluster = releasable_backend.cluster(scenario.spec)
     if not isinstance(cluster, DockerCluster):
