@@ -1,5 +1,6 @@
 """How core/ grows with waiting victims and with checkouts. It needs a C compiler and no Slurm."""
 
+import contextlib
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -22,28 +23,34 @@ def _run(*command: str | Path) -> str:
         raise SetupError(f"{command[0]} failed:\n{error.stderr}") from None
 
 
-def _times(
-    program: str, sizes: tuple[int, int], runs: int, *arguments: str
-) -> dict[int, list[float]]:
+@contextlib.contextmanager
+def _built(program: str) -> Iterator[Path]:
     sources = [
         *_ROOT.glob("src/common/*.c"),
         *_PLUGIN.glob("core/*/*.c"),
         *(_ROOT / "tests/c" / name for name in ("small_ledger.c", f"{program}.c")),
     ]
-    times: dict[int, list[float]] = {size: [] for size in sizes}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, program)
         includes = (f"-I{_ROOT / 'src'}", f"-I{_PLUGIN}")
         _run("cc", "-O2", "-D_GNU_SOURCE", "-pthread", *includes, *sources, "-o", path)
-        for _ in range(runs):
-            for size, samples in times.items():
-                samples.append(float(_run(path, str(size), *arguments)))
+        yield path
+
+
+def _times(
+    program: Path, sizes: tuple[int, int], runs: int, *arguments: str
+) -> dict[int, list[float]]:
+    times: dict[int, list[float]] = {size: [] for size in sizes}
+    for _ in range(runs):
+        for size, samples in times.items():
+            samples.append(float(_run(program, str(size), *arguments)))
     return times
 
 
 def core_pass(bench: Bench) -> Iterator[Figure]:
     few, many = bench.sizes.victims, 10 * bench.sizes.victims
-    times = _times("time_pass", (few, many), bench.sizes.runs)
+    with _built("time_pass") as program:
+        times = _times(program, (few, many), bench.sizes.runs)
     yield Figure(
         "one pass of core/, with ten times the waiting victims",
         "ms",
@@ -56,8 +63,11 @@ def core_pass(bench: Bench) -> Iterator[Figure]:
 
 def matching(bench: Bench) -> Iterator[Figure]:
     few, many = 50 * bench.sizes.victims, 500 * bench.sizes.victims
-    for caches in ("cold", "warm"):
-        times = _times("time_match", (few, many), bench.sizes.runs, caches)
+    with _built("time_match") as program:
+        timed = {
+            each: _times(program, (few, many), bench.sizes.runs, each) for each in ("cold", "warm")
+        }
+    for caches, times in timed.items():
         yield Figure(
             f"matching two checkouts to each job, with ten times the jobs and {caches} caches",
             "ms",

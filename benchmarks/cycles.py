@@ -48,7 +48,7 @@ def _compare(
             "us",
             _per_job("plugin", ours, cycle, least_depth),
             _per_job("stock", stock, cycle, least_depth),
-            Target("ratio", workload.target),
+            Target("ratio", 1.05),
             paired=True,
             details={"depth": ours[0][cycle]["depth"], "CPU ratio": round(cpu, 3)},
         )

@@ -1,5 +1,6 @@
 """How soon an urgent job runs, and how soon its victim runs again."""
 
+import itertools
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -79,6 +80,14 @@ def run_once(policy: Policy, cluster: Cluster, fraction: float, options: str = "
     return Run(start_ms, (resumed - float(last)) * 1000)
 
 
+def _start_on_new_victim(policy: Policy, cluster: Cluster, fraction: float) -> float:
+    """The urgent job comes within a second of its victim's first instruction."""
+    output(cluster, "scancel --partition=low")
+    wait_for("the last victim to leave", lambda: not count_jobs(cluster))
+    output(cluster, LONG)
+    return run_once(policy, cluster, fraction).start_ms
+
+
 def _take_back_once(cluster: Cluster, is_first: bool) -> float:
     """Milliseconds from the urgent job's end to the victim's progress."""
     runs_for = SETTLE_SECONDS if is_first else _BORROWING_SECONDS
@@ -117,6 +126,10 @@ def handover(bench: Bench) -> Iterator[Figure]:
         ours = running["plugin"]
         wait_for("the event log", lambda: len(events(ours, "launch")) == count)
         held = [float(each.fields["held_seconds"]) * 1000 for each in events(ours, "launch")]
+        on_new: dict[Policy, list[float]] = {"plugin": [], "stock requeue": []}
+        for number, policy in itertools.product(range(count), on_new):
+            fraction = (number + 0.5) / count
+            on_new[policy].append(_start_on_new_victim(policy, running[policy], fraction))
 
     starts = {name: Series(name, [run.start_ms for run in each]) for name, each in runs.items()}
     resumes = {name: Series(name, [run.resume_ms for run in each]) for name, each in runs.items()}
@@ -124,6 +137,9 @@ def handover(bench: Bench) -> Iterator[Figure]:
     yield Figure(
         measure, "ms", starts["plugin"], starts["stock requeue"], Target("ratio", 1), paired=True
     )
+    plugin, requeue = (Series(name, each) for name, each in on_new.items())
+    measure = f"{measure}, when its victim has just started"
+    yield Figure(measure, "ms", plugin, requeue, Target("ratio", 1), paired=True)
     yield Figure("allocation to launch", "ms", Series("plugin", held), None, Target("worst", 100))
     measure = "urgent job's end to the victim's progress"
     yield Figure(measure, "ms", resumes["plugin"], resumes["stock suspend"], Target("ratio", 1.1))

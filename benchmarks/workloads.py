@@ -57,7 +57,6 @@ class Queue:
 @dataclass(frozen=True)
 class Workload:
     name: str
-    target: float
     cause: str | None
     """What the plugin must write in the first pending job's record, to show why it waits.
 
@@ -109,17 +108,17 @@ class Workload:
         return lines
 
 
-SUBMISSION = Workload("submission", 0, None, outranks=False, queue_nodes="n1")
+SUBMISSION = Workload("submission", None, outranks=False, queue_nodes="n1")
 """Slurm tests each new job on every node of its partition, so the queue is made on one."""
-PROTECTED = Workload("no victim, holders protected", 1.05, "protected", protected=True)
+PROTECTED = Workload("no victim, holders protected", "protected", protected=True)
 WORKLOADS = (
-    Workload("none releasable", 1.05, None, releasable="other"),
-    Workload("no victim, equal rank", 1.05, "no-victims", outranks=False),
+    Workload("none releasable", None, releasable="other"),
+    Workload("no victim, equal rank", "no-victims", outranks=False),
     PROTECTED,
-    Workload("mix", 1.05, "protected", protected=True, mixed=True),
-    Workload("victims, blocked by memory", 1.25, "resources", short_of_memory=True),
-    Workload("victims, blocked by a limit", 1.25, None, limited=True),
-    Workload("500 accounts that own shares", 1.05, "", outranks=False, owned=True),
+    Workload("mix", "protected", protected=True, mixed=True),
+    Workload("victims, blocked by memory", "resources", short_of_memory=True),
+    Workload("victims, blocked by a limit", None, limited=True),
+    Workload("500 accounts that own shares", "", outranks=False, owned=True),
 )
 
 
