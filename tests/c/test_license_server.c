@@ -2,6 +2,7 @@
 /* Whose a checkout is, and what follows from the server's count. */
 #include "check.h"
 #include "common/text.h"
+#include "core/handover/enter.h"
 #include "core/handover/launch.h"
 #include "core/handover/pass.h"
 #include "core/policy/claims.h"
@@ -249,6 +250,29 @@ static void _a_victim_that_keeps_its_checkouts_goes_on_and_is_spared(void)
 	CHECK(holder_is_lent(other) && !holder_is_lent(keeper));
 }
 
+static bool _is_spared_under_proceed(enum cause why)
+{
+	static const char kept[] = "10 2001 alice n1 - - - 1 -\n";
+	struct holder *keeper;
+
+	_set_up("OnReleaseFailure=Proceed");
+	_answer(0, "");
+	keeper = _run(1, LOW, 10, "n1");
+	enter_draining(&ledger, keeper, why, _run(2, URGENT, 10, "n2")->job_id);
+	confirm_stop(keeper);
+	_answer(10, kept);
+	pass_after(SECONDS(300));
+	CHECK(keeper->saved.phase != PHASE_DRAINING);
+	return keeper->saved.spared_until > ledger.now + SECONDS(3000);
+}
+
+static void _a_keeper_is_not_suspended_in_vain_again_under_proceed(void)
+{
+	CHECK(_is_spared_under_proceed(CAUSE_RECLAIMED));
+	CHECK(_is_spared_under_proceed(CAUSE_HEADROOM));
+	CHECK(!_is_spared_under_proceed(CAUSE_PREEMPTED));
+}
+
 static void _a_keeper_goes_before_a_victim_that_waits_for_its_checkouts(void)
 {
 	static const char kept[] = "12 2001 alice n2 - - - 1 -\n";
@@ -461,6 +485,7 @@ int main(void)
 	_a_launch_waits_for_the_victims_checkouts();
 	_a_held_job_has_no_checkouts_even_after_a_restart();
 	_a_victim_that_keeps_its_checkouts_goes_on_and_is_spared();
+	_a_keeper_is_not_suspended_in_vain_again_under_proceed();
 	_a_keeper_goes_before_a_victim_that_waits_for_its_checkouts();
 	_an_unmatched_victim_does_not_wait_for_its_own_tokens();
 	_what_lingers_of_an_ended_job_is_not_free();

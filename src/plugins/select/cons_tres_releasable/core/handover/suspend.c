@@ -186,6 +186,12 @@ static bool _has_let_go(struct ledger *ledger, struct holder *holder)
 		ledger_wake(ledger, ledger->now);
 		return false;
 	}
+	/* Proceed launches a preemptor, but gives a lender or desktop nothing.
+	 */
+	if (holder->settings.proceed &&
+	    ((holder->saved.why == CAUSE_RECLAIMED) ||
+	     (holder->saved.why == CAUSE_HEADROOM)))
+		license_server_blame(ledger, holder);
 	license_server_give_up(ledger, holder);
 	return true;
 }
