@@ -13,7 +13,7 @@ MAIN_STORIES = {
     "ready-made-abaqus[license]",
     "solver-lets-go-late[license-late]",
     "owner-cannot-bend-a-hook",
-    "stepmgr-starts-no-step",
+    "stepmgr-starts-no-step[is-woken]",
 }
 # Of the scenarios about memory that need the machine, scripts/soak runs the rest.
 MEMORY_STORIES = {"victim-lends-its-memory"}

@@ -3,6 +3,11 @@ name: under stepmgr a victim is not stopped between creating a step and launchin
 description: >
   Only the stepmgr knows of that step. The job's next step waits from then on, and goes ahead when
   the handover is called off.
+requires: <srun.needs>
+variants:
+  srun:
+    is-woken: {needs: [before-slurm-26.05], within: 30}
+    tries-again: {needs: [slurm-26.05], within: 90}
 cluster:
   slurm.conf: |
     NodeName=n1 CPUs=4 RealMemory=8000
@@ -33,6 +38,7 @@ steps:
     for: 3
   - run: scancel <withdrawn>
   - expect: {file: {path: next-step, exists: true}, low: {stops: 0}}
+    within: <srun.within>
 
   - sbatch: -J urgent -p urgent -L abaqus:10
   - expect: {urgent: held}

@@ -3,7 +3,11 @@ name: under stepmgr no step starts in a suspended job, and its time limits wait 
 description: >
   The steps come from outside the job, as from an salloc's shell, so no stop holds them back. The
   suspension goes on past the job's time limit, and that of its first step.
-requires: [hosts]
+requires: <srun.needs>
+variants:
+  srun:
+    is-woken: {needs: [hosts, before-slurm-26.05], within: 30}
+    tries-again: {needs: [hosts, slurm-26.05], within: 90}
 times:
   minutes: {usual: 1, emulated: 2}
 cluster:
@@ -49,6 +53,7 @@ steps:
   - expect:
       low: {is: running, lost-work: 0, stops: 1, output: {lacks: TIME LIMIT}}
       command: {run: ls ran-in-hook ran-suspended}
+    within: <srun.within>
   - run: srun --jobid <low> --overlap -N 2 true
     user: alice
   - finish: low

@@ -21,9 +21,16 @@ from slurm_releasable.errors import SetupError
 
 FEATURES = (
     *("cut-off", "hosts", "users", "backup", "accounting", "mpi", "small-disk"),
-    *("debian", "slurm-25.05", "before-slurm-25.05", "cgroup-v2"),
+    *("debian", "slurm-25.05", "before-slurm-25.05", "slurm-26.05", "before-slurm-26.05"),
+    "cgroup-v2",
 )
 """What a back end may lack. docs/scenarios.md says what each means."""
+
+
+def other_releases(version: str) -> list[str]:
+    """The features that a Slurm of this version lacks."""
+    return [f"{'before-' * (version >= each)}slurm-{each}" for each in ("25.05", "26.05")]
+
 
 PACKAGES = "packages"
 """A back end may be unable to install a cluster's `packages`."""

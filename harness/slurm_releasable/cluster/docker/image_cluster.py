@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from slurm_releasable.cluster import machine, tools
-from slurm_releasable.cluster.base import Cluster, Lack, Progress
+from slurm_releasable.cluster.base import Cluster, Lack, Progress, other_releases
 from slurm_releasable.cluster.daemons import SANITIZED_CONF, Daemon
 from slurm_releasable.cluster.docker import inventory
 from slurm_releasable.cluster.docker.image import ensure_image
@@ -82,7 +82,7 @@ class ImageBackend(abc.ABC):
 
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
-        self.lacking = {"slurm-25.05": Lack("Debian 13 has Slurm 24.11")}
+        self.lacking = dict.fromkeys(other_releases("24.11"), Lack("Debian 13 has Slurm 24.11"))
         self.image = ""
         self._plugins: dict[bool, dict[str, bytes]] = {}
 

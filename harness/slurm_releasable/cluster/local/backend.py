@@ -5,7 +5,14 @@ import threading
 from pathlib import Path
 
 from slurm_releasable.cluster import machine
-from slurm_releasable.cluster.base import MULTI_NODE_SRUN, NEED_A_MACHINE, Cluster, Lack, Progress
+from slurm_releasable.cluster.base import (
+    MULTI_NODE_SRUN,
+    NEED_A_MACHINE,
+    Cluster,
+    Lack,
+    Progress,
+    other_releases,
+)
 from slurm_releasable.cluster.local.installation import find_installation
 from slurm_releasable.cluster.local.isolated import IsolatedCluster
 from slurm_releasable.cluster.local.plain import PlainCluster, temporary_folder
@@ -90,8 +97,9 @@ class LocalBackend:
         slurm = self.slurm
         lacking = NEED_A_MACHINE | {"debian": Lack("only the Docker back end has Debian's paths")}
         lacking["small-disk"] = Lack("only the Docker back end gives each host a /dev/shm to fill")
-        other_releases = "slurm-25.05" if slurm.version < "25.05" else "before-slurm-25.05"
-        lacking[other_releases] = Lack(f"this is Slurm {slurm.version}")
+        lacking |= dict.fromkeys(
+            other_releases(slurm.version), Lack(f"this is Slurm {slurm.version}")
+        )
         if not (slurm.program("mpirun") and slurm.program("mpicc")):
             lacking["mpi"] = Lack("mpirun and mpicc are not on PATH", is_installable=True)
         if not (slurm.program("mariadbd") and slurm.program("mariadb-install-db")):

@@ -141,6 +141,9 @@ static unsigned _ask(const struct question *question)
 	if (question->age > longest_start)
 		return _signal(question);
 	seen = _list_processes(question);
+	/* From 25.05 it has no process of its own, but may be the stepmgr. */
+	if (!seen && (question->to.step.step_id == SLURM_EXTERN_CONT))
+		return _signal(question);
 	if ((seen == SEEN_UNSTARTED) && round->looks_for_launch &&
 	    (question->to.step.step_id == SLURM_BATCH_SCRIPT))
 		return seen | (_signal(question) & SEEN_NO_LAUNCH);
