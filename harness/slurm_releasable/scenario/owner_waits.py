@@ -19,7 +19,6 @@ _PLAIN_REQUEST = {
     "Features": "(null)",
     "ExcNodeList": "(null)",
     "Dependency": "(null)",
-    "OverSubscribe": "OK",
     "TresPerNode": None,
     "HetJobId": None,
     "Reservation": None,
@@ -98,8 +97,12 @@ class OwnerWaits:
     @staticmethod
     def _is_plain(job: Job) -> bool:
         is_on_one_node = job.fields.get("NumNodes") in ("1", "1-1")
+        # From 26.05 the second field tells an exclusive job from others.
+        shares = job.fields.get("OverSubscribe") == "OK" or job.fields.get("Exclusive") == "NO"
         fields = _PLAIN_REQUEST.items()
-        return is_on_one_node and all(job.fields.get(key) == value for key, value in fields)
+        return (
+            is_on_one_node and shares and all(job.fields.get(key) == value for key, value in fields)
+        )
 
     def _has_cores(self, job: Job) -> bool:
         """Whether it could start at once, but for its releasable tokens."""
