@@ -21,19 +21,21 @@ extern void server_invent(void)
 	};
 }
 
-/* The node from which its solver has checked out, or -1. */
-static int _solver_node(const struct job *job)
+/* Each of its runs checks out from one node. */
+static unsigned _solver_nodes(const struct job *job)
 {
 	unsigned nodes = nodes_with(job, WORKING) |
 			 (job->never_lets_go ? nodes_with(job, STOPPED) : 0);
 
-	return nodes ? __builtin_ctz(nodes) : -1;
+	FOR_EACH_NODE(node, nodes)
+		for (int later = node + 1; later < NODES; later++)
+			if (job->on[later].run == job->on[node].run)
+				nodes &= ~BIT(later);
+	return nodes;
 }
 
 static int64_t _wanted(const struct job *job, bool of_gres)
 {
-	if (_solver_node(job) < 0)
-		return 0;
 	return of_gres ? (job->tokens[1] + job->tokens[2]) :
 			 (job->tokens[0] + job->extra);
 }
@@ -43,7 +45,8 @@ extern int64_t server_in_use(bool of_gres)
 	int64_t used = world.server.desktops[of_gres];
 
 	FOR_EACH(job, world.jobs)
-		used += _wanted(job, of_gres);
+		FOR_EACH_NODE(node, _solver_nodes(job))
+			used += _wanted(job, of_gres);
 	return used;
 }
 
@@ -64,19 +67,22 @@ static void _add_feature(struct text *text, bool of_gres, bool is_empty)
 	if (desktops)
 		text_add(&lines, "checkout %" PRId64 " - ann pc - - - - -\n",
 			 desktops);
-	FOR_EACH(job, world.jobs) {
-		int64_t count =
-			is_empty ? 0 : min64(_wanted(job, of_gres), left);
+	FOR_EACH(job, world.jobs)
+		FOR_EACH_NODE(node, _solver_nodes(job)) {
+			int64_t count =
+				is_empty ? 0 :
+					   min64(_wanted(job, of_gres), left);
 
-		if (!count)
-			continue;
-		left -= count;
-		text_add(&lines, "checkout %" PRId64 " %u u %s %u - - - -\n",
-			 count, _uid(job), node_names[_solver_node(job)],
-			 world.server.gives_pids ?
-				 ((100 * job->id) + job->runs) :
-				 0);
-	}
+			if (!count)
+				continue;
+			left -= count;
+			text_add(&lines,
+				 "checkout %" PRId64 " %u u %s %u - - - -\n",
+				 count, _uid(job), node_names[node],
+				 world.server.gives_pids ?
+					 ((100 * job->id) + job->on[node].run) :
+					 0);
+		}
 	text_add(text, "feature %s %" PRId64 " %" PRId64 " 0\n%s",
 		 of_gres ? "g" : "l", _total(of_gres), left, lines.chars);
 	free(lines.chars);
