@@ -33,6 +33,9 @@ steps:
   - finish: urgent
   - expect: &waits {low: {is: suspended, phase: WAITING, record: {cause: server}}}
   - {restart: slurmctld, when: {tokens: license}}
+  # Until the nodes have registered, every victim's cause is `tokens`.
+  - {expect: {events: {event: server, outside: 9, times: 2}}, when: {tokens: license}}
+  - expect: *waits
   - expect: *waits
     for: 12
 
