@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import ctypes
 import os
 import pwd
 import select
@@ -24,6 +25,15 @@ def _read(path: str) -> str | None:
             return stream.read()
     except FileNotFoundError:
         return None
+
+
+def _catch(number: int) -> None:
+    """With the others blocked meanwhile, or a SIGCONT could overtake a handler that is stopped."""
+    signal.signal(number, lambda *_: None)
+    libc, action = ctypes.CDLL(None), ctypes.create_string_buffer(256)
+    libc.sigaction(number, None, action)
+    libc.sigfillset(ctypes.byref(action, ctypes.sizeof(ctypes.c_void_p)))  # sa_mask
+    libc.sigaction(number, action, None)
 
 
 class Solver:
@@ -52,7 +62,7 @@ class Solver:
         }.get(options.lets_go, (None, None))
         for number in {signal.SIGTSTP, signal.SIGCONT, self._release_on, self._acquire_on}:
             if number:
-                signal.signal(number, lambda *_: None)
+                _catch(number)
 
     def solve(self) -> None:
         options = self._options

@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import signal
 import socket
 import subprocess
@@ -94,6 +95,22 @@ def test_a_solver_lets_go_on_its_signal(site, options, release):
     site.wait_until_used(0)
     solver.send_signal(signal.SIGCONT)
     site.wait_until_used(6)
+
+
+def test_a_handler_of_the_solver_is_not_overtaken_by_another(site):
+    solver = site.solver("--lets-go", "signal")
+    solver.send_signal(signal.SIGSTOP)
+    stat = Path(f"/proc/{solver.pid}/stat")
+    deadline = time.monotonic() + 30
+    while ") T " not in stat.read_text():
+        assert time.monotonic() < deadline
+    # Both are pending when it goes on. Nested handlers would end with the first.
+    solver.send_signal(signal.SIGUSR1)
+    solver.send_signal(signal.SIGCONT)
+    history = site.orders / "history.jsonl"
+    while len(names := re.findall(r"SIG\w+", history.read_text())) < 2:
+        assert time.monotonic() < deadline
+    assert names == ["SIGUSR1", "SIGCONT"]
 
 
 def test_a_solver_lets_go_on_a_command(site):
