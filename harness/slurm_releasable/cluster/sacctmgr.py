@@ -9,7 +9,7 @@ from slurm_releasable.cluster.hosts import Hosts
 from slurm_releasable.cluster.spec import ACCOUNT, ClusterSpec, File
 
 _TOKEN_TRES = re.compile(r"\b(license|gres)/", re.I)
-_PARTITION = re.compile(r"^\s*PartitionName=.*", re.I | re.M)
+_PARTITION_QOS = re.compile(r"[ \t](Allow|Deny)?QOS=\S+", re.I)
 _REGISTER_TRES = """
     folder=$(dirname "$SLURM_CONF")
     slurmctld -D &> "$folder/output" &
@@ -57,7 +57,7 @@ def _register_tres(hosts: Hosts) -> None:
     stock = ClusterSpec(spec.slurm_conf, spec.files, "stock", packed=spec.packed)
     own = {"StateSaveLocation": folder, "SlurmctldLogFile": f"{folder}/log"}
     # A partition may name a QOS that cannot be added before its TRES.
-    text = _PARTITION.sub("", hosts.localize(config.slurm_conf(stock, layout)))
+    text = _PARTITION_QOS.sub("", hosts.localize(config.slurm_conf(stock, layout)))
     text += "".join(f"{key}={value}\n" for key, value in own.items())
     hosts.run(["mkdir", folder], user=layout.slurm_user, check=True)
     hosts.run(f"ln -s {layout.conf}/* {folder} && rm {folder}/slurm.conf", check=True)
