@@ -5,6 +5,7 @@
 #include "core/handover/enter.h"
 #include "core/handover/launch.h"
 #include "core/handover/pass.h"
+#include "core/handover/swapping.h"
 #include "core/policy/claims.h"
 #include "core/verify/count_program.h"
 #include "core/verify/license_server.h"
@@ -293,6 +294,44 @@ static void _a_keeper_goes_before_a_victim_that_waits_for_its_checkouts(void)
 	CHECK_NUMBER(keeper->saved.phase, PHASE_REACQUIRING);
 }
 
+static struct node_memory _has_two_large_jobs(int32_t node)
+{
+	(void) node;
+	return (struct node_memory){ .size = 1000, .free = -600 };
+}
+
+static struct holder *_suspend_large_job(uint32_t job_id, uint32_t rank,
+					 const char *host)
+{
+	struct holder *holder = _run(job_id, rank, 12, host);
+
+	APPEND(holder->memory.items, holder->memory.count,
+	       (struct memory_alloc){ .mb = 800 });
+	suspend_job(holder);
+	_answer(0, "");
+	return holder;
+}
+
+static void _a_keeper_has_its_memory_back_from_a_job_that_waits_for_it(void)
+{
+	static const char kept[] = "12 2001 alice n1 - - - 1 -\n";
+	struct holder *keeper, *waiter;
+
+	_set_up("LendMemory=yes");
+	ledger.site.memory_of = _has_two_large_jobs;
+	_answer(0, "");
+	swapping_begin(&ledger, keeper = _suspend_large_job(1, LOW, "n1"));
+	waiter = _suspend_large_job(2, URGENT, "n2");
+	_answer(12, kept);
+	keeper->info.priority_is_zero = waiter->info.priority_is_zero = false;
+	_answer(12, kept);
+	CHECK(holder_is_lent(keeper) && (waiter->saved.flags & FLAG_SWAP));
+	waiter->memory.items[0].swap = SWAP_DONE;
+	_answer(12, kept);
+	CHECK((keeper->saved.phase == PHASE_REACQUIRING) &&
+	      holder_is_lent(waiter));
+}
+
 static void _an_unmatched_victim_does_not_wait_for_its_own_tokens(void)
 {
 	static const char elsewhere[] = "20 2001 alice n1-ib - - - 1 -\n";
@@ -487,6 +526,7 @@ int main(void)
 	_a_victim_that_keeps_its_checkouts_goes_on_and_is_spared();
 	_a_keeper_is_not_suspended_in_vain_again_under_proceed();
 	_a_keeper_goes_before_a_victim_that_waits_for_its_checkouts();
+	_a_keeper_has_its_memory_back_from_a_job_that_waits_for_it();
 	_an_unmatched_victim_does_not_wait_for_its_own_tokens();
 	_what_lingers_of_an_ended_job_is_not_free();
 	_two_jobs_of_a_user_on_a_node();

@@ -257,6 +257,21 @@ static void _a_victim_does_not_resume_on_a_higher_ranks_memory(void)
 	CHECK_NUMBER(low->saved.phase, PHASE_REACQUIRING);
 }
 
+static void _a_launch_does_not_count_on_an_equals_memory(void)
+{
+	struct holder *equal, *pinned, *later;
+
+	_set_up("LendMemory=yes");
+	equal = _run(NORMAL, 450);
+	pinned = _run(LOW, 450);
+	suspend_job(equal);
+	swapping_begin(&ledger, equal);
+	_report(equal, SWAP_DONE, 1);
+	later = _run(NORMAL, 450);
+	_swap_out(pinned, 225);
+	CHECK(holder_is_unlaunched(later) && later->is_rolled_back);
+}
+
 static void _memory_that_has_stayed_waits_for_no_suspended_job(void)
 {
 	struct holder *low, *urgent;
@@ -281,6 +296,7 @@ int main(void)
 	_nobody_is_suspended_in_vain_twice();
 	_a_large_job_takes_as_long_as_it_needs();
 	_a_victim_does_not_resume_on_a_higher_ranks_memory();
+	_a_launch_does_not_count_on_an_equals_memory();
 	_memory_that_has_stayed_waits_for_no_suspended_job();
 	ledger_free(&ledger);
 	return failed_checks > 0;

@@ -10,6 +10,7 @@
 #include "core/verify/stop_and_resume.h"
 #include "core/handover/reclaim.h"
 #include "core/handover/retry.h"
+#include "core/handover/swapping.h"
 
 /* How long a victim stands back for a pending job that outranks it. */
 #define YIELD_TIME 500
@@ -202,6 +203,8 @@ static void _advance_victim(struct ledger *ledger, struct holder *holder)
 	_advance_lender(ledger, holder, prospect);
 	if ((obstacle = claims_obstacle(ledger, holder))) {
 		_stand_by(ledger, holder, obstacle);
+		if (obstacle == CAUSE_MEMORY)
+			swapping_begin_for_keeper(ledger, holder);
 		if (holder->process.state == PROCESS_STOPPED)
 			count_program_observe(ledger, holder);
 		count_program_drop_count(holder);

@@ -25,6 +25,27 @@ extern void swapping_begin(struct ledger *ledger, struct holder *holder)
 	ledger_wake(ledger, ledger->now);
 }
 
+extern void swapping_begin_for_keeper(struct ledger *ledger,
+				      const struct holder *keeper)
+{
+	for (size_t at = 0, end = holder_keeps_checkouts(keeper) ?
+					  ledger_moving(ledger) :
+					  0;
+	     at < end; at++) {
+		struct holder *waiter = ledger->moving[at];
+
+		if ((waiter == keeper) || !holder_is_lent(waiter) ||
+		    holder_is_unlaunched(waiter) ||
+		    !waiter->settings.lends_memory ||
+		    !memory_is_owed_to(keeper, waiter))
+			continue;
+		for (size_t i = 0; i < keeper->memory.count; i++)
+			if (memory_find(&waiter->memory,
+					keeper->memory.items[i].node))
+				swapping_begin(ledger, waiter);
+	}
+}
+
 extern void swapping_end(struct holder *holder)
 {
 	holder->saved.flags &= ~FLAG_SWAP;

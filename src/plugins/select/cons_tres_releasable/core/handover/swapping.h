@@ -9,6 +9,10 @@
 /* The nodes read the wish in the job's record. */
 extern void swapping_begin(struct ledger *ledger, struct holder *holder);
 
+/* For the suspended jobs on its memory that wait for its checkouts. */
+extern void swapping_begin_for_keeper(struct ledger *ledger,
+				      const struct holder *keeper);
+
 /* The job has been continued, so its memory counts in full again. */
 extern void swapping_end(struct holder *holder);
 

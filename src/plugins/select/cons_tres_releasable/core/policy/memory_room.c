@@ -3,14 +3,29 @@
 
 #include "core/policy/precedence.h"
 
+extern bool memory_is_owed_to(const struct holder *keeper,
+			      const struct holder *waiter)
+{
+	for (size_t i = keeper->slurm_count; i < keeper->alloc_count; i++) {
+		const struct token_alloc *kept = &keeper->allocs[i];
+		int64_t needed = holder_count(waiter, kept->pool);
+
+		if (needed && kept->at_server.checked_out &&
+		    (needed + kept->at_server.checked_out > kept->usage->total))
+			return true;
+	}
+	return false;
+}
+
 static bool _goes_before(const struct ledger *ledger, const struct holder *a,
 			 const struct holder *b)
 {
-	if (precedence_outranks(ledger, a->info.standing, b->info.standing))
+	if (precedence_outranks(ledger, a->info.standing, b->info.standing) ||
+	    memory_is_owed_to(a, b))
 		return true;
 	return !precedence_outranks(ledger, b->info.standing,
 				    a->info.standing) &&
-	       (a->allocated_at > b->allocated_at);
+	       !holder_is_unlaunched(a) && (a->allocated_at > b->allocated_at);
 }
 
 static bool _is_out(const struct holder *holder,

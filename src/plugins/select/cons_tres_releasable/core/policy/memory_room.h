@@ -4,7 +4,8 @@
  *
  * It counts on the swapped memory of the jobs that it goes before: by rank, and
  * among equals by the later allocation, which is the order of lending. So a
- * victim waits for higher ranks alone, and no two jobs wait for each other.
+ * victim waits for higher ranks alone, and no two jobs wait for each other. A
+ * launch counts on no equal, which would then have to wait for it.
  */
 #ifndef RELEASABLE_MEMORY_ROOM_H
 #define RELEASABLE_MEMORY_ROOM_H
@@ -14,6 +15,13 @@
 /* Whether Slurm has placed the job on more memory than is free. */
 extern bool memory_is_overdrawn(const struct ledger *ledger,
 				const struct holder *holder);
+
+/*
+ * Whether `waiter` cannot resume until `keeper` has run, for the checkouts that
+ * this one keeps. The keeper then goes first, whatever its rank.
+ */
+extern bool memory_is_owed_to(const struct holder *keeper,
+			      const struct holder *waiter);
 
 extern bool memory_is_taken(const struct ledger *ledger,
 			    const struct holder *holder);
