@@ -6,8 +6,8 @@ description: >
 requires: <srun.needs>
 variants:
   srun:
-    is-woken: {needs: [hosts, before-slurm-26.05], within: 30}
-    tries-again: {needs: [hosts, slurm-26.05], within: 90}
+    is-woken: {needs: [hosts, before-slurm-26.05]}
+    tries-again: {needs: [hosts, slurm-26.05]}
 times:
   minutes: {usual: 1, emulated: 2}
 cluster:
@@ -52,8 +52,9 @@ steps:
   - finish: urgent
   - expect:
       low: {is: running, lost-work: 0, stops: 1, output: {lacks: TIME LIMIT}}
-      command: {run: ls ran-in-hook ran-suspended}
-    within: <srun.within>
+  # One that tries again by itself does so only after the job's minute is used up.
+  - expect: {command: {run: ls ran-in-hook ran-suspended}}
+    when: {srun: is-woken}
   - run: srun --jobid <low> --overlap -N 2 true
     user: alice
   - finish: low
