@@ -20,6 +20,8 @@ steps:
   - sbatch: -J filler -t 7-0 -L abaqus:3
   - expect: {small: running, filler: running, used: {abaqus: 10}}
   - sbatch: -J stream --array=1-20 -t 1 -L abaqus:1
+  # Slurm 25.05 crashes if it shuts down before it has listed or saved a new array.
+  - run: squeue
   - restart: slurmctld
     when: {tokens: license}
 
