@@ -3,6 +3,7 @@
 #include "check.h"
 #include "core/handover/answers.h"
 #include "core/handover/pass.h"
+#include "core/handover/resume.h"
 #include "core/handover/suspend.h"
 #include "small_ledger.h"
 
@@ -72,11 +73,42 @@ static void _a_stop_that_slurmd_sits_on_is_seldom_repeated(void)
 	CHECK_NUMBER(repeats, 3);
 }
 
+static void _a_resume_from_before_the_launch_may_follow_a_stop(void)
+{
+	struct taker urgent = { .standing.rank = 1,
+				.time_limit = NEVER,
+				.slack = NEVER };
+	struct holder *victim, *held;
+
+	ledger_set_up(10);
+	victim = start_job(1, 0, 10);
+	CHECK_NUMBER(ask_for_tokens(2, urgent, 10), CAUSE_NONE);
+	held = ledger_find(&ledger, 2);
+	suspend_requested(&ledger, held, true);
+	held->info.priority_is_zero = false;
+	confirm_stop(victim);
+	pass_after(SECONDS(1));
+	CHECK_NUMBER(resume_requested(&ledger, held, false), RESUME_NOW);
+	pass_after(0);
+	CHECK(!holder_is_unlaunched(held));
+
+	suspend_job(held);
+	CHECK_NUMBER(held->saved.phase, PHASE_DRAINING);
+	for (int i = 0; i < 12; i++)
+		if (_effects_after(SECONDS(1), EFFECT_ASK_STEPS))
+			answers_from_steps(&ledger, 2,
+					   held->process.inquiry.request_id,
+					   SEEN_STOPPED);
+	pass_after(0);
+	CHECK_NUMBER(held->saved.phase, PHASE_RELEASED);
+}
+
 int main(void)
 {
 	_a_job_is_no_victim_until_its_prolog_ends();
 	_its_node_is_not_asked_until_a_second_later();
 	_a_stop_that_slurmd_sits_on_is_seldom_repeated();
+	_a_resume_from_before_the_launch_may_follow_a_stop();
 	ledger_free(&ledger);
 	return failed_checks > 0;
 }

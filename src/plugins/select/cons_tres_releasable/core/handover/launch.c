@@ -46,7 +46,8 @@ static bool _must_wait(struct ledger *ledger, const struct holder *holder)
 static void _launch(struct ledger *ledger, struct holder *holder)
 {
 	/* slurmd keeps a suspend for a job that it does not have yet. */
-	bool may_be_stopped = holder->saved.suspends || holder->info.restarts;
+	bool may_be_stopped = holder->saved.suspends || holder->info.restarts ||
+			      holder->process.messages.resume_may_be_queued;
 	msec_t ask_at = ledger->site.looks_at_starts ?
 				(ledger->now + FIRST_LOOK) :
 				NEVER;

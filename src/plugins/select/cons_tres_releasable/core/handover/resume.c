@@ -89,7 +89,9 @@ resume_requested(struct ledger *ledger, struct holder *holder, bool by_operator)
 	holder->info.status = STATUS_RUNNING;
 	if (!in_handover)
 		holder->saved.flags &= ~FLAG_HELD;
-	if (!holder_is_unlaunched(holder))
+	if (holder_is_unlaunched(holder))
+		verify_resume_unlaunched(&holder->process);
+	else
 		verify_resume(&holder->process, ledger->now);
 	job_record_update(ledger, holder);
 	return RESUME_NOW;

@@ -26,12 +26,18 @@ extern void verify_anew(struct process *process, msec_t moment)
 extern void verify_launch(struct process *process, msec_t now, msec_t ask_at,
 			  bool only_once)
 {
+	bool may_be_queued = process->messages.resume_may_be_queued;
+
 	ASSERT(process->state == PROCESS_NOT_LAUNCHED);
 	process_set(process, PROCESS_RUNNING);
 	process->is_inherited = false;
 	process->launched_at = now;
 	process->steps_seen_at = 0;
-	process->messages = (struct messages){ .sent_at = now };
+	process->messages = (struct messages){
+		.sent_at = now,
+		.resume_may_be_queued = may_be_queued,
+		.settled_at = may_be_queued ? (now + MESSAGE_SETTLE) : 0,
+	};
 	verify_anew(process, ask_at);
 	process->inquiry.audits = only_once ? LENGTH(running_audits) : 0;
 }
@@ -74,6 +80,11 @@ extern void verify_resume(struct process *process, msec_t now)
 
 	_first_sent(process, PROCESS_RESUME_SENT, now);
 	messages->resume_is_traceable = is_traceable;
+}
+
+extern void verify_resume_unlaunched(struct process *process)
+{
+	process->messages.resume_may_be_queued = true;
 }
 
 extern void verify_redo(struct process *process, msec_t now)

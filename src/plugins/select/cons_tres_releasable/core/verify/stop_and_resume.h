@@ -22,6 +22,9 @@ extern void verify_launch(struct process *process, msec_t now, msec_t ask_at,
 extern void verify_stop(struct process *process, msec_t now);
 extern void verify_resume(struct process *process, msec_t now);
 
+/* slurmd keeps that resume, behind its suspend, until after the launch. */
+extern void verify_resume_unlaunched(struct process *process);
+
 /* The nodes are being told to continue a stopped job, only to stop it anew. */
 extern void verify_redo(struct process *process, msec_t now);
 
