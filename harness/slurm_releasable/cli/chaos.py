@@ -56,7 +56,7 @@ def _text(result: Result, options: list[str]) -> str:
     type=click.IntRange(0, 60),
     default=0,
     metavar="SECONDS",
-    help="Also wait this long after each submission. An emulated cluster needs about 4.",
+    help="Also wait this long after each submission. An emulated cluster needs about 8.",
 )
 @click.option("--sanitizer", type=click.Choice(["asan", "valgrind"]), help="Run slurmctld in it.")
 @click.option("--backend", "kind", type=click.Choice(NAMES), help="Containers, or with cgroup v2.")
