@@ -75,9 +75,6 @@ static void _a_stop_that_slurmd_sits_on_is_seldom_repeated(void)
 
 static void _a_resume_from_before_the_launch_may_follow_a_stop(void)
 {
-	struct taker urgent = { .standing.rank = 1,
-				.time_limit = NEVER,
-				.slack = NEVER };
 	struct holder *victim, *held;
 
 	ledger_set_up(10);
