@@ -5,6 +5,7 @@
 #include "core/handover/answers.h"
 #include "core/handover/launch.h"
 #include "core/handover/swapping.h"
+#include "core/policy/memory_room.h"
 #include "small_ledger.h"
 
 enum { LOW, NORMAL, URGENT };
@@ -272,6 +273,20 @@ static void _a_launch_does_not_count_on_an_equals_memory(void)
 	CHECK(holder_is_unlaunched(later) && later->is_rolled_back);
 }
 
+static void _a_launch_that_a_crash_has_lost_keeps_its_memory(void)
+{
+	struct holder *low, *urgent;
+
+	_set_up("LendMemory=yes");
+	low = _run(LOW, 800);
+	urgent = _run(URGENT, 800);
+	confirm_stop(low);
+	swapping_end(low);
+	urgent->process.state = PROCESS_UNKNOWN;
+	launch_adopt(&ledger, urgent);
+	CHECK(memory_is_taken(&ledger, low));
+}
+
 static void _memory_that_has_stayed_waits_for_no_suspended_job(void)
 {
 	struct holder *low, *urgent;
@@ -297,6 +312,7 @@ int main(void)
 	_a_large_job_takes_as_long_as_it_needs();
 	_a_victim_does_not_resume_on_a_higher_ranks_memory();
 	_a_launch_does_not_count_on_an_equals_memory();
+	_a_launch_that_a_crash_has_lost_keeps_its_memory();
 	_memory_that_has_stayed_waits_for_no_suspended_job();
 	ledger_free(&ledger);
 	return failed_checks > 0;

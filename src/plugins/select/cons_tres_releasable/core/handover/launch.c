@@ -136,6 +136,7 @@ extern void launch_adopt(struct ledger *ledger, struct holder *holder)
 {
 	ASSERT(holder_is_unlaunched(holder));
 	ledger_do(ledger, EFFECT_ADOPT, holder);
+	swapping_begin_for_adopted(ledger, holder);
 	_end_hold(ledger, holder);
 	verify_anew(&holder->process, ledger->now);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/policy/memory_room.h"
+#include "core/policy/precedence.h"
 
 #define SHORTEST_POLL 250
 #define LONGEST_POLL SECONDS(5)
@@ -25,25 +26,39 @@ extern void swapping_begin(struct ledger *ledger, struct holder *holder)
 	ledger_wake(ledger, ledger->now);
 }
 
+static bool _could_lend_to(const struct holder *donor,
+			   const struct holder *holder)
+{
+	if ((donor == holder) || !holder_is_lent(donor) ||
+	    holder_is_unlaunched(donor) || !donor->settings.lends_memory)
+		return false;
+	for (size_t i = 0; i < holder->memory.count; i++)
+		if (memory_find(&donor->memory, holder->memory.items[i].node))
+			return true;
+	return false;
+}
+
 extern void swapping_begin_for_keeper(struct ledger *ledger,
 				      const struct holder *keeper)
 {
-	for (size_t at = 0, end = holder_keeps_checkouts(keeper) ?
-					  ledger_moving(ledger) :
-					  0;
-	     at < end; at++) {
-		struct holder *waiter = ledger->moving[at];
+	if (!holder_keeps_checkouts(keeper))
+		return;
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
+		if (_could_lend_to(ledger->moving[i], keeper) &&
+		    memory_is_owed_to(keeper, ledger->moving[i]))
+			swapping_begin(ledger, ledger->moving[i]);
+}
 
-		if ((waiter == keeper) || !holder_is_lent(waiter) ||
-		    holder_is_unlaunched(waiter) ||
-		    !waiter->settings.lends_memory ||
-		    !memory_is_owed_to(keeper, waiter))
-			continue;
-		for (size_t i = 0; i < keeper->memory.count; i++)
-			if (memory_find(&waiter->memory,
-					keeper->memory.items[i].node))
-				swapping_begin(ledger, waiter);
-	}
+extern void swapping_begin_for_adopted(struct ledger *ledger,
+				       const struct holder *holder)
+{
+	if (!(holder->saved.flags & FLAG_NEEDS_MEMORY))
+		return;
+	for (size_t i = 0, end = ledger_moving(ledger); i < end; i++)
+		if (_could_lend_to(ledger->moving[i], holder) &&
+		    precedence_outranks(ledger, holder->info.standing,
+					ledger->moving[i]->info.standing))
+			swapping_begin(ledger, ledger->moving[i]);
 }
 
 extern void swapping_end(struct holder *holder)

@@ -13,6 +13,11 @@ extern void swapping_begin(struct ledger *ledger, struct holder *holder);
 extern void swapping_begin_for_keeper(struct ledger *ledger,
 				      const struct holder *keeper);
 
+/* A crash that has lost the job's launch may have lost its donors' flags too.
+ */
+extern void swapping_begin_for_adopted(struct ledger *ledger,
+				       const struct holder *holder);
+
 /* The job has been continued, so its memory counts in full again. */
 extern void swapping_end(struct holder *holder);
 
